@@ -2,7 +2,7 @@
 
 #include "format/packed/frame.hpp"
 #include "schema/compiled_schema.hpp"
-#include "snapshot/image.hpp"
+#include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/executor.hpp>
 #include <keepsake/format.hpp>

@@ -1,5 +1,5 @@
-#include "scene/apply.hpp"
-#include "scene/baseline.hpp"
+#include "operations/apply.hpp"
+#include "scene/capture/baseline.hpp"
 
 #include <keepsake/history.hpp>
 

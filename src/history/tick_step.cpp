@@ -1,9 +1,9 @@
 #include "history/tick_step.hpp"
 
 #include "base/value_tools.hpp"
-#include "format/packed/image_bytes.hpp"
-#include "schema/layout_codec.hpp"
-#include "schema/value_codec.hpp"
+#include "format/packed/snapshot_bytes.hpp"
+#include "layout/layout_codec.hpp"
+#include "layout/value_codec.hpp"
 
 #include <algorithm>
 

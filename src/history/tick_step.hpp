@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/compare.hpp"
+#include "delta/compare.hpp"
 
 namespace keepsake::detail {
 

@@ -1,9 +1,9 @@
 #include "base/source_name.hpp"
 #include "base/text.hpp"
 #include "format/packed/frame.hpp"
-#include "format/packed/image_bytes.hpp"
+#include "format/packed/snapshot_bytes.hpp"
 #include "history/tick_step.hpp"
-#include "scene/baseline.hpp"
+#include "scene/capture/baseline.hpp"
 #include "snapshot/integrity.hpp"
 
 #include <keepsake/file.hpp>

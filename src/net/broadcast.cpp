@@ -1,8 +1,8 @@
 #include "net/broadcast.hpp"
 
 #include "base/date_tools.hpp"
+#include "delta/diff.hpp"
 #include "format/encode.hpp"
-#include "snapshot/diff.hpp"
 #include "snapshot/references.hpp"
 
 namespace keepsake::detail {

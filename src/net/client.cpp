@@ -1,10 +1,10 @@
 #include "base/text.hpp"
+#include "delta/patch.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "net/handshake.hpp"
 #include "net/pace.hpp"
 #include "net/rebase.hpp"
 #include "net/replica.hpp"
-#include "snapshot/patch.hpp"
 
 #include <keepsake/replication.hpp>
 

@@ -1,9 +1,9 @@
 #include "net/client_changes.hpp"
 
 #include "base/text.hpp"
-#include "scene/apply.hpp"
+#include "delta/diff.hpp"
+#include "operations/apply.hpp"
 #include "schema/built_in.hpp"
-#include "snapshot/diff.hpp"
 
 namespace keepsake::detail {
 

@@ -2,9 +2,9 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "layout/migration_path.hpp"
 #include "net/protocol.hpp"
-#include "schema/migration_path.hpp"
-#include "snapshot/leaves.hpp"
+#include "snapshot/flat_fields.hpp"
 
 namespace keepsake::detail {
 

@@ -1,8 +1,8 @@
 #include "net/rebase.hpp"
 
-#include "snapshot/diff.hpp"
-#include "snapshot/loose_rows.hpp"
-#include "snapshot/patch.hpp"
+#include "delta/diff.hpp"
+#include "delta/loose_rows.hpp"
+#include "delta/patch.hpp"
 
 namespace keepsake::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "snapshot/delta_data.hpp"
-#include "snapshot/image.hpp"
+#include "delta/delta_data.hpp"
+#include "snapshot/snapshot_data.hpp"
 
 namespace keepsake::detail {
 

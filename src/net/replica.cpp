@@ -1,8 +1,8 @@
 #include "net/replica.hpp"
 
 #include "base/text.hpp"
-#include "scene/apply.hpp"
-#include "snapshot/diff.hpp"
+#include "delta/diff.hpp"
+#include "operations/apply.hpp"
 #include "snapshot/references.hpp"
 
 namespace keepsake::detail {

@@ -1,10 +1,10 @@
 #include "net/shared_world.hpp"
 
 #include "base/text.hpp"
-#include "scene/capture.hpp"
+#include "scene/capture/capture.hpp"
 #include "schema/built_in.hpp"
-#include "snapshot/conform.hpp"
 #include "snapshot/row_value.hpp"
+#include "snapshot/value_to_row.hpp"
 
 #include <keepsake/checksum.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "delta/delta_data.hpp"
 #include "scene/scene_state.hpp"
-#include "snapshot/delta_data.hpp"
 
 #include <span>
 #include <string>

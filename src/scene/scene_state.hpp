@@ -1,10 +1,10 @@
 #pragma once
 
-#include "scene/carried.hpp"
+#include "level/level.hpp"
+#include "operations/delta_streams.hpp"
 #include "scene/id_table.hpp"
-#include "scene/level.hpp"
-#include "scene/streams.hpp"
 #include "scene/systems.hpp"
+#include "scene/unknown_data.hpp"
 #include "schema/compiled_schema.hpp"
 
 #include <keepsake/scene.hpp>

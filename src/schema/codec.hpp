@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/path.hpp"
-#include "schema/layout.hpp"
+#include "layout/layout.hpp"
 
 #include <keepsake/detail/description.hpp>
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "layout/catalog.hpp"
+#include "layout/table_type.hpp"
 #include "schema/built_in.hpp"
-#include "schema/catalog.hpp"
 #include "schema/clone_plan.hpp"
 #include "schema/codec.hpp"
 #include "schema/schema_state.hpp"
-#include "schema/table_type.hpp"
 
 #include <keepsake/schema.hpp>
 

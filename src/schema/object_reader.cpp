@@ -1,8 +1,8 @@
 #include "schema/object_reader.hpp"
 
-#include "schema/archive_codec.hpp"
+#include "layout/archive_codec.hpp"
+#include "layout/value_codec.hpp"
 #include "schema/flat_rows.hpp"
-#include "schema/value_codec.hpp"
 
 #include <entt/entity/entity.hpp>
 

@@ -2,9 +2,9 @@
 
 #include "base/problems.hpp"
 #include "base/text.hpp"
-#include "schema/archive_codec.hpp"
+#include "layout/archive_codec.hpp"
+#include "layout/value_codec.hpp"
 #include "schema/flat_rows.hpp"
-#include "schema/value_codec.hpp"
 
 #include <keepsake/detail/binding.hpp>
 

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
+#include "layout/migration_path.hpp"
 #include "schema/built_in.hpp"
 #include "schema/compiled_schema.hpp"
-#include "schema/migration_path.hpp"
 
 #include <keepsake/schema.hpp>
 

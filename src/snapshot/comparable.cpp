@@ -1,6 +1,6 @@
 #include "snapshot/comparable.hpp"
 
-#include "schema/value_codec.hpp"
+#include "layout/value_codec.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "snapshot/image.hpp"
 #include "snapshot/row_editor.hpp"
+#include "snapshot/snapshot_data.hpp"
 
 #include <functional>
 

@@ -2,9 +2,9 @@
 
 #include "base/processor.hpp"
 #include "base/text.hpp"
-#include "schema/archive_codec.hpp"
-#include "schema/value_codec.hpp"
-#include "schema/value_keys.hpp"
+#include "layout/archive_codec.hpp"
+#include "layout/value_codec.hpp"
+#include "layout/value_keys.hpp"
 #include "snapshot/row_editor.hpp"
 
 namespace keepsake::detail {

@@ -1,8 +1,8 @@
 #include "snapshot/row_editor.hpp"
 
 #include "base/guid_tools.hpp"
-#include "schema/archive_codec.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/archive_codec.hpp"
+#include "layout/value_codec.hpp"
 
 #include <utility>
 

@@ -1,9 +1,9 @@
 #include "snapshot/row_value.hpp"
 
 #include "base/value_tools.hpp"
-#include "schema/archive_codec.hpp"
-#include "schema/value_codec.hpp"
-#include "snapshot/ticks.hpp"
+#include "layout/archive_codec.hpp"
+#include "layout/value_codec.hpp"
+#include "snapshot/duration_value.hpp"
 
 #include <keepsake/guid.hpp>
 

@@ -1,4 +1,4 @@
-#include "snapshot/image.hpp"
+#include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/snapshot.hpp>
 

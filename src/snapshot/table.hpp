@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/problems.hpp"
-#include "schema/table_type.hpp"
+#include "layout/table_type.hpp"
 #include "snapshot/id_column.hpp"
 
 #include <optional>

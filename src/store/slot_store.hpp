@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene/save.hpp"
+#include "operations/save.hpp"
 
 #include <keepsake/slots.hpp>
 

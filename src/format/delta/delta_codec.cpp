@@ -5,7 +5,7 @@
 #include "format/detect.hpp"
 #include "format/document/marks.hpp"
 #include "format/encode.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/value_codec.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "delta/delta_data.hpp"
 #include "format/decoded.hpp"
-#include "snapshot/delta_data.hpp"
 
 namespace keepsake::detail {
 

@@ -1,12 +1,12 @@
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
+#include "delta/entity_changes.hpp"
+#include "delta/loose_rows.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "format/document/data_document.hpp"
 #include "format/document/marks.hpp"
-#include "schema/value_codec.hpp"
-#include "snapshot/conform.hpp"
-#include "snapshot/entity_changes.hpp"
-#include "snapshot/loose_rows.hpp"
+#include "layout/value_codec.hpp"
+#include "snapshot/value_to_row.hpp"
 
 #include <charconv>
 #include <set>

@@ -2,8 +2,8 @@
 #include "format/delta/delta_formats.hpp"
 #include "format/delta/packed_delta.hpp"
 #include "format/packed/header.hpp"
-#include "schema/layout_codec.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/layout_codec.hpp"
+#include "layout/value_codec.hpp"
 #include "snapshot/row_check.hpp"
 
 #include <algorithm>

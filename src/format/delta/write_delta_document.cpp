@@ -1,8 +1,8 @@
 #include "base/date_tools.hpp"
 #include "base/text.hpp"
+#include "delta/entity_changes.hpp"
+#include "delta/loose_rows.hpp"
 #include "format/delta/delta_formats.hpp"
-#include "snapshot/entity_changes.hpp"
-#include "snapshot/loose_rows.hpp"
 
 namespace keepsake::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/value_codec.hpp"
 #include "snapshot/row_value.hpp"
 
 #include <array>

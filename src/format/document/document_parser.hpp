@@ -4,7 +4,7 @@
 #include "format/document/assembly.hpp"
 #include "format/document/keys.hpp"
 #include "format/document/row_parser.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/value_codec.hpp"
 
 namespace keepsake::detail {
 

@@ -8,7 +8,7 @@
 #include "format/document/write_row.hpp"
 #include "format/json/json_writer.hpp"
 #include "format/msgpack/msgpack_writer.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/value_codec.hpp"
 
 #include <keepsake/guid.hpp>
 

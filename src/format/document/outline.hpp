@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/image.hpp"
+#include "snapshot/snapshot_data.hpp"
 
 #include <span>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/document/value_reader.hpp"
-#include "snapshot/conform.hpp"
+#include "snapshot/value_to_row.hpp"
 
 namespace keepsake::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/byte_io.hpp"
-#include "schema/layout.hpp"
+#include "layout/layout.hpp"
 
 #include <vector>
 

@@ -2,9 +2,9 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
-#include "schema/layout_codec.hpp"
-#include "schema/value_codec.hpp"
-#include "schema/value_keys.hpp"
+#include "layout/layout_codec.hpp"
+#include "layout/value_codec.hpp"
+#include "layout/value_keys.hpp"
 
 #include <keepsake/version.hpp>
 

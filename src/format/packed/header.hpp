@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/packed/frame.hpp"
-#include "snapshot/image.hpp"
+#include "snapshot/snapshot_data.hpp"
 
 #include <string_view>
 #include <vector>

@@ -3,8 +3,8 @@
 #include "base/text.hpp"
 #include "format/packed/compression.hpp"
 #include "format/packed/packed.hpp"
-#include "schema/layout_codec.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/layout_codec.hpp"
+#include "layout/value_codec.hpp"
 #include "snapshot/row_check.hpp"
 
 #include <algorithm>

@@ -4,8 +4,8 @@
 #include "base/value_tools.hpp"
 #include "format/packed/compression.hpp"
 #include "format/packed/packed.hpp"
-#include "schema/layout_codec.hpp"
-#include "schema/value_codec.hpp"
+#include "layout/layout_codec.hpp"
+#include "layout/value_codec.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/layout.hpp"
+#include "layout/layout.hpp"
 
 #include <keepsake/schema_file.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/catalog.hpp"
+#include "layout/catalog.hpp"
 
 #include <keepsake/archive_versions.hpp>
 #include <keepsake/schema_file.hpp>

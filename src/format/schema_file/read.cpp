@@ -3,8 +3,8 @@
 #include "base/date_tools.hpp"
 #include "base/number.hpp"
 #include "format/schema_file/bounds.hpp"
-#include "format/schema_file/node.hpp"
-#include "snapshot/conform.hpp"
+#include "format/schema_file/schema_node.hpp"
+#include "snapshot/value_to_row.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,8 +3,8 @@
 #include "base/text.hpp"
 #include "format/decode.hpp"
 #include "format/detect.hpp"
-#include "format/schema_file/export.hpp"
 #include "format/schema_file/read.hpp"
+#include "schema/schema_export.hpp"
 
 #include <keepsake/schema_file.hpp>
 

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "format/schema_file/number_change.hpp"
-#include "snapshot/upgrade.hpp"
+#include "migrate/value_migrator.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "base/text.hpp"
 #include "format/decode.hpp"
 #include "format/schema_file/model.hpp"
-#include "schema/archive_codec.hpp"
-#include "snapshot/fit.hpp"
+#include "layout/archive_codec.hpp"
+#include "migrate/fit.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
 

@@ -1,0 +1,98 @@
+#include "clone/clone_map.hpp"
+
+#include "base/text.hpp"
+#include "layout/value_codec.hpp"
+
+namespace keepsake::detail {
+
+CloneMap::CloneMap(const ClonePairs& pairs, Problems& problems)
+    : RowEditor{has_references | (pairs.guids.empty() ? 0U : has_guids)}, pairs_{pairs}, problems_{problems} {
+    for (std::size_t source = 0; !pairs.guids.empty() && source < pairs.sources.size(); ++source) {
+        if (const Guid guid = pairs.from.scene.entity(pairs.sources[source]).guid()) {
+            sources_by_guid_.emplace(guid, source);
+        }
+    }
+}
+
+Place CloneMap::subject_place(Path path) const {
+    return {.entity = pairs_.from.ids.id_of(pairs_.sources[source_]),
+            .subject = std::string{subject_},
+            .path = std::move(path)};
+}
+
+void CloneMap::warn_of_outsider(Id id) {
+    ++tally_.changed;
+    ++tally_.lost;
+    // Every round would say the same.
+    if (first_ == 0) {
+        problems_.warn(
+            {ErrorCode::dangling_reference,
+             concat("refers to entity ", id, ", which is not copied to the other scene, so the copy does not")},
+            subject_place(fields_ != nullptr ? fields_->path() : place().path));
+    }
+}
+
+entt::entity CloneMap::target_of(entt::entity handle) {
+    if (const std::size_t source = pairs_.sources.position_of(handle); source != pairs_.sources.size()) {
+        const entt::entity target = pairs_.targets[first_ + source];
+        ++tally_.changed;
+        tally_.lost += target == entt::null ? 1 : 0;
+        return target;
+    }
+    if (handle == entt::null || !pairs_.crosses_scenes()) {
+        return handle;
+    }
+    warn_of_outsider(pairs_.from.ids.id_of(handle));
+    return entt::null;
+}
+
+Id CloneMap::edit_reference(Id id) {
+    const entt::entity handle = pairs_.from.ids.handle_of(id);
+    if (pairs_.sources.position_of(handle) != pairs_.sources.size()) {
+        const entt::entity target = target_of(handle);
+        return target != entt::null ? pairs_.to.ids.id_of(target) : no_id;
+    }
+    if (!pairs_.crosses_scenes()) {
+        return id;
+    }
+    warn_of_outsider(id);
+    return no_id;
+}
+
+Guid CloneMap::edit_guid(const Guid& guid) {
+    const auto found = sources_by_guid_.find(guid);
+    if (found == sources_by_guid_.end() || !pairs_.guids[first_ + found->second]) {
+        return guid;
+    }
+    ++tally_.changed;
+    return pairs_.guids[first_ + found->second];
+}
+
+void CloneMap::redirect(CloneShape shape, void* object, const Trail& trail, Tally& tally) {
+    fields_ = &trail;
+    tally_ = tally;
+    if (shape == CloneShape::handle) {
+        as<entt::entity>(object) = target_of(as<entt::entity>(object));
+    } else if (shape == CloneShape::guid) {
+        as<Guid>(object) = edit_guid(as<Guid>(object));
+    } else if (shape == CloneShape::value) {
+        edit(as<Value>(object), {});
+    } else if (auto& entity = as<Entity>(object); entity != Entity{} && &entity.scene() == &pairs_.from.scene) {
+        entity = pairs_.to.scene.entity(target_of(entity.handle()));
+    }
+    tally = tally_;
+}
+
+void CloneMap::redirect(Carried::Parcel& parcel) {
+    fields_ = nullptr;
+    if (parcel.known == nullptr) {
+        edit(parcel.table);
+        return;
+    }
+    Bytes& encoded = parcel.table.extras.front().fields;
+    Value fields = decode_value(encoded);
+    edit(fields, {});
+    encoded = encode_value(fields);
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,205 @@
+#include "base/text.hpp"
+#include "delta/loose_rows.hpp"
+#include "snapshot/id_index.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+namespace {
+
+class Composer {
+public:
+    Composer(const DeltaData& first, const DeltaData& second) : first_{first}, second_{second} {}
+
+    Result<DeltaData> run() {
+        both_.stream = first_.stream;
+        both_.from = first_.from;
+        both_.to = second_.to;
+        both_.time = second_.time;
+        both_.scene_name = second_.scene_name;
+        both_.scene_version = second_.scene_version;
+        both_.has_old_values = first_.has_old_values;
+        both_.names = second_.names;
+        both_.names.insert(first_.names.begin(), first_.names.end());
+        both_.warnings = first_.warnings;
+        std::ranges::copy(second_.warnings, std::back_inserter(both_.warnings));
+        join_entities();
+        join_links();
+        join_values();
+        const Result<void> joined = join_rows();
+        return joined ? Result<DeltaData>{std::move(both_)} : joined.error();
+    }
+
+private:
+    using RowKey = std::tuple<Role, std::string_view, Id>;
+
+    /// Added by the first and removed by the second.
+    [[nodiscard]] bool is_fleeting(Id id) const { return added_first_.contains(id) && removed_second_.contains(id); }
+
+    void join_entities() {
+        both_.removed = first_.removed;
+        second_.removed.for_each([&](std::size_t, Id id) {
+            if (!is_fleeting(id)) {
+                both_.removed.push_back(id);
+            }
+        });
+        first_.added.for_each([&](std::size_t, Id id) {
+            if (!is_fleeting(id)) {
+                both_.added.push_back(id);
+            }
+        });
+        second_.added.for_each([&](std::size_t, Id id) { both_.added.push_back(id); });
+    }
+
+    void join_links() {
+        std::map<Id, Link> links;
+        for (const Link& link : first_.links) {
+            if (both_.has_old_values || !removed_second_.contains(link.child)) {
+                links.emplace(link.child, link);
+            }
+        }
+        for (const Link& link : second_.links) {
+            Link& known = links.try_emplace(link.child, link).first->second;
+            known.ordered = link.ordered || (known.ordered && known.after.parent == link.after.parent);
+            known.after = link.ordered || !known.ordered ? link.after : known.after;
+            known.moved = known.moved || link.moved;
+        }
+        for (const auto& [child, link] : links) {
+            if (!is_fleeting(child) || added_second_.contains(child) || removed_first_.contains(child)) {
+                both_.links.push_back(link);
+            }
+        }
+    }
+
+    void join_values() {
+        std::map<std::pair<Section, std::string_view>, ValueChange> values;
+        for (const DeltaData* delta : {&first_, &second_}) {
+            for (const ValueChange& change : delta->values) {
+                ValueChange& known = values.try_emplace({change.section, change.key}, change).first->second;
+                known.after = change.after;
+                known.implied =
+                    (known.implied && change.implied) || (both_.has_old_values && known.before == known.after);
+            }
+        }
+        for (auto& [key, change] : values) {
+            if (change.after || !change.implied) {
+                both_.values.push_back(std::move(change));
+            }
+        }
+    }
+
+    /// Turns `known` into both changes in a row. Its `after` has no type if they cancel out.
+    Result<void> join(LooseChange& known, const LooseChange& next) {
+        using enum RowOperation;
+        if (known.sparse && next.operation != added && known.before.type) {
+            Result<LooseRow> before = mixer_.overlay(next.before, next, known.before, known);
+            if (!before) {
+                return before.error();
+            }
+            known.before = std::move(*before);
+        }
+        if (next.operation == removed) {
+            known = known.operation == added ? LooseChange{} : LooseChange{next, next.after, std::move(known.before)};
+            return {};
+        }
+        // A document without old values does not say whether a property is new.
+        if ((known.operation == removed) != (next.operation == added) && next.after.type->role != Role::property) {
+            return wrong_base(
+                concat("its changes of ", next.after.type->name, " do not follow those of the first delta"));
+        }
+        if (known.operation == removed) {
+            known = {{updated}, next.after, std::move(known.before)};
+        } else if (Result<LooseRow> after = mixer_.overlay(known.after, known, next.after, next); !after) {
+            return after.error();
+        } else {
+            const bool same_type = known.after.type->same_rows(*next.after.type);
+            const bool takes_all =
+                known.fields.empty() || next.fields.empty() || !same_versions(*known.after.type, *next.after.type);
+            known.after = std::move(*after);
+            known.sparse = known.sparse && next.sparse;
+            known.implied = known.implied && next.implied;
+            std::ranges::copy_if(next.fields, std::back_inserter(known.fields), [&](const FieldPath& path) {
+                return std::ranges::find(known.fields, path) == known.fields.end();
+            });
+            known.fields = takes_all ? FieldPaths{} : std::move(known.fields);
+            if (!same_type && !known.fields.empty()) {
+                // The paths of a dynamic row need not be leaves of a layout.
+                for (LooseRow* row : {&known.after, &known.before}) {
+                    *row = row->type && !row->type->is_dynamic() ? dynamic_row(*row->type, mixer_.value_of(*row, known))
+                                                                 : std::move(*row);
+                }
+            }
+        }
+        if (known.before.type && known.before.type->same_rows(*known.after.type) &&
+            known.before.bytes == known.after.bytes) {
+            known.implied = true;
+            known.after.type =
+                (known.after.type->layout->content & (has_references | has_values)) != 0 ? known.after.type : nullptr;
+        }
+        return {};
+    }
+
+    Result<void> join_rows() {
+        RowChangesBuilder out;
+        std::map<RowKey, LooseChange> open;
+        std::vector<RowKey> order;
+        for (const bool is_first : {true, false}) {
+            for (const RowChanges& changes : (is_first ? first_ : second_).rows) {
+                for (std::size_t row = 0; row < changes.after.size(); ++row) {
+                    const RowKey key{changes.type().role, changes.type().name, changes.after.ids[row]};
+                    const Id id = std::get<Id>(key);
+                    LooseChange change = loose_change(changes, row);
+                    const auto known = open.find(key);
+                    if (is_first && removed_second_.contains(id) && !both_.has_old_values) {
+                        continue;
+                    }
+                    if (known == open.end() || !known->second.after.type) {
+                        order.push_back(key);
+                        open[key] = std::move(change);
+                    } else if (Result<void> joined = join(known->second, change); !joined) {
+                        return joined;
+                    }
+                    // What goes with its entity is settled: an entity that comes under the same id is another.
+                    if (changes.operation == RowOperation::removed &&
+                        (is_first ? removed_first_ : removed_second_).contains(id)) {
+                        if (const auto settled = open.extract(key); settled.mapped().after.type) {
+                            out.add(id, settled.mapped());
+                        }
+                    }
+                }
+            }
+        }
+        for (const RowKey& key : order) {
+            if (const auto change = open.extract(key); change && change.mapped().after.type) {
+                out.add(std::get<Id>(key), change.mapped());
+            }
+        }
+        both_.rows = out.finish();
+        return {};
+    }
+
+    const DeltaData& first_;
+    const DeltaData& second_;
+    const IdIndex added_first_{first_.added};
+    const IdIndex removed_first_{first_.removed};
+    const IdIndex added_second_{second_.added};
+    const IdIndex removed_second_{second_.removed};
+    RowMixer mixer_;
+    DeltaData both_;
+};
+
+} // namespace
+
+Result<DeltaData> compose(const DeltaData& first, const DeltaData& second) {
+    if (first.stream != second.stream || (first.stream != 0 && first.to != second.from)) {
+        return Error{ErrorCode::wrong_base,
+                     first.stream != second.stream
+                         ? "the deltas come from different trackers"
+                         : concat("a delta from version ", second.from.version,
+                                  " does not follow this one, which leads to version ", first.to.version)};
+    }
+
+    return Composer{first, second}.run();
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "delta/links.hpp"
+#include "snapshot/flat_fields.hpp"
+#include "snapshot/table.hpp"
+
+#include <keepsake/delta.hpp>
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// The numbers are the packed format's.
+enum class RowOperation : std::uint8_t { added, updated, removed };
+
+/// What the rows of a RowChanges have in common.
+struct RowChange {
+    RowOperation operation = RowOperation::added;
+    /// What an update changes. Empty means all.
+    FieldPaths fields = {};
+    /// The rows hold only `fields`: their leaves side by side, or for dynamic rows an object of them.
+    bool sparse = false;
+    /// No change of content. The row refers to an entity that comes or goes, and must find it on the receiver too.
+    bool implied = false;
+
+    friend auto operator<=>(const RowChange&, const RowChange&) = default;
+};
+
+/// Components, properties or resources of one type that change in the same way. Rows with unknown fields are dynamic.
+struct RowChanges : RowChange {
+    /// A removal's has only ids.
+    Table after;
+    /// Row for row, if old values are kept and it is no addition.
+    Table before;
+
+    [[nodiscard]] const TableType& type() const noexcept { return *after.type; }
+};
+
+/// The numbers are the packed format's. The keys of `scene` are `name` and `version`.
+enum class Section : std::uint8_t { data, metadata, unknown_keys, scene };
+
+struct ValueChange {
+    Section section = Section::data;
+    std::string key;
+    /// Nothing where the key is absent.
+    std::optional<Value> after = {};
+    std::optional<Value> before = {};
+    /// As in RowChange.
+    bool implied = false;
+};
+
+/// A state in a tracker's line of deltas. The mark sums up the way there, so two branches from one base differ.
+struct StreamPosition {
+    std::uint64_t version = 0;
+    std::uint32_t mark = 0;
+
+    friend bool operator==(const StreamPosition&, const StreamPosition&) = default;
+};
+
+/// What a Delta holds, open to the library.
+struct DeltaData {
+    /// 0 if no tracker of ours made it, so that its base cannot be told by its position.
+    std::uint64_t stream = 0;
+    StreamPosition from;
+    StreamPosition to;
+    Date time;
+    std::string scene_name;
+    /// 0 if it is not known.
+    std::uint32_t scene_version = 0;
+    bool has_old_values = false;
+
+    /// Removals come first, so an id can be in both.
+    IdColumn removed;
+    IdColumn added;
+    /// Only with old values are there removals for the rows of removed entities.
+    std::vector<RowChanges> rows;
+    std::vector<Link> links;
+    std::vector<ValueChange> values;
+
+    /// For messages.
+    std::map<Id, std::string> names;
+    std::vector<Warning> warnings;
+
+    [[nodiscard]] bool empty() const noexcept;
+    [[nodiscard]] std::size_t memory() const;
+    /// Calls `visit` for each entity that it adds, removes or changes, perhaps more than once.
+    void for_each_entity(FunctionRef<void(Id)> visit) const;
+    [[nodiscard]] Problems::Messages word(const Problems& problems) const;
+};
+
+struct DeltaAccess {
+    [[nodiscard]] static const DeltaData& data(const Delta& delta) noexcept;
+    [[nodiscard]] static Delta make(DeltaData data);
+};
+
+[[nodiscard]] Result<DeltaData> compose(const DeltaData& first, const DeltaData& second);
+/// It must have old values.
+[[nodiscard]] DeltaData invert(const DeltaData& delta);
+
+/// The type of a removal's rows, which have no content.
+[[nodiscard]] TableTypePtr removal_type(Role role, std::string_view name);
+
+[[nodiscard]] Error wrong_base(std::string_view finding);
+
+/// As messages and documents call it.
+[[nodiscard]] std::string_view name_of(Section section) noexcept;
+
+} // namespace keepsake::detail

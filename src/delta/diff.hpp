@@ -1,0 +1,25 @@
+#pragma once
+
+#include "delta/compare.hpp"
+#include "delta/delta_data.hpp"
+
+namespace keepsake::detail {
+
+struct DiffRequest {
+    bool keep_old_values = false;
+    bool structure_only = false;
+    /// Leaves the unchanged fields out of updates. Such a delta must stay in memory, with its references as they are.
+    bool sparse = false;
+};
+
+/// Entities match by id. The stream, the names and dangling references are left to the caller.
+[[nodiscard]] DeltaData make_delta(const Image& before, const Image& after, const Comparison& comparison,
+                                   const DiffRequest& request);
+
+/// Nulls the delta's references to entities that are not there on their side of it, and gives it the warnings.
+void null_dangling(DeltaData& delta, FunctionRef<bool(Id)> is_there_after);
+
+/// All that differs between two images that do not dangle, with the names of the entities.
+[[nodiscard]] DeltaData diff_by_id(const Image& before, const Image& after, bool keep_old_values);
+
+} // namespace keepsake::detail

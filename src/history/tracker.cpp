@@ -1,0 +1,189 @@
+#include "base/checksum.hpp"
+#include "format/packed/snapshot_bytes.hpp"
+#include "layout/value_codec.hpp"
+#include "scene/capture/baseline.hpp"
+#include "snapshot/references.hpp"
+
+#include <keepsake/tracker.hpp>
+
+namespace keepsake {
+namespace detail {
+namespace {
+
+/// Sums up a delta's content together with the way to its base.
+std::uint32_t mark_after(const DeltaData& delta) {
+    std::uint64_t total = delta.from.mark;
+    const auto add = [&](ByteView bytes) { total = total * 0x9e3779b97f4a7c15 + checksum(bytes); };
+    add(delta.removed.bytes());
+    add(delta.added.bytes());
+    for (const RowChanges& changes : delta.rows) {
+        add(changes.type().name);
+        add(changes.after.ids.bytes());
+        add(changes.after.rows());
+    }
+    for (const Link& link : delta.links) {
+        const std::array ids{link.child, link.after.parent, link.after.previous};
+        add({ids.data(), sizeof ids});
+    }
+    for (const ValueChange& change : delta.values) {
+        add(change.key);
+        add(change.after ? encode_value(*change.after) : Bytes{});
+    }
+    return static_cast<std::uint32_t>(total >> 32);
+}
+
+} // namespace
+
+class TrackerState {
+public:
+    TrackerState(SceneState& scene, TrackerOptions options) : baseline_{scene, std::move(options)} {}
+
+    [[nodiscard]] bool has_baseline() const noexcept { return !missing_; }
+    [[nodiscard]] std::uint64_t version() const noexcept { return position_.version; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return baseline_.memory() + compressed_.capacity(); }
+
+    Result<Delta> changes(bool moves) {
+        if (missing_) {
+            return *missing_;
+        }
+        if (!compressed_.empty()) {
+            baseline_.base() = base();
+        }
+        const Result<void> looked = baseline_.look();
+        Result<Delta> delta = looked ? Result<Delta>{describe()} : looked.error();
+        if (delta && moves) {
+            position_ = DeltaAccess::data(*delta).to;
+            advance();
+        } else if (!compressed_.empty()) {
+            baseline_.clear();
+        }
+        return delta;
+    }
+
+    Result<void> take() {
+        Result<void> looked = baseline_.look();
+        missing_ = looked ? std::nullopt : std::optional{looked.error()};
+        if (looked) {
+            // No delta leads here, so those from here fit no receiver of the earlier ones.
+            position_ = {position_.version + 1, ~position_.mark};
+            advance();
+        }
+        return looked;
+    }
+
+    void clear() noexcept {
+        baseline_.clear();
+        compressed_ = Bytes{};
+        missing_ = Error{ErrorCode::invalid_argument, "the tracker has no baseline; call rebase()"};
+    }
+
+    [[nodiscard]] Image base() {
+        return compressed_.empty() ? baseline_.base()
+                                   : unpack_image(compressed_, without_size_limits(baseline_.options().limits)).value();
+    }
+    [[nodiscard]] const std::optional<Error>& missing() const noexcept { return missing_; }
+
+private:
+    Delta describe() {
+        SceneState& scene = baseline_.state();
+        const TrackerOptions& options = baseline_.options();
+        DeltaData delta = make_delta(baseline_.base(), baseline_.live(), baseline_.comparison(),
+                                     {options.keep_old_values, options.structure_only});
+        delta.scene_name = scene.name;
+        if (const auto* names = std::as_const(scene.registry).storage<Name>(); names != nullptr && !names->empty()) {
+            delta.for_each_entity([&](Id id) {
+                if (const entt::entity handle = scene.ids.handle_of(id); names->contains(handle)) {
+                    delta.names.try_emplace(id, names->get(handle).value);
+                }
+            });
+        }
+        if (!delta.removed.empty() && baseline_.base().find(Property::name) != nullptr) {
+            const PropertyLookup names{baseline_.base(), Property::name};
+            delta.removed.for_each([&](std::size_t, Id id) {
+                if (names.has(id)) {
+                    delta.names.try_emplace(id, names.row(id).string().text());
+                }
+            });
+        }
+        null_dangling(delta, [&](Id id) { return baseline_.is_tracked(id); });
+        delta.stream = stream_;
+        delta.from = position_;
+        delta.to = delta.empty() ? position_ : StreamPosition{position_.version + 1, mark_after(delta)};
+        scene.streams.set(stream_, delta.to);
+        return DeltaAccess::make(std::move(delta));
+    }
+
+    void advance() {
+        baseline_.advance();
+        if (baseline_.options().compress_baseline) {
+            pack_image(baseline_.base(), true, compressed_);
+            compressed_ = to_bytes(compressed_); // Without exceptions, shrink_to_fit does nothing.
+            baseline_.clear();
+        }
+    }
+
+    Baseline baseline_;
+    Bytes compressed_;
+    /// Why there is no baseline.
+    std::optional<Error> missing_;
+    std::uint64_t stream_ = load_unaligned<std::uint64_t>(Guid::random().bytes.data()) | 1;
+    StreamPosition position_;
+};
+
+} // namespace detail
+
+Tracker::Tracker(const Scene& scene, TrackerOptions options)
+    : state_{std::make_unique<detail::TrackerState>(detail::SceneState::of(scene), std::move(options))} {
+    static_cast<void>(state_->take());
+}
+
+Tracker::Tracker(Tracker&& other) noexcept = default;
+Tracker& Tracker::operator=(Tracker&& other) noexcept = default;
+Tracker::~Tracker() = default;
+
+Result<Delta> Tracker::changes() {
+    return state_->changes(false);
+}
+
+Result<Delta> Tracker::commit() {
+    return state_->changes(true);
+}
+
+Result<void> Tracker::rebase() {
+    if (!has_baseline()) {
+        return state_->take();
+    }
+    const Result<Delta> skipped = commit();
+    return skipped ? Result<void>{} : skipped.error();
+}
+
+void Tracker::clear() noexcept {
+    state_->clear();
+}
+
+bool Tracker::has_baseline() const noexcept {
+    return state_->has_baseline();
+}
+
+std::uint64_t Tracker::version() const noexcept {
+    return state_->version();
+}
+
+Result<Snapshot> Tracker::baseline() const {
+    if (!has_baseline()) {
+        return *state_->missing();
+    }
+    Snapshot snapshot;
+    detail::Image& image = detail::SnapshotAccess::overwrite(snapshot) = state_->base();
+    // It has no handles to give back, so it is restored as a file would be.
+    detail::Problems unheard{{}};
+    detail::drop_dangling(image, detail::IdIndex{image.entities}, unheard);
+    image.lineage = nullptr;
+    return snapshot;
+}
+
+std::size_t Tracker::bytes() const noexcept {
+    return state_->bytes();
+}
+
+} // namespace keepsake

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "merge/side.hpp"
+#include "snapshot/renumber.hpp"
+
+#include <keepsake/error.hpp>
+
+namespace keepsake::detail {
+
+/// Works out which entity is which. During a merge each goes by one id, which is the base's if it has one there.
+class MergeIds {
+public:
+    /// Renumbers the two sides to those ids.
+    MergeIds(const Image& base, Image& ours, Image& theirs);
+
+    /// From those to the ids of the result. An id merges like a field; of two entities that want one, ours gets it.
+    [[nodiscard]] IdMap settle(const Sides& sides, const IdColumn& entities, std::vector<Warning>& warnings) const;
+
+private:
+    FreshIds unused_;
+    /// Back to the ids that each side came with.
+    IdMap our_ids_;
+    IdMap their_ids_;
+};
+
+} // namespace keepsake::detail

@@ -1,0 +1,164 @@
+#include "merge/parts.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+namespace {
+
+class PartMerger {
+public:
+    PartMerger(const Sides& sides, ValueMerger& values, Conflicts& conflicts)
+        : sides_{sides}, values_{values}, conflicts_{conflicts} {}
+
+    PartsById run(const IdMap& parents) {
+        merge_entity(no_id);
+        for (const auto& [id, parent] : parents) {
+            merge_entity(id);
+        }
+        keep_nested_versions_apart();
+        return std::move(merged_);
+    }
+
+private:
+    void put(Id id, const PartKey& key, const Part* part) {
+        if (part != nullptr) {
+            merged_[id].insert_or_assign(key, *part);
+        } else {
+            merged_[id].erase(key);
+        }
+    }
+
+    void merge_entity(Id id) {
+        if (!sides_.theirs.has(id)) {
+            merged_[id] = sides_.ours.all().at(id);
+            return;
+        }
+        // A guid comes before its spelling.
+        for (const PartKey& key : sides_.keys(id)) {
+            const Three<const Part*> parts = sides_.find(id, key);
+            if (key == key_of(Property::guid_text) && !has_both_guids(id)) {
+                put(id, key, has_guid_of(sides_.ours, id) ? parts.ours : parts.theirs);
+            } else if (same_part(parts.base, parts.theirs) || same_part(parts.ours, parts.theirs)) {
+                put(id, key, parts.ours);
+            } else if (key == key_of(Property::guid) && is_taken(id, parts.theirs)) {
+                conflicts_.add(ConflictKind::duplicate_guid, conflicts_.spot(id, key), PartValues{key, parts}.fields());
+                put(id, key, parts.ours);
+            } else {
+                merge_part(id, key, parts);
+            }
+        }
+    }
+
+    [[nodiscard]] bool has_guid_of(const Side& side, Id id) {
+        const PartKey key = key_of(Property::guid);
+        return same_part(find_in(merged_[id], key), side.find(id, key));
+    }
+    [[nodiscard]] bool has_both_guids(Id id) { return has_guid_of(sides_.ours, id) && has_guid_of(sides_.theirs, id); }
+
+    [[nodiscard]] bool is_taken(Id id, const Part* guid) const {
+        const Id* holder =
+            guid != nullptr ? find_in(our_guids_, ByteReader{guid->table->row(guid->row)}.get<Guid>()) : nullptr;
+        return holder != nullptr && *holder != id;
+    }
+
+    void merge_part(Id id, const PartKey& key, const Three<const Part*>& parts) {
+        const Spot spot = conflicts_.spot(id, key);
+        const PartValues values{key, parts};
+        const Fields fields = values.fields();
+        const auto fit = [](const Part* left, const Part* right) {
+            return left == nullptr || right == nullptr || comparable(*left, *right);
+        };
+        if (fit(parts.base, parts.ours) && fit(parts.base, parts.theirs) && fit(parts.ours, parts.theirs)) {
+            std::optional<Value> merged = values_.merge(spot, fields);
+            const auto is = [&](const Value* field) { return field != nullptr ? merged == *field : !merged; };
+            if (is(fields.ours) || is(fields.theirs)) {
+                put(id, key, is(fields.ours) ? parts.ours : parts.theirs);
+            } else {
+                merged_[id][key] = {parts.ours->table, parts.ours->row, std::move(merged)};
+            }
+        } else if (fit(parts.base, parts.theirs) && left_alone(sides_, sides_.theirs, fields.base, fields.theirs)) {
+            put(id, key, parts.ours);
+        } else if (fit(parts.base, parts.ours) && left_alone(sides_, sides_.ours, fields.base, fields.ours)) {
+            put(id, key, values_.accepts(spot, fields) ? parts.theirs : parts.ours);
+        } else {
+            conflicts_.add(parts.ours == nullptr     ? ConflictKind::deleted_by_us
+                           : parts.theirs == nullptr ? ConflictKind::deleted_by_them
+                                                     : ConflictKind::version_changed,
+                           spot, fields);
+            put(id, key, parts.ours);
+        }
+    }
+
+    /// A document states the versions of a component's nested types once for all its rows. So where rows would come
+    /// together that disagree on them, only ours can stay.
+    void keep_nested_versions_apart() {
+        const auto has_like = [](const Side& side, const Table& table) {
+            return std::ranges::any_of(side.image().tables, [&](const Table& other) {
+                return key_of(*other.type) == key_of(*table.type) && comparable({&other}, {&table});
+            });
+        };
+        std::map<const Table*, std::vector<Id>> holders;
+        for (const auto& [id, parts] : merged_) {
+            for (const auto& [key, part] : parts) {
+                if (key.first == Role::component) {
+                    holders[part.table].push_back(id);
+                }
+            }
+        }
+        std::set<std::pair<std::string_view, std::uint32_t>> only_ours;
+        for (const auto& [table, ids] : holders) {
+            if (!has_like(sides_.theirs, *table)) {
+                only_ours.emplace(table->type->name, table->type->version);
+            }
+        }
+        for (const auto& [table, ids] : holders) {
+            if (!only_ours.contains({table->type->name, table->type->version}) || has_like(sides_.ours, *table)) {
+                continue;
+            }
+            const PartKey key = key_of(*table->type);
+            for (const Id id : ids) {
+                const Three<const Part*> parts = sides_.find(id, key);
+                conflicts_.add(ConflictKind::version_changed, conflicts_.spot(id, key),
+                               PartValues{key, parts}.fields());
+                put(id, key, parts.ours);
+            }
+        }
+    }
+
+    const Sides& sides_;
+    ValueMerger& values_;
+    Conflicts& conflicts_;
+    const std::map<Guid, Id> our_guids_ = ids_by_guid(sides_.ours.image());
+    PartsById merged_;
+};
+
+} // namespace
+
+PartValues::PartValues(const PartKey& key, const Three<const Part*>& parts) {
+    const PropertyKey* property = property_key(key);
+    const auto value_of = [&](const Part* part) -> std::optional<Value> {
+        if (part != nullptr) {
+            return part->value();
+        }
+        return property != nullptr && !property->unset.is_null() ? std::optional{property->unset} : std::nullopt;
+    };
+    values_ = {value_of(parts.base), value_of(parts.ours), value_of(parts.theirs)};
+}
+
+Value versions_of(const Part& part) {
+    if (part.table == nullptr) {
+        return {};
+    }
+    const TableType& type = *part.table->type;
+    Value versions = Value::Object{{type.name, type.version}};
+    for (const auto& [name, version] : type.nested) {
+        versions[name] = version;
+    }
+    return versions.size() == 1 ? type.version : std::move(versions);
+}
+
+PartsById merge_parts(const Sides& sides, const IdMap& parents, ValueMerger& values, Conflicts& conflicts) {
+    return PartMerger{sides, values, conflicts}.run(parents);
+}
+
+} // namespace keepsake::detail

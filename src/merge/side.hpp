@@ -1,0 +1,90 @@
+#pragma once
+
+#include "snapshot/snapshot_data.hpp"
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace keepsake::detail {
+
+template <class T>
+struct Three {
+    T base;
+    T ours;
+    T theirs;
+};
+
+/// A component, a property, a resource or a key of the scene data.
+struct Part {
+    /// Null for scene data.
+    const Table* table = nullptr;
+    std::size_t row = 0;
+    /// What it holds, if that is not the row.
+    std::optional<Value> content = {};
+
+    /// As a document has it.
+    [[nodiscard]] Value value() const;
+};
+
+/// Whether the fields of two parts mean the same.
+[[nodiscard]] bool comparable(const Part& left, const Part& right);
+/// Null is for no part.
+[[nodiscard]] bool same_part(const Part* left, const Part* right);
+
+using PartKey = std::pair<Role, std::string_view>;
+using Parts = std::map<PartKey, Part>;
+/// The parts of each entity, and under `no_id` those of the scene.
+using PartsById = std::map<Id, Parts>;
+
+[[nodiscard]] inline PartKey key_of(const TableType& type) {
+    return {type.role, type.name};
+}
+[[nodiscard]] inline PartKey key_of(Property property) {
+    return key_of(*property_type(property));
+}
+
+/// Null if the map has no such key.
+template <class Map>
+[[nodiscard]] auto* find_in(Map& map, const typename Map::key_type& key) {
+    const auto found = map.find(key);
+    return found != map.end() ? &found->second : nullptr;
+}
+
+/// One of the three worlds of a merge, by entity. The image must outlive it.
+class Side {
+public:
+    explicit Side(const Image& image);
+
+    [[nodiscard]] const Image& image() const noexcept { return image_; }
+    [[nodiscard]] const PartsById& all() const noexcept { return parts_; }
+    [[nodiscard]] bool has(Id id) const { return parts_.contains(id); }
+
+    // For an entity that is not here these give nothing.
+
+    [[nodiscard]] const Part* find(Id id, const PartKey& key) const;
+    [[nodiscard]] std::string name(Id id) const;
+    [[nodiscard]] Id parent(Id id) const;
+    [[nodiscard]] std::span<const Id> children(Id id) const;
+
+private:
+    const Image& image_;
+    PartsById parts_;
+    std::map<Id, Id> parents_;
+    std::map<Id, std::vector<Id>> children_;
+};
+
+/// An entity has one id on all of them.
+struct Sides : Three<Side> {
+    [[nodiscard]] bool deleted(const Side& side, Id id) const { return base.has(id) && !side.has(id); }
+    [[nodiscard]] Three<const Part*> find(Id id, const PartKey& key) const {
+        return {base.find(id, key), ours.find(id, key), theirs.find(id, key)};
+    }
+    /// Of the parts that the entity has on any side.
+    [[nodiscard]] std::vector<PartKey> keys(Id id) const;
+    /// Ours, unless we do not have the entity.
+    [[nodiscard]] std::string name(Id id) const { return (ours.has(id) ? ours : theirs).name(id); }
+};
+
+} // namespace keepsake::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "merge/side.hpp"
+
+namespace keepsake::detail {
+
+/// Gives `image` the merged parts as tables and scene data. Our rows keep their order and, if it can hold them, their
+/// layout.
+void fill_tables(const Sides& sides, PartsById parts, Image& image);
+
+} // namespace keepsake::detail

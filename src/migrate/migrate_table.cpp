@@ -1,0 +1,112 @@
+#include "migrate/migrate_table.hpp"
+
+#include "base/text.hpp"
+#include "base/value_tools.hpp"
+#include "layout/value_codec.hpp"
+#include "snapshot/row_value.hpp"
+#include "snapshot/value_to_row.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+namespace {
+
+/// As row_value, but into the last row's object: allocating its members would cost more than most migrations.
+void read_row(const Table& table, std::size_t row, Value& value) {
+    auto* object = value.get_if<Value::Object>();
+    if (object == nullptr || table.type->is_dynamic() || !table.extras.empty()) {
+        value = row_value(table, row);
+        return;
+    }
+    object->clear();
+    ByteReader in{table.row(row)};
+    for (const Field& field : table.type->layout->fields) {
+        (*object)[field.key] = read_as_value(*field.layout, in);
+    }
+}
+
+} // namespace
+
+namespace {
+
+/// Whether the unknown fields could hold a struct.
+bool has_nested_objects(const Table& table) {
+    return std::ranges::any_of(table.extras, [](const Extra& extra) {
+        bool found = false;
+        for_each_child(decode_value(extra.fields), [&](const Value& field, const PathStepView&) {
+            found = found || field.kind() >= Value::Kind::array;
+        });
+        return found;
+    });
+}
+
+} // namespace
+
+Table adapt(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems) {
+    const Layout& layout = *current->layout;
+    TableBuilder builder{current, true};
+    // Said once for the table, rather than for each row.
+    if (const auto path = find_path(layout.migrations, current->name, saved.type->version, current->version);
+        !path && saved.size() != 0) {
+        problems.fail(path.error(), {saved.origin(0), saved.ids[0]});
+        return builder.finish();
+    }
+
+    std::size_t row = 0;
+    bool fits = true;
+    const auto report = [&](Fault fault, Conformer::Severity severity, std::string_view topic) {
+        const bool is_error = severity == Conformer::Severity::error;
+        fits = fits && !is_error;
+        if (is_error || topic.empty()) {
+            report_fault(std::move(fault), severity, saved, row, problems);
+        } else {
+            problems.warn_once(current->name + std::string{topic}, std::move(fault.error),
+                               saved.place(row, std::move(fault.path)));
+        }
+    };
+    TableType source = *saved.type;
+    source.nested = saved.nested_versions();
+    const bool as_spelled = !saved.origins.empty() && !saved.edited && source.version == current->version &&
+                            source.nested == current->nested;
+    Upgrader upgrader{source, saved.edited, log, report};
+    Conformer conformer{builder.out(), {.partial = true, .from_document = as_spelled}, report};
+    for (Value value; row < saved.size() && !problems.stopped(); ++row) {
+        fits = true;
+        read_row(saved, row, value);
+        if (!upgrader.upgrade_row(layout, value)) {
+            continue;
+        }
+        const Value unknown = conformer.write_row(layout, value);
+        if (!fits) {
+            builder.abandon_row();
+            continue;
+        }
+        if (!unknown.is_null()) {
+            builder.add_extra(encode_value(unknown));
+        }
+        builder.end_row(saved.ids[row], saved.origin(row));
+    }
+
+    Table adapted = builder.finish();
+    adapted.gaps = saved.gaps;
+    adapted.stands_alone = saved.stands_alone;
+    adapted.saved_version = saved.saved_version != 0 ? saved.saved_version : source.version;
+    if (!adapted.extras.empty()) {
+        // Structs that the type itself has are saved at today's versions from now on.
+        adapted.extra_versions = source.nested;
+        adapted.extra_versions.erase(source.name);
+        for (const Layout* known : structs_within(layout)) {
+            if (const std::uint32_t version = source.version_of(known->name);
+                version < known->version && has_nested_objects(adapted)) {
+                problems.warn({ErrorCode::ambiguous,
+                               concat("its unknown fields are kept as they are, though one that holds a ", known->name,
+                                      " will now pass for version ", known->version, " instead of ", version)},
+                              adapted.place(adapted.extras.front().row));
+            }
+            adapted.extra_versions.erase(known->name);
+        }
+    }
+    return adapted;
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "migrate/value_migrator.hpp"
+#include "snapshot/table.hpp"
+
+namespace keepsake::detail {
+
+/// A saved table as rows of the type that the schema has today: migrated, and matched by name. Fields that the type
+/// lacks become extras. Rows that do not fit are reported and left out.
+[[nodiscard]] Table adapt(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems);
+
+} // namespace keepsake::detail

@@ -1,0 +1,307 @@
+#include "migrate/value_migrator.hpp"
+
+#include "base/text.hpp"
+#include "snapshot/row_value.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace keepsake {
+namespace detail {
+namespace {
+
+constexpr std::string_view version_key = "__version";
+
+/// Takes one type's name off the front of `text`. With `same_sort`, an integer does not pass for a float.
+bool take_name(const Layout& layout, std::string_view& text, bool same_sort) {
+    const std::string_view word = text.substr(0, text.find_first_of("<,>"));
+    text.remove_prefix(word.size());
+    if (!layout.name.empty()) {
+        return word == layout.name || contains(layout.former_names, word);
+    }
+    if (is_number(layout.kind)) {
+        for (auto kind = Kind::int8; is_number(kind); kind = static_cast<Kind>(static_cast<int>(kind) + 1)) {
+            if (word == type_name({.kind = kind})) {
+                return !same_sort || is_integer(kind) == is_integer(layout.kind);
+            }
+        }
+        return false;
+    }
+    const std::string today = type_name(layout);
+    const auto take = [&](std::string_view start) {
+        const bool found = text.starts_with(start);
+        text.remove_prefix(found ? start.size() : 0);
+        return found;
+    };
+    bool same = word == today.substr(0, today.find('<'));
+    for (const Field& part : layout.fields) {
+        same = same && take(&part == layout.fields.data() ? "<" : ",") && take_name(*part.layout, text, same_sort);
+    }
+    return same && (layout.kind != Kind::array || take(concat(",", layout.length))) &&
+           (layout.fields.empty() || take(">"));
+}
+
+/// A type that holds itself is listed among its nested types once DocumentEntity::migrate has moved its root on.
+std::uint32_t nested_version(const TableType& saved, std::string_view type) {
+    const auto listed = saved.nested.find(type);
+    return listed != saved.nested.end() ? listed->second : saved.version_of(type);
+}
+
+bool upgrade_enum(const Layout& layout, Value& value) {
+    auto* name = value.get_if<std::string>();
+    if (name == nullptr) {
+        return true;
+    }
+    for (const Enumerator& enumerator : layout.enumerators) {
+        if (contains(enumerator.former_names, *name)) {
+            *name = enumerator.name;
+        }
+    }
+    return !contains(layout.dropped_keys, *name);
+}
+
+/// Keeps the elements for which `keep(element, index)` is true.
+template <class Elements, class Keep>
+void keep_elements(Elements& elements, Keep keep) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+        if (keep(elements[i], i)) {
+            std::swap(elements[kept++], elements[i]);
+        }
+    }
+    elements.resize(kept);
+}
+
+} // namespace
+
+const Field* find_alternative(const Layout& variant, std::string_view name) {
+    if (const Field* same = variant.find_field(name)) {
+        return same;
+    }
+    for (const bool same_sort : {true, false}) {
+        const auto fits = [&](const Field& alternative) {
+            std::string_view text = name;
+            return contains(alternative.layout->former_names, name) ||
+                   (take_name(*alternative.layout, text, same_sort) && text.empty());
+        };
+        if (std::ranges::count_if(variant.fields, fits) == 1) {
+            return &*std::ranges::find_if(variant.fields, fits);
+        }
+    }
+    return nullptr;
+}
+
+void MigrationLog::note(std::string_view type, const Migration& migration) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(migrations_, &migration) - migrations_.begin());
+    if (index == runs_.size()) {
+        migrations_.push_back(&migration);
+        runs_.push_back({std::string{type}, migration.from, migration.to});
+    }
+    ++runs_[index].count;
+}
+
+Result<void> run_migrations(const MigrationPath& path, std::string_view name, Value& value, const TableType& saved,
+                            MigrationLog& log) {
+    for (const Migration* step : path) {
+        if (const Result<void> done = step->on_value(value, SavedVersions{saved}); !done) {
+            return Error{done.error().code, concat("the migration of ", name, " from version ", step->from, " to ",
+                                                   step->to, " failed: ", done.error().message)};
+        }
+        log.note(name, *step);
+        if (value.get_if<Value::Object>() == nullptr) {
+            return reject(
+                concat("the migration of ", name, " from version ", step->from, " to ", step->to, " left no object"));
+        }
+    }
+    return {};
+}
+
+bool Upgrader::upgrade_row(const Layout& layout, Value& row) {
+    usable_ = true;
+    if (row.is_null()) {
+        row = Value::Object{};
+    }
+    upgrade_struct(layout, row, saved_.version);
+    return usable_;
+}
+
+bool Upgrader::upgrade(const Layout& layout, Value& value) {
+    if ((layout.content & (visits_all_ ? has_past | has_structs : has_past)) == 0) {
+        return true;
+    }
+    switch (layout.kind) {
+    case Kind::structure:
+        upgrade_struct(layout, value, saved_version(layout, value));
+        return true;
+    case Kind::enumeration:
+        return upgrade_enum(layout, value);
+    case Kind::optional:
+        if (!is_wrapped_null(value) && !upgrade(layout.element(), value)) {
+            value = {};
+        }
+        return true;
+    case Kind::map:
+        upgrade_map(layout, value);
+        return true;
+    case Kind::variant:
+        return upgrade_variant(layout, value);
+    default:
+        return upgrade_sequence(layout, value);
+    }
+}
+
+std::uint32_t Upgrader::saved_version(const Layout& layout, Value& value) const {
+    if (const Value* mark = value.find(version_key); mark != nullptr && mark->as<std::uint32_t>()) {
+        return *value.take(version_key).as<std::uint32_t>();
+    }
+    std::uint32_t version = nested_version(saved_, layout.name);
+    for (const std::string& name : layout.former_names) {
+        version = std::max(version, nested_version(saved_, name));
+    }
+    return version;
+}
+
+bool Upgrader::migrate(const Layout& layout, Value& value, std::uint32_t version) {
+    auto known = paths_.find({&layout, version});
+    if (known == paths_.end()) {
+        known = paths_
+                    .emplace(std::pair{&layout, version},
+                             find_path(layout.migrations, layout.name, version, layout.version))
+                    .first;
+    }
+    const Result<MigrationPath>& path = known->second;
+    if (path && !path->front()->on_value) {
+        report_({{ErrorCode::version_mismatch,
+                  concat(layout.name, " at version ", version, " is not checked: it takes the game's migration")},
+                 trail_.path()},
+                Conformer::Severity::warning, layout.name);
+        return false;
+    }
+    const Result<void> done = path ? run_migrations(*path, layout.name, value, saved_, log_) : path.error();
+    if (!done) {
+        report_({done.error(), trail_.path()}, Conformer::Severity::error, {});
+    }
+    visits_all_ = true;
+    return done.has_value();
+}
+
+void Upgrader::rename_keys(const Field& field, Value& object) {
+    for (const std::string& former : field.former_keys) {
+        if (!object.contains(former)) {
+            continue;
+        }
+        Value member = object.take(former);
+        if (!object.contains(field.key)) {
+            object[field.key] = std::move(member);
+        } else if (object[field.key] != member) {
+            report_({{ErrorCode::ambiguous, concat("it has both ", quote(field.key), " and that field's former key ",
+                                                   quote(former), ", which is dropped")},
+                     trail_.path()},
+                    Conformer::Severity::warning, former);
+        }
+    }
+}
+
+void Upgrader::upgrade_struct(const Layout& layout, Value& value, std::uint32_t version) {
+    // What is no object is for the Conformer to report; the game's migrations never see it.
+    if (value.get_if<Value::Object>() == nullptr) {
+        return;
+    }
+    if (version != layout.version && !migrate(layout, value, version)) {
+        usable_ = false;
+        return;
+    }
+    const bool outer = std::exchange(migrated_, migrated_ || version != layout.version);
+    // `data["health"] = data.take("hp")` leaves a null where the save lacks the field.
+    const bool drops_nulls = migrated_ && std::ranges::any_of(*value.get_if<Value::Object>(), [](const auto& member) {
+                                 return member.second.is_null();
+                             });
+    for (const Field& field : layout.fields) {
+        if (drops_nulls || !field.former_keys.empty() || (field.layout->content & (has_past | has_structs)) != 0) {
+            upgrade_field(field, value, drops_nulls);
+        }
+    }
+    migrated_ = outer;
+}
+
+void Upgrader::upgrade_field(const Field& field, Value& object, bool drops_nulls) {
+    rename_keys(field, object);
+    Value* member = object.find(field.key);
+    if (member == nullptr) {
+        return;
+    }
+    const Trail::Step step{trail_, field.key};
+    if ((drops_nulls && member->is_null() && !field.layout->is_nullable()) || !upgrade(*field.layout, *member)) {
+        object.erase(field.key);
+    }
+}
+
+bool Upgrader::upgrade_sequence(const Layout& layout, Value& value) {
+    auto* set = value.get_if<Value::Set>();
+    Value::Array* elements = set != nullptr ? &set->elements : value.get_if<Value::Array>();
+    const bool is_tuple = layout.kind == Kind::tuple;
+    if (elements == nullptr || (is_tuple && elements->size() != layout.fields.size())) {
+        return true;
+    }
+    const std::size_t before = elements->size();
+    std::set<std::string> names;
+    keep_elements(*elements, [&](Value& element, std::size_t index) {
+        const Trail::Step step{trail_, index};
+        const bool stays = upgrade(*layout.fields[is_tuple ? index : 0].layout, element);
+        // Two values of an enum may have become one.
+        const auto* name = layout.kind == Kind::set ? element.get_if<std::string>() : nullptr;
+        return stays && (name == nullptr || names.insert(*name).second);
+    });
+    return elements->size() == before || layout.kind == Kind::list || layout.kind == Kind::set;
+}
+
+void Upgrader::upgrade_map(const Layout& layout, Value& value) {
+    if (auto* object = value.get_if<Value::Object>()) {
+        Value::Map map;
+        for (auto& [key, mapped] : *object) {
+            map.entries.emplace_back(key, std::move(mapped));
+        }
+        value = std::move(map);
+    }
+    const auto entry = [&](Value& key, Value& mapped, std::size_t index) {
+        const Trail::Step step{trail_, index};
+        return upgrade(layout.element(), key) && upgrade(layout.mapped(), mapped);
+    };
+    if (auto* map = value.get_if<Value::Map>()) {
+        keep_elements(map->entries,
+                      [&](auto& pair, std::size_t index) { return entry(pair.first, pair.second, index); });
+    } else if (auto* pairs = value.get_if<Value::Array>()) {
+        keep_elements(*pairs, [&](Value& pair, std::size_t index) {
+            return pair.kind() != Value::Kind::array || pair.size() != 2 || entry(pair[0], pair[1], index);
+        });
+    }
+}
+
+bool Upgrader::upgrade_variant(const Layout& layout, Value& value) {
+    Value* type = value.find("type");
+    auto* name = type != nullptr ? type->get_if<std::string>() : nullptr;
+    if (name == nullptr) {
+        return true;
+    }
+    const Field* alternative = find_alternative(layout, *name);
+    if (alternative == nullptr) {
+        return !contains(layout.dropped_keys, *name);
+    }
+    *name = alternative->key;
+    const Trail::Step step{trail_, "value"};
+    return upgrade(*alternative->layout, value["value"]);
+}
+
+} // namespace detail
+
+std::uint32_t SavedVersions::of(std::string_view type) const {
+    return detail::nested_version(saved_, type);
+}
+
+Value at_version(std::uint32_t version, Value::Object fields) {
+    fields[detail::version_key] = version;
+    return fields;
+}
+
+} // namespace keepsake

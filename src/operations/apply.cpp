@@ -1,0 +1,165 @@
+#include "operations/apply.hpp"
+
+#include "base/text.hpp"
+#include "delta/patch.hpp"
+#include "format/delta/delta_formats.hpp"
+#include "layout/migration_path.hpp"
+#include "operations/apply_rows.hpp"
+
+#include <list>
+
+namespace keepsake {
+namespace detail {
+namespace {
+
+Base check_base(const SceneState& state, const DeltaData& delta, Problems& problems) {
+    const Catalog& catalog = state.schema.catalog();
+    if (delta.scene_version != 0) {
+        const Result<MigrationPath> path =
+            find_scene_path(catalog.scene_migrations, delta.scene_version, catalog.scene_version);
+        if (!path || !path->empty()) {
+            problems.stop(
+                !path ? path.error()
+                      : Error{ErrorCode::version_mismatch, concat("the delta is of scene version ", delta.scene_version,
+                                                                  ", and the migration to version ",
+                                                                  catalog.scene_version, " needs a whole world")});
+        }
+    }
+    const StreamPosition* position = delta.stream != 0 ? state.streams.find(delta.stream) : nullptr;
+    if (position != nullptr && *position != delta.from) {
+        problems.stop(wrong_base(*position == delta.to
+                                     ? concat("it leads to version ", delta.to.version, ", where the world is already")
+                                     : concat("it starts from version ", delta.from.version, ", and the world is at ",
+                                              position->version == delta.from.version ? "another " : "", "version ",
+                                              position->version)));
+    }
+    return position != nullptr ? Base::in_step : Base::unknown;
+}
+
+/// A delta in two halves: prepare() does all that can fail and changes nothing; commit() changes the scene.
+class Applier {
+public:
+    Applier(SceneState& state, const DeltaData& delta, Base base, Problems& problems)
+        : state_{state}, delta_{delta}, base_{base}, problems_{problems} {}
+
+    void prepare() {
+        entities_.prepare();
+        for (const ValueChange& change : delta_.values) {
+            if (!problems_.failed()) {
+                prepare(change);
+            }
+        }
+        for (const RowChanges& changes : delta_.rows) {
+            if (!problems_.failed()) {
+                rows_.prepare(changes);
+            }
+        }
+    }
+
+    ApplyReport commit(std::vector<Warning> warnings) {
+        const CommitScope scope{state_};
+        if (delta_.stream != 0) {
+            state_.streams.set(delta_.stream, delta_.to);
+        }
+        entities_.commit();
+        for (const ValueChange& change : values_) {
+            if (change.section != Section::scene) {
+                set_field(section(change.section), {change.key}, change.after ? &*change.after : nullptr);
+            } else if (change.key == "name") {
+                state_.name = *change.after->as<std::string>();
+            }
+        }
+        rows_.commit();
+        rows_.run_hooks();
+        ApplyReport report{std::move(warnings), {}, log_.runs()};
+        for (const entt::entity handle : entities_.added()) {
+            report.entities.push_back(state_.scene.entity(handle));
+        }
+        return report;
+    }
+
+private:
+    [[nodiscard]] Value& section(Section which) const {
+        return which == Section::data       ? state_.data
+               : which == Section::metadata ? state_.metadata
+                                            : state_.unknown_keys;
+    }
+
+    void prepare(const ValueChange& change) {
+        // ESEngine does not know which of its scene data are resources.
+        if (const StoredType* resource =
+                change.section == Section::data ? state_.schema.find(Role::resource, change.key) : nullptr) {
+            const bool is_there = resource->description->resource->find(state_.registry) != nullptr;
+            const RowOperation operation = !change.after ? RowOperation::removed
+                                           : is_there    ? RowOperation::updated
+                                                         : RowOperation::added;
+            const LooseRow row = dynamic_row(Role::resource, change.key, change.after.value_or(Value{}));
+            if (is_there || change.after) {
+                rows_.prepare(resources_.emplace_back(RowChanges{{operation}, table_of(row, no_id), {}}));
+            }
+            return;
+        }
+        const Place place{.subject = std::string{name_of(change.section)}, .path = {change.key}};
+        if (base_ == Base::unknown && change.section != Section::scene &&
+            !agrees(section(change.section).find(change.key), change, delta_)) {
+            problems_.fail(wrong_base("it has another old value"), place);
+        }
+        if (ValueChange& checked = values_.emplace_back(ValueChange{change.section, change.key, change.after});
+            checked.after) {
+            rows_.check_references(*checked.after, place);
+        }
+    }
+
+    SceneState& state_;
+    const DeltaData& delta_;
+    Base base_;
+    Problems& problems_;
+    MigrationLog log_;
+    EntityApplier entities_{state_, delta_, base_, problems_};
+    RowApplier rows_{state_, entities_, base_, log_, problems_};
+    std::list<RowChanges> resources_;
+    std::vector<ValueChange> values_;
+};
+
+} // namespace
+
+Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& delta, Base base, Problems& problems,
+                                Locator* locator) {
+    require(!state.committing, "a listener or hook must not apply a delta during a load");
+    Applier applier{state, delta, base == Base::unknown ? check_base(state, delta, problems) : base, problems};
+    if (!problems.failed()) {
+        applier.prepare();
+    }
+    const auto name_of = [&](Id id) {
+        const auto named = delta.names.find(id);
+        const Entity entity = state.scene.find(id);
+        return named != delta.names.end() ? std::string_view{named->second}
+               : entity                   ? entity.name()
+                                          : std::string_view{};
+    };
+    Problems::Messages messages = problems.finish(name_of, locator);
+    return problems.failed() ? Result<ApplyReport>{std::move(messages.errors.front())}
+                             : applier.commit(std::move(messages.warnings));
+}
+
+} // namespace detail
+
+using namespace detail;
+
+Result<ApplyReport> Scene::apply(const Delta& delta, const ApplyOptions& options) {
+    // A copy, in case a hook lets the caller's go.
+    const Delta held = delta; // NOLINT(performance-unnecessary-copy-initialization)
+    Problems problems{{.source = options.source, .strict = options.strict, .limits = options.limits}};
+    return apply_delta(*state_, DeltaAccess::data(held), Base::unknown, problems);
+}
+
+Result<ApplyReport> Scene::apply(ByteView delta, const ApplyOptions& options) {
+    Problems problems{{.source = options.source, .strict = options.strict, .limits = options.limits}};
+    const DecodedDelta read = read_delta(delta, problems);
+    if (problems.failed()) {
+        return read.source.messages(problems).errors.front();
+    }
+    return apply_delta(*state_, read.delta, Base::unknown, problems, read.source.locator.get());
+}
+
+} // namespace keepsake

@@ -1,0 +1,262 @@
+#include "operations/apply_entities.hpp"
+
+#include "base/text.hpp"
+#include "scene/commit/entity_swap.hpp"
+#include "scene/hierarchy.hpp"
+
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace keepsake::detail {
+
+void EntityApplier::report_missing(Id id) const {
+    problems_.fail(wrong_base("there is no such entity"), {nowhere, id});
+}
+
+void EntityApplier::prepare() {
+    delta_.removed.for_each([&](std::size_t, Id id) {
+        if (doomed_.emplace_back(find_present(id)) == entt::null) {
+            report_missing(id);
+        }
+    });
+    for (const auto step : {&EntityApplier::check_additions, &EntityApplier::choose_handles,
+                            &EntityApplier::check_links, &EntityApplier::check_guids}) {
+        if (!problems_.failed()) {
+            (this->*step)();
+        }
+    }
+}
+
+void EntityApplier::check_additions() {
+    if (delta_.added.size() > slot_count - (entities_.free_list() - doomed_.size())) {
+        problems_.stop({ErrorCode::limit_exceeded, concat("the delta makes more entities than the ", slot_count,
+                                                          " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")});
+    }
+    // An entity that the receiver made itself may well have the id; it then goes by another.
+    std::optional<IdIndex> arrived;
+    delta_.added.for_each([&](std::size_t, Id id) {
+        if (base_ != Base::unknown || is_removed(id) || find_present(id) == entt::null) {
+            return;
+        }
+        if (delta_.stream == 0 || (arrived ? *arrived : arrived.emplace(state_.arrived)).contains(id)) {
+            problems_.fail(wrong_base("it adds an entity that is there already"), {nowhere, id});
+        }
+    });
+}
+
+void EntityApplier::choose_handles() {
+    if (delta_.added.empty()) {
+        return;
+    }
+    constexpr auto unused = HandleTraits::to_version(entt::tombstone);
+    std::unordered_map<std::size_t, entt::entity> freed;
+    for (const entt::entity handle : doomed_) {
+        freed.emplace(slot_of(handle), HandleTraits::next(handle));
+    }
+    // With wide handles an id could ask for gigabytes of pages.
+    const std::size_t slot_limit =
+        std::min(slot_count, std::max<std::size_t>((entities_.size() + delta_.added.size()) * 4, 1U << 20));
+    const bool is_undo = base_ == Base::own || delta_.to.version < delta_.from.version;
+    std::unordered_set<std::size_t> claimed;
+    const auto can_have = [&](entt::entity handle) {
+        if (handle == entt::null || handle == entt::tombstone || slot_of(handle) >= slot_limit) {
+            return false;
+        }
+        auto version = entities_.current(handle);
+        if (const auto soon = freed.find(slot_of(handle)); soon != freed.end()) {
+            version = entt::to_version(soon->second);
+        } else if (version != unused &&
+                   state_.registry.valid(HandleTraits::construct(entt::to_entity(handle), version))) {
+            return false;
+        }
+        // A handle that has been out before comes back only for an undo: the game may still hold it.
+
+        return (version == unused || entt::to_version(handle) >= version || is_undo) &&
+               claimed.insert(slot_of(handle)).second;
+    };
+    delta_.added.for_each([&](std::size_t, Id id) {
+        const entt::entity wanted = state_.ids.handle_of(id);
+        handles_.push_back(can_have(wanted) ? wanted : entt::null);
+    });
+
+    // The rest get what create() would give, and when all slots are in use, those that the delta frees. An undo prefers
+    // new slots: it may wind a used one back, which would then give the same handle to another entity.
+    std::size_t next_dead = entities_.free_list();
+    std::size_t next_slot = entities_.size();
+    std::size_t slots_tried = 0;
+    auto next_freed = doomed_.begin();
+    const auto candidate = [&]() -> entt::entity {
+        if (!is_undo && next_dead < entities_.size()) {
+            return entities_[next_dead++];
+        }
+        for (; slots_tried < slot_count; ++slots_tried, ++next_slot) {
+            if (const entt::entity handle{static_cast<HandleTraits::entity_type>(next_slot % slot_count)};
+                entities_.current(handle) == unused && !claimed.contains(slot_of(handle))) {
+                return handle;
+            }
+        }
+        return next_dead < entities_.size() ? entities_[next_dead++] : HandleTraits::next(*next_freed++);
+    };
+    for (entt::entity& handle : handles_) {
+        while (handle == entt::null) {
+            const entt::entity next = candidate();
+            handle = claimed.insert(slot_of(next)).second ? next : handle;
+        }
+    }
+}
+
+void EntityApplier::check_links() {
+    std::map<entt::entity, entt::entity> parents;
+    for (const Link* link : seating_order(delta_.links)) {
+        if (is_removed(link->child) && !is_added(link->child)) {
+            continue;
+        }
+        const auto [parent, previous] = link->after;
+        const Move& move = moves_.emplace_back(
+            Move{require_entity(link->child), parent != no_id ? require_entity(parent) : entt::null,
+                 previous != no_id ? find(previous) : entt::null, link->ordered && previous == no_id, link->ordered});
+        parents[move.child] = move.parent;
+    }
+    if (moves_.empty() || problems_.failed()) {
+        return;
+    }
+    const Hierarchy hierarchy{state_.registry};
+    const auto parent_of = [&](entt::entity entity) -> entt::entity {
+        if (const auto moved = parents.find(entity); moved != parents.end()) {
+            return moved->second;
+        }
+        const Id id = state_.ids.id_of(entity);
+        const entt::entity parent = is_removed(id) ? entt::null : hierarchy.parent(entity);
+        return parent == entt::null || is_removed(state_.ids.id_of(parent)) ? entt::null : parent;
+    };
+    // Climbs to a root, or to an entity whose depth is known, and then numbers the way back down.
+    std::map<entt::entity, std::size_t> depths;
+    for (const Link& link : delta_.links) {
+        std::vector<entt::entity> way;
+        entt::entity above = link.moved ? find(link.child) : entt::null;
+        for (; above != entt::null && depths.try_emplace(above, 0).second; above = parent_of(above)) {
+            way.push_back(above);
+        }
+        std::size_t depth = above == entt::null ? 0 : depths[above];
+        if (above != entt::null && depth == 0) {
+            return problems_.stop({ErrorCode::cycle, "its parents would form a cycle"}, {nowhere, link.child});
+        }
+        std::for_each(way.rbegin(), way.rend(), [&](entt::entity entity) { depths[entity] = ++depth; });
+        if (depth > problems_.limits().max_hierarchy_depth && base_ != Base::own) {
+            return problems_.stop(hierarchy_too_deep(problems_.limits()), {nowhere, link.child});
+        }
+    }
+}
+
+/// A guid that came twice would fail every later save.
+void EntityApplier::check_guids() {
+    std::map<Guid, Id> coming;
+    std::set<Id> changing;
+    const auto claim = [&](const Guid& guid, Id id) {
+        if (const auto [known, is_new] = coming.emplace(guid, id); !is_new && guid) {
+            problems_.fail(
+                {ErrorCode::duplicate, concat("duplicate guid ", guid.to_string(), ": entity ", id, " has it too")},
+                {nowhere, known->second});
+        }
+    };
+    for (const RowChanges& changes : delta_.rows) {
+        if (base_ == Base::own || changes.type().role != Role::property ||
+            changes.type().name != property_type(Property::guid)->name) {
+            continue;
+        }
+        changes.after.ids.for_each([&](std::size_t row, Id id) {
+            changing.insert(id);
+            if (changes.operation != RowOperation::removed) {
+                claim(ByteReader{changes.after.row(row)}.get<Guid>(), id);
+            }
+        });
+    }
+    if (coming.empty()) {
+        return;
+    }
+    for (const auto [handle, guid] : state_.registry.view<const Guid>().each()) {
+        if (const Id id = coming.contains(guid) ? state_.ids.id_of(handle) : no_id;
+            id != no_id && !is_removed(id) && (is_added(id) || !changing.contains(id)) &&
+            !transients_.contains(handle)) {
+            claim(guid, id);
+        }
+    }
+}
+
+void EntityApplier::commit() {
+    entt::registry& registry = state_.registry;
+    delta_.added.for_each([&](std::size_t position, Id id) { state_.ids.bind(id, handles_[position]); });
+    // New entities take their slots before a listener of what goes could.
+    std::vector<entt::entity> reusing;
+    std::vector<entt::entity> rest;
+    const auto holder_of = [&](entt::entity handle) {
+        return HandleTraits::construct(entt::to_entity(handle), entities_.current(handle));
+    };
+    for (const entt::entity handle : handles_) {
+        (registry.valid(holder_of(handle)) ? reusing : rest).push_back(handle);
+    }
+    create_entities(registry, rest);
+    for (const entt::entity handle : reusing) {
+        if (registry.valid(holder_of(handle))) {
+            registry.destroy(holder_of(handle));
+        }
+        create_entities(registry, {&handle, 1});
+    }
+    delta_.removed.for_each([&](std::size_t position, Id id) {
+        const entt::entity handle = doomed_[position];
+        if (registry.valid(handle) && !(is_added(id) && find(id) == handle)) {
+            registry.destroy(handle);
+        }
+        // Or a replica's table would grow for ever. The receiver's own entity of that number keeps the id it has had.
+        if (!delta_.has_old_values && !is_added(id) && !registry.valid(as_handle(bits_of(id)))) {
+            state_.ids.forget(id);
+        }
+    });
+    commit_links();
+    note_arrivals();
+}
+
+void EntityApplier::note_arrivals() {
+    if (base_ == Base::own || delta_.added.empty()) {
+        return;
+    }
+    if (state_.arrived.size() > 2 * entities_.free_list()) {
+        const IdColumn former = std::exchange(state_.arrived, {});
+        const IdIndex index{former};
+        former.for_each([&](std::size_t position, Id id) {
+            if (index.find(id) == position && find_present(id) != entt::null) {
+                state_.arrived.push_back(id);
+            }
+        });
+    }
+    delta_.added.for_each([&](std::size_t, Id id) { state_.arrived.push_back(id); });
+}
+
+void EntityApplier::commit_links() {
+    if (moves_.empty()) {
+        return;
+    }
+    const entt::registry& registry = state_.registry;
+    Hierarchy hierarchy{state_.registry};
+    std::erase_if(moves_, [&](const Move& move) {
+        return !registry.valid(move.child) || (!move.ordered && hierarchy.parent(move.child) == move.parent);
+    });
+    for (const Move& move : moves_) {
+        hierarchy.detach(move.child);
+    }
+    for (const Move& move : moves_) {
+        // A listener may have changed the hierarchy since it was checked.
+        if (!registry.valid(move.parent) || hierarchy.is_within(move.parent, move.child)) {
+            continue;
+        }
+        if (move.previous != entt::null && hierarchy.parent(move.previous) == move.parent) {
+            hierarchy.attach_after(move.child, move.previous);
+        } else {
+            hierarchy.attach(move.child, move.parent, move.to_front ? 0 : SIZE_MAX);
+        }
+    }
+}
+
+} // namespace keepsake::detail

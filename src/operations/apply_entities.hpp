@@ -1,0 +1,76 @@
+#pragma once
+
+#include "operations/apply.hpp"
+#include "snapshot/id_index.hpp"
+
+namespace keepsake::detail {
+
+/// The entities and the hierarchy of a delta on their way into a scene. Handles are chosen before anything changes.
+class EntityApplier {
+public:
+    EntityApplier(SceneState& state, const DeltaData& delta, Base base, Problems& problems)
+        : state_{state}, delta_{delta}, base_{base}, problems_{problems} {}
+
+    void prepare();
+    void commit();
+
+    [[nodiscard]] bool is_added(Id id) const noexcept { return added_.contains(id); }
+    [[nodiscard]] bool is_removed(Id id) const noexcept { return removed_.contains(id); }
+    /// The entity as it will be once the delta is applied; null if there will be none.
+    [[nodiscard]] entt::entity find(Id id) const {
+        if (!delta_.added.empty() && is_added(id)) {
+            return handles_[added_.find(id)];
+        }
+        return !delta_.removed.empty() && is_removed(id) ? entt::null : find_present(id);
+    }
+    /// The same, but it reports a null.
+    [[nodiscard]] entt::entity require_entity(Id id) const {
+        const entt::entity handle = find(id);
+        if (handle == entt::null) [[unlikely]] {
+            report_missing(id);
+        }
+        return handle;
+    }
+    /// What a reference will hold. It may be dead.
+    [[nodiscard]] entt::entity target_of(Id id) const {
+        return is_added(id) ? handles_[added_.find(id)] : state_.ids.handle_of(id);
+    }
+    /// In the order of the delta.
+    [[nodiscard]] std::span<const entt::entity> added() const noexcept { return handles_; }
+    /// The entity as it is now; null if there is none.
+    [[nodiscard]] entt::entity find_present(Id id) const {
+        const entt::entity handle = state_.ids.handle_of(id);
+        return entities_.contains(handle) && entities_.index(handle) < entities_.free_list() &&
+                       !transients_.contains(handle)
+                   ? handle
+                   : entt::null;
+    }
+
+private:
+    void report_missing(Id id) const;
+    void check_additions();
+    void choose_handles();
+    void check_links();
+    void check_guids();
+    void commit_links();
+    void note_arrivals();
+
+    SceneState& state_;
+    const DeltaData& delta_;
+    Base base_;
+    Problems& problems_;
+    const entt::sparse_set& entities_ = state_.registry.storage<entt::entity>();
+    const entt::sparse_set transients_ = base_ == Base::edit ? entt::sparse_set{} : state_.transients();
+    const IdIndex added_{delta_.added};
+    const IdIndex removed_{delta_.removed};
+    std::vector<entt::entity> handles_;
+    std::vector<entt::entity> doomed_;
+    struct Move {
+        entt::entity child, parent, previous;
+        bool to_front = false;
+        bool ordered = true;
+    };
+    std::vector<Move> moves_;
+};
+
+} // namespace keepsake::detail

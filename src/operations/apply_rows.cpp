@@ -1,0 +1,311 @@
+#include "operations/apply_rows.hpp"
+
+#include "base/text.hpp"
+#include "base/value_tools.hpp"
+#include "delta/update_value.hpp"
+#include "layout/value_codec.hpp"
+#include "migrate/fit.hpp"
+#include "schema/object_writer.hpp"
+#include "snapshot/references.hpp"
+#include "snapshot/row_value.hpp"
+
+namespace keepsake::detail {
+namespace {
+
+/// Where a byte of a row of fixed size lies in the object.
+std::size_t offset_in_object(const Codec& codec, std::size_t in_row) {
+    for (const Step& run : codec.steps) {
+        if (in_row < run.size) {
+            return run.offset + in_row;
+        }
+        in_row -= run.size;
+    }
+    return in_row;
+}
+
+} // namespace
+
+void RowApplier::prepare(const RowChanges& changes) {
+    const TableType& saved = changes.type();
+    const Catalog& catalog = state_.schema.catalog();
+    const TableTypePtr current =
+        saved.role == Role::property ? changes.after.type : Catalog::find(catalog.of(saved.role), saved.name);
+    if (!current) {
+        if (!catalog.retired.contains(saved.name)) {
+            prepare_unknown(changes);
+        }
+    } else if (const StoredType& type = *state_.schema.find(saved.role, current->name);
+               std::optional<Patch> patch = as_patch(type, changes)) {
+        patches_.push_back(std::move(*patch));
+    } else {
+        prepare_known(type, changes);
+    }
+}
+
+/// For updates that nothing could refuse, of components that are all there.
+std::optional<RowApplier::Patch> RowApplier::as_patch(const StoredType& type, const RowChanges& changes) {
+    const entt::sparse_set* pool = state_.pool_of(type);
+    const Layout& layout = *type.table->layout;
+    if (changes.operation != RowOperation::updated || pool == nullptr || !type.codec->only_runs ||
+        !changes.type().same_rows(*type.table) || (base_ != Base::own && (layout.content & has_ranges) != 0) ||
+        (base_ == Base::unknown && changes.before.type)) {
+        return std::nullopt;
+    }
+    Patch patch{&type, &changes.after, {}, std::vector<entt::entity>(changes.after.size())};
+    bool all_there = true;
+    changes.after.ids.for_each([&](std::size_t row, Id id) {
+        patch.handles[row] = entities_.find(id);
+        all_there = pool->contains(patch.handles[row]) && !entities_.is_added(id) && all_there;
+    });
+    if (!all_there) {
+        return std::nullopt;
+    }
+    const Leaves leaves{layout};
+    const Leaves::Mask& mask = leaves.mask_of(changes.fields);
+    std::size_t sparse_offset = 0;
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+        const Copy copy{changes.sparse ? sparse_offset : leaves[i].offset,
+                        offset_in_object(*type.codec, leaves[i].offset), leaves[i].layout->fixed_size};
+        if (mask[i] == 0) {
+            continue;
+        }
+        // A struct that is one leaf may have padding inside.
+        if (offset_in_object(*type.codec, leaves[i].offset + copy.size - 1) != copy.to + copy.size - 1 ||
+            leaves[i].layout->kind == Kind::structure) {
+            return std::nullopt;
+        }
+        sparse_offset += copy.size;
+        if (Copy* last = patch.copies.empty() ? nullptr : &patch.copies.back();
+            last != nullptr && last->from + last->size == copy.from && last->to + last->size == copy.to) {
+            last->size += copy.size;
+        } else {
+            patch.copies.push_back(copy);
+        }
+    }
+    return patch;
+}
+
+entt::entity RowApplier::owner_of(const RowChanges& changes, std::size_t row) const {
+    return changes.type().role == Role::resource ? entt::null : entities_.require_entity(changes.after.ids[row]);
+}
+
+bool RowApplier::is_there(const StoredType& type, Id id, entt::entity owner) const {
+    if (type.description->resource != nullptr) {
+        return type.description->resource->find(state_.registry) != nullptr;
+    }
+    const entt::sparse_set* pool = state_.pool_of(type);
+    return pool != nullptr && !entities_.is_added(id) && pool->contains(owner);
+}
+
+LooseRow RowApplier::live_row(const StoredType& type, entt::entity owner, const Place& place) {
+    const void* object =
+        owner == entt::null ? type.description->resource->find(state_.registry) : state_.pool_of(type)->value(owner);
+    const Objects blank = make_objects(*type.description, object == nullptr ? 1 : 0);
+    const auto id_of = [&](entt::entity handle) { return *held_.insert(state_.ids.id_of(handle)).first; };
+    LooseRow row{type.table};
+    if (!type.table->layout->is_tag()) {
+        ByteWriter out{row.bytes};
+        if (ObjectWriter writer{out, id_of, problems_.limits()};
+            !writer.write(*type.codec, blank ? blank.get() : object)) {
+            problems_.stop(writer.fault().error, place);
+            return {};
+        }
+    }
+    return row;
+}
+
+bool RowApplier::fits(const RowChanges& changes, std::size_t row, bool is_there, FunctionRef<LooseRow()> present) {
+    const bool is_strict = base_ == Base::unknown && changes.type().role != Role::property;
+    const char* finding = nullptr;
+    if (problems_.failed()) {
+        return false;
+    }
+    if (is_there && changes.operation == RowOperation::added) {
+        finding = is_strict ? "it is there already" : nullptr;
+    } else if (!is_there && changes.operation != RowOperation::added) {
+        finding = is_strict || changes.sparse ? "it is not there" : nullptr;
+    } else if (is_there && base_ == Base::unknown && changes.before.type) {
+        const LooseRow now = present();
+        finding = !now.type || mixer_.agrees(now, loose_change(changes, row)) ? nullptr : "it has another old value";
+    }
+    if (finding != nullptr) {
+        problems_.fail(wrong_base(finding), changes.after.place(row));
+    }
+    return !problems_.failed();
+}
+
+void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes) {
+    const bool is_update = changes.operation == RowOperation::updated;
+    const bool same_rows = changes.type().same_rows(*type.table);
+    std::optional<ValueUpdater> updater;
+    if (is_update && !same_rows) {
+        updater.emplace(changes, *type.table, log_, problems_);
+    }
+    TableBuilder whole{changes.after.type};
+    TableBuilder updated{updater ? updater->result_type() : type.table};
+    for (std::size_t row = 0; row < changes.after.size() && !problems_.failed(); ++row) {
+        const Id id = changes.after.ids[row];
+        if (changes.operation == RowOperation::removed && entities_.is_removed(id)) {
+            // It goes with its entity, but must have the old values all the same.
+            const entt::entity doomed = entities_.find_present(id);
+            if (const entt::sparse_set* pool = state_.pool_of(type); pool != nullptr && pool->contains(doomed)) {
+                fits(changes, row, true, [&] { return live_row(type, doomed, changes.after.place(row)); });
+            }
+            continue;
+        }
+        const entt::entity owner = owner_of(changes, row);
+        const bool there = is_there(type, id, owner);
+        const auto live = [&] { return live_row(type, owner, changes.after.place(row)); };
+        if (!fits(changes, row, there, live)) {
+            return;
+        }
+        if (changes.operation == RowOperation::removed) {
+            removals_.emplace_back(&type, owner);
+        } else if (!is_update || !there || (same_rows && changes.fields.empty())) {
+            whole.copy_row(changes.after, row);
+        } else if (const LooseRow present = live(); !present.type) {
+            return;
+        } else if (same_rows) {
+            updated.out().put_bytes(
+                mixer_.overlay(present, {}, {type.table, to_bytes(changes.after.row(row))}, changes).value().bytes);
+            updated.end_row(id);
+        } else {
+            Value value = mixer_.value_of(present);
+            merge_missing(value, decode_value(state_.carried.fields(type, owner)));
+            if (updater->update(row, value)) {
+                encode_value(value, updated.out());
+                updated.end_row(id);
+            }
+        }
+    }
+    stage(type, whole.finish(), !same_rows);
+    stage(type, updated.finish(), !same_rows);
+}
+
+void RowApplier::stage(const StoredType& type, Table table, bool replaces_unknown_fields) {
+    if (table.size() == 0 || problems_.failed()) {
+        return;
+    }
+    fit_table(table, type.table, base_ != Base::own, log_, problems_);
+    check_references(table);
+    if (problems_.failed()) {
+        return;
+    }
+    std::vector<entt::entity> handles;
+    table.ids.for_each([&](std::size_t, Id id) { handles.push_back(id == no_id ? entt::null : entities_.find(id)); });
+    const Table& kept = arrival_.keep(std::move(table));
+    if (replaces_unknown_fields) {
+        unknown_fields_.emplace_back(&type, &kept, handles);
+    }
+    arrival_.stage(
+        type, kept, std::move(handles), {.run_validators = base_ != Base::own},
+        [&](Id id) { return entities_.target_of(id); }, problems_);
+}
+
+void RowApplier::prepare_unknown(const RowChanges& changes) {
+    const TableType& type = changes.type();
+    if (changes.operation == RowOperation::added) {
+        problems_.warn_once(
+            type.name,
+            {ErrorCode::unknown_type, concat("unknown type ", quote(type.name), " is kept for the next save",
+                                             state_.schema.suggest(type.role, type.name))},
+            {nowhere, changes.after.ids[0]}, changes.after.size());
+    }
+    for (std::size_t row = 0; row < changes.after.size() && !problems_.failed(); ++row) {
+        const Id id = changes.after.ids[row];
+        if (changes.operation == RowOperation::removed && entities_.is_removed(id)) {
+            continue;
+        }
+        const entt::entity owner = owner_of(changes, row);
+        LooseRow present;
+        if (const Value* resource = type.role == Role::resource ? state_.data.find(type.name) : nullptr) {
+            present = dynamic_row(type, *resource);
+        } else if (owner != entt::null && !entities_.is_added(id)) {
+            present = state_.carried.component(owner, type.name);
+        }
+        if (!fits(changes, row, present.type != nullptr, [&] { return present; })) {
+            return;
+        }
+        Luggage& luggage = luggage_.emplace_back(Luggage{owner, type.name, {}});
+        if (changes.operation == RowOperation::removed) {
+            continue;
+        }
+        const LooseRow given = loose_row(changes.after, row);
+        const Result<LooseRow> next = present.type ? mixer_.overlay(present, {}, given, changes) : given;
+        next ? check_references(luggage.row = table_of(*next, id))
+             : problems_.fail(next.error(), changes.after.place(row));
+    }
+}
+
+void RowApplier::check_references(Table& table) {
+    if (ReferenceMapper mapper{[this](Id id) { return checked_target(id); }, problems_};
+        base_ != Base::own && mapper.concerns(table)) {
+        mapper.edit(table);
+    }
+}
+
+void RowApplier::check_references(Value& value, const Place& place) {
+    ReferenceMapper{[this](Id id) { return checked_target(id); }, problems_}.edit(value, place);
+}
+
+void RowApplier::commit(const Patch& patch) {
+    entt::sparse_set& pool = *state_.pool_of(*patch.type);
+    for (std::size_t row = 0; row < patch.handles.size(); ++row) {
+        if (pool.contains(patch.handles[row])) [[likely]] {
+            void* component = pool.value(patch.handles[row]);
+            const std::byte* bytes = patch.rows->row(row).data();
+            for (const auto& [from, to, size] : patch.copies) {
+                copy_bytes(offset_by(component, to), bytes + from, size);
+            }
+        }
+    }
+}
+
+void RowApplier::commit(const Luggage& luggage) {
+    if (luggage.entity != entt::null) {
+        state_.carried.forget_component(luggage.entity, luggage.type);
+        if (luggage.row.type) {
+            state_.carried.keep_components(luggage.row, {&luggage.entity, 1});
+        }
+    } else if (luggage.row.type) {
+        const Value resource = row_value(luggage.row, 0);
+        set_field(state_.data, {luggage.type}, &resource);
+        state_.carried.keep_resource_type(luggage.row);
+    } else {
+        state_.data.erase(luggage.type);
+    }
+}
+
+void RowApplier::commit() {
+    for (const Patch& patch : patches_) {
+        commit(patch);
+    }
+    for (const auto& [type, owner] : removals_) {
+        if (owner == entt::null) {
+            type->description->resource->erase(state_.registry);
+            state_.carried.forget_fields(*type, owner);
+        } else if (entt::sparse_set* pool = state_.pool_of(*type)) {
+            pool->remove(owner);
+        }
+    }
+    for (const auto& [type, table, handles] : unknown_fields_) {
+        for (const entt::entity owner : handles) {
+            state_.carried.forget_fields(*type, owner);
+        }
+        state_.carried.keep_fields(*type, *table, handles);
+    }
+    for (const Luggage& luggage : luggage_) {
+        commit(luggage);
+    }
+    arrival_.write_staged();
+    for (const Patch& patch : patches_) {
+        entt::sparse_set& pool = *state_.pool_of(*patch.type);
+        for (const entt::entity entity : patch.handles) {
+            if (pool.contains(entity)) {
+                patch.type->description->pool->signal_update(pool, entity);
+            }
+        }
+    }
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,108 @@
+#include "operations/kept_references.hpp"
+
+#include "schema/object_writer.hpp"
+#include "snapshot/references.hpp"
+
+namespace keepsake::detail {
+
+Id SurvivorReferences::new_id(Id old_id, bool trusts_ids) {
+    const entt::entity target = state_.ids.handle_of(old_id);
+    if (!state_.registry.valid(target)) {
+        return no_id;
+    }
+    if (survivors_.contains(target) || level_.is_matched(target)) {
+        return new_ids_.id_of(target);
+    }
+    if (const Guid guid = state_.scene.entity(target).guid()) {
+        if (!guids_) {
+            guids_.emplace(image_, Property::guid);
+            by_guid_ = ids_by_guid(image_);
+        }
+        if (const auto found = by_guid_.find(guid); found != by_guid_.end()) {
+            return found->second;
+        }
+        if (guids_->has(old_id)) {
+            return no_id; // The same id, but another entity.
+        }
+    }
+    return trusts_ids && index_.contains(old_id) ? old_id : no_id;
+}
+
+void SurvivorReferences::stage_one(Arrival& arrival, const StoredType& type, entt::entity owner, const void* object,
+                                   bool trusts_ids, Problems& problems) {
+    bool changes = false;
+    const auto id_of = [&](entt::entity handle) { return state_.ids.id_of(handle); };
+    const auto map = [&](Id old_id) {
+        const Id id = new_id(old_id, trusts_ids);
+        changes = changes || id != old_id || new_ids_.handle_of(id) != state_.ids.handle_of(old_id);
+        return id;
+    };
+    TableBuilder builder{type.table};
+    ObjectWriter writer{builder.out(), id_of, problems.limits()};
+    if (!writer.write(*type.codec, object)) {
+        problems.fail(writer.fault().error, {.subject = "Transient " + type.table->name, .path = writer.fault().path});
+        return;
+    }
+    builder.end_row(no_id);
+    Table table = builder.finish();
+    // Losing a target is no fault of the file's, so it is no warning.
+    Problems unheard{{}};
+    ReferenceMapper{map, unheard}.edit(table);
+    if (changes) {
+        arrival.stage(type, arrival.keep(std::move(table)), {owner}, {}, problems);
+    }
+}
+
+void SurvivorReferences::stage(Arrival& arrival, bool resources_survive, FunctionRef<bool(std::string_view)> wants,
+                               Problems& problems) {
+    for (const StoredType& type : state_.schema.types()) {
+        if ((type.table->layout->content & (has_references | has_values)) == 0) {
+            continue;
+        }
+        if (const entt::sparse_set* pool = state_.pool_of(type)) {
+            for (const entt::entity survivor : survivors_) {
+                if (const void* component = pool->contains(survivor) ? pool->value(survivor) : nullptr) {
+                    stage_one(arrival, type, survivor, component, !is_the_levels(survivor), problems);
+                }
+            }
+            if (level_.matches().empty() || level_.decides(type, wants)) {
+                continue;
+            }
+            std::map<Id, entt::entity> keepers = level_.matches();
+            for (const Table* saved : arrival.tables_of(type)) {
+                saved->ids.for_each([&](std::size_t, Id id) { keepers.erase(id); });
+            }
+            // A type that a filter keeps out has come from the same line of saves. Any other has come from a patch.
+            const bool trusts_ids = !wants(type.table->name);
+            for (const auto& [id, placed] : keepers) {
+                if (pool->contains(placed)) {
+                    stage_one(arrival, type, placed, pool->value(placed), trusts_ids, problems);
+                }
+            }
+        } else if (const ResourceOps* ops = type.description->resource; ops != nullptr && resources_survive) {
+            if (const void* resource = ops->find(state_.registry)) {
+                stage_one(arrival, type, entt::null, resource, true, problems);
+            }
+        }
+    }
+}
+
+std::vector<std::pair<entt::entity, entt::entity>> SurvivorReferences::new_parents() {
+    std::vector<std::pair<entt::entity, entt::entity>> links;
+    for (const entt::entity survivor : std::span{survivors_.data(), survivors_.size()}) {
+        const Entity parent = state_.scene.entity(survivor).parent();
+        const bool is_replaced = parent && !survivors_.contains(parent.handle());
+        if (const Id id = is_replaced ? new_id(parent.id(), !is_the_levels(survivor)) : no_id; id != no_id) {
+            links.emplace_back(survivor, new_ids_.handle_of(id));
+        }
+    }
+    return links;
+}
+
+Value SurvivorReferences::remapped(Value data) {
+    Problems unheard{{}};
+    ReferenceMapper{[this](Id id) { return new_id(id, true); }, unheard}.edit(data, {});
+    return data;
+}
+
+} // namespace keepsake::detail

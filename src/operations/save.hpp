@@ -1,0 +1,45 @@
+#pragma once
+
+#include "snapshot/snapshot_data.hpp"
+
+#include <keepsake/scene.hpp>
+
+#include <optional>
+#include <string>
+
+namespace keepsake::detail {
+
+/// A save in two halves: capture() needs the scene, and finish() does not. Using one again reuses its memory.
+class SaveInProgress {
+public:
+    enum class Finish : std::uint8_t {
+        /// Before the scene changes, and on its thread, so the image may point into its pools.
+        at_once,
+        /// On any thread, even after the scene and its schema are gone.
+        later,
+    };
+
+    SaveInProgress() = default;
+    SaveInProgress(const SaveInProgress&) = delete;
+    SaveInProgress& operator=(const SaveInProgress&) = delete;
+    ~SaveInProgress() = default;
+
+    /// Does only what needs the scene or the game's code; finish() reports its errors. Messages lead with `target`.
+    void capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target, Finish finish);
+
+    /// Both are for the time between the halves.
+    [[nodiscard]] Image& image() noexcept { return image_; }
+    [[nodiscard]] Problems& problems() noexcept { return *problems_; }
+
+    /// Checks references and ranges, and replaces the content of `out` with the save. On failure `out` is empty.
+    Result<SaveReport> finish(Bytes& out, const Executor& executor = {});
+
+private:
+    Image image_;
+    EncodeOptions options_;
+    std::string target_;
+    /// Points into `target_`.
+    std::optional<Problems> problems_;
+};
+
+} // namespace keepsake::detail

@@ -1,0 +1,118 @@
+#include "operations/save_hooks.hpp"
+
+#include "scene/capture/capture.hpp"
+#include "scene/hierarchy.hpp"
+#include "schema/object_reader.hpp"
+#include "schema/object_writer.hpp"
+
+namespace keepsake::detail {
+namespace {
+
+/// A copy, because hooks may change the pool.
+std::vector<entt::entity> holders_of(const SceneState& state, const StoredType& type) {
+    const entt::sparse_set* pool = state.pool_of(type);
+    return pool != nullptr ? std::vector(pool->rbegin(), pool->rend()) : std::vector<entt::entity>{};
+}
+
+/// A hook may have destroyed an entity of the set, and made this one in its slot.
+void leave_out(entt::sparse_set& left_out, entt::entity entity) {
+    if (left_out.current(entity) == HandleTraits::to_version(entt::tombstone)) {
+        left_out.push(entity);
+    } else {
+        left_out.bump(entity);
+    }
+}
+
+/// Gives the row of the edited copy to `out`. False if a hook refuses the entity, or on a fault.
+bool run_on_copy(const SceneState& state, const StoredType& type, entt::entity entity, ByteWriter& out,
+                 Problems& problems) {
+    const auto id_of = [&](entt::entity handle) { return state.ids.id_of(handle); };
+    const auto handle_of = [&](Id id) { return state.ids.handle_of(id); };
+    ObjectWriter writer{out, id_of, problems.limits()};
+    ObjectReader reader{handle_of, {.run_validators = false}};
+    const auto fail = [&](const Fault& fault) {
+        problems.fail(fault.error, {nowhere, id_of(entity), type.table->name, fault.path});
+        return false;
+    };
+    // Through a row, which copies even a type that has no copy constructor.
+    const Objects copy = make_objects(*type.description, 1);
+    const void* live = state.pool_of(type)->value(entity);
+    const std::size_t start = out.size();
+    if (!writer.write(*type.codec, live != nullptr ? live : copy.get())) {
+        return fail(writer.fault());
+    }
+    if (!reader.read_row(*type.codec, out.since(start), copy.get())) {
+        return fail(reader.fault());
+    }
+    out.truncate(start);
+    const auto keeps = [&](const SaveHook& hook) { return hook(state.scene.entity(entity), copy.get()); };
+    return std::ranges::all_of(type.description->on_save, keeps) &&
+           (type.table->layout->is_tag() || writer.write(*type.codec, copy.get()) || fail(writer.fault()));
+}
+
+} // namespace
+
+SaveHooks::SaveHooks(const SceneState& state, const SaveOptions& options, entt::sparse_set& left_out,
+                     Problems& problems) {
+    for (const StoredType& type : state.schema.types()) {
+        if (type.description->on_save.empty() || !is_listed(options.components, type.table->name)) {
+            continue;
+        }
+        TableBuilder rows{type.table};
+        for (const entt::entity entity : holders_of(state, type)) {
+            if (entity == entt::tombstone || !state.pool_of(type)->contains(entity) || left_out.contains(entity) ||
+                problems.failed()) {
+                continue;
+            }
+            if (run_on_copy(state, type, entity, rows.out(), problems)) {
+                rows.end_row(state.ids.id_of(entity));
+                continue;
+            }
+            rows.abandon_row();
+            if (state.registry.valid(entity)) {
+                for (const entt::entity refused : Hierarchy{state.registry}.subtree(entity)) {
+                    leave_out(left_out, refused);
+                }
+            }
+        }
+        copies_.push_back(rows.finish());
+    }
+    // Hooks may have made more of them.
+    for (const entt::entity transient : copies_.empty() ? entt::sparse_set{} : state.transients()) {
+        leave_out(left_out, transient);
+    }
+}
+
+void SaveHooks::write(Image& image) const {
+    for (const Table& copies : copies_) {
+        const auto table = std::ranges::find(image.tables, copies.type, &Table::type);
+        if (table == image.tables.end()) {
+            continue;
+        }
+        const IdIndex index{copies.ids};
+        TableBuilder edited{copies.type};
+        table->ids.for_each([&](std::size_t row, Id id) {
+            edited.out().put_bytes(index.contains(id) ? copies.row(index.find(id)) : table->row(row));
+            edited.end_row(id);
+        });
+        Table rows = edited.finish();
+        table->owned = std::move(rows.owned);
+        table->ends = std::move(rows.ends);
+    }
+}
+
+void run_before_load(SceneState& state, const entt::sparse_set& untouched) {
+    for (const StoredType& type : state.schema.types()) {
+        for (const UnloadHook& hook : type.description->before_load) {
+            const Objects blank = make_objects(*type.description, type.description->pool->page_size == 0 ? 1 : 0);
+            for (const entt::entity entity : holders_of(state, type)) {
+                if (entt::sparse_set& pool = *state.pool_of(type);
+                    entity != entt::tombstone && pool.contains(entity) && !untouched.contains(entity)) {
+                    hook(state.scene.entity(entity), blank ? blank.get() : pool.value(entity));
+                }
+            }
+        }
+    }
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,350 @@
+#include "scene/capture/capture.hpp"
+
+#include "base/text.hpp"
+#include "base/value_tools.hpp"
+#include "layout/value_codec.hpp"
+#include "scene/hierarchy.hpp"
+#include "schema/built_in.hpp"
+#include "schema/object_writer.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+namespace {
+
+/// The first `size` places of a pool, less those that are not saved.
+class SavedRange {
+public:
+    SavedRange(const entt::sparse_set& pool, std::size_t size, const entt::sparse_set& left_out)
+        : pool_{pool}, size_{size} {
+        if (pool.contiguous() && left_out.size() < size / 8) {
+            for (const entt::entity entity : left_out) {
+                if (pool.contains(entity)) {
+                    gaps_.push_back({pool.index(entity), bits_of(entity)});
+                }
+            }
+            std::ranges::sort(gaps_, {}, &Gap::position);
+            return;
+        }
+        for (std::size_t position = 0; position < size; ++position) {
+            if (const entt::entity entity = pool[position]; entity == entt::tombstone || left_out.contains(entity)) {
+                gaps_.push_back({position, bits_of(entity)});
+            }
+        }
+    }
+
+    [[nodiscard]] const std::vector<Gap>& gaps() const noexcept { return gaps_; }
+
+    /// Calls `visit(first, count)` for each stretch without a gap that lies within one page.
+    template <class Visit>
+    void for_each_run(std::size_t page_size, Visit visit) const {
+        std::size_t first = 0;
+        for (std::size_t gap = 0; gap <= gaps_.size(); ++gap) {
+            const auto end = gap < gaps_.size() ? static_cast<std::size_t>(gaps_[gap].position) : size_;
+            while (first < end) {
+                const std::size_t count = std::min(end - first, page_size - first % page_size);
+                visit(first, count);
+                first += count;
+            }
+            ++first;
+        }
+    }
+
+    void write_ids(const IdTable& ids, bool may_borrow, IdColumn& column) const {
+        constexpr std::size_t width = sizeof(entt::entity);
+        if (ids.empty() && gaps_.empty()) {
+            const ByteView all{pool_.data(), size_ * width};
+            may_borrow ? column.borrow(all, width) : column.assign(all, width);
+            return;
+        }
+        column.clear();
+        for_each_run(SIZE_MAX, [&](std::size_t first, std::size_t count) {
+            if (ids.empty()) {
+                column.append({pool_.data() + first, count * width}, width);
+                return;
+            }
+            for (const entt::entity entity : std::span{pool_.data() + first, count}) {
+                column.push_back(ids.id_of(entity));
+            }
+        });
+    }
+
+    /// `nowhere` for an entity that is not in the range.
+    [[nodiscard]] std::size_t row_of(entt::entity entity) const {
+        if (!pool_.contains(entity)) {
+            return nowhere;
+        }
+        const std::size_t position = pool_.index(entity);
+        const auto gap = std::ranges::lower_bound(gaps_, position, {}, &Gap::position);
+        return gap != gaps_.end() && gap->position == position
+                   ? nowhere
+                   : position - static_cast<std::size_t>(gap - gaps_.begin());
+    }
+
+private:
+    const entt::sparse_set& pool_;
+    std::size_t size_;
+    std::vector<Gap> gaps_;
+};
+
+class Capturer {
+public:
+    Capturer(const SceneState& state, const CaptureRequest& request, Image& image, Problems& problems)
+        : state_{state}, request_{request}, image_{image}, problems_{problems} {}
+
+    void capture() {
+        capture_entities();
+        capture_values();
+        for (const StoredType& type : state_.schema.types()) {
+            if (problems_.failed()) {
+                break;
+            }
+            if (type.table->role == Role::resource) {
+                capture_resource(type);
+            } else if (type.table->role == Role::property || is_built_in(type.table->name) ||
+                       is_listed(request_.components, type.table->name)) {
+                capture_pool(type);
+            }
+        }
+        image_.tables.resize(used_);
+        if (Table parents = capture_parents(state_, request_.left_out); parents.size() != 0) {
+            image_.tables.push_back(std::move(parents));
+        }
+        state_.carried.write_components(
+            image_, request_.left_out, [&](std::string_view name) { return is_listed(request_.components, name); },
+            *this);
+        state_.carried.write_resources(image_);
+    }
+
+    void capture_only(std::span<const StoredType* const> types) {
+        for (const StoredType* type : types) {
+            capture_pool(*type);
+        }
+        image_.tables.resize(used_);
+    }
+
+    Id operator()(entt::entity handle) const { return state_.ids.id_of(handle); }
+
+private:
+    /// A world has the same tables from one capture to the next, so each finds its memory where it left it.
+    Table& next_table(const StoredType& type) {
+        if (used_ == image_.tables.size()) {
+            image_.tables.emplace_back();
+        }
+        Table& table = image_.tables[used_++];
+        table.recycle(type.table);
+        return table;
+    }
+
+    void capture_entities() {
+        const entt::sparse_set& entities = state_.registry.storage<entt::entity>();
+        const std::size_t alive = entities.free_list();
+        const SavedRange range{entities, alive, request_.left_out};
+        range.write_ids(state_.ids, request_.may_borrow, image_.entities);
+
+        HandleState& handles = image_.handles;
+        if (!request_.exact) {
+            handles = {};
+            return;
+        }
+        handles.slot_bits = slot_bits;
+        handles.gaps = range.gaps();
+        handles.free_list.assign({entities.data() + alive, (entities.size() - alive) * sizeof(entt::entity)},
+                                 sizeof(entt::entity));
+        handles.aliases = state_.ids.aliases();
+        // A handle whose value an alias has taken has an id that differs too.
+        for (const Alias& alias : state_.ids.aliases()) {
+            const entt::entity shadowed = as_handle(bits_of(alias.id));
+            if (shadowed != entt::null && state_.registry.valid(shadowed)) {
+                handles.aliases.push_back({state_.ids.id_of(shadowed), bits_of(shadowed)});
+            }
+        }
+        std::ranges::sort(handles.aliases, {}, &Alias::id);
+        const auto repeats = std::ranges::unique(handles.aliases, {}, &Alias::id);
+        handles.aliases.erase(repeats.begin(), repeats.end());
+    }
+
+    void capture_values() {
+        image_.is_plain_data = false;
+        image_.name = state_.name;
+        image_.scene_version = state_.schema.scene_version();
+        image_.time.reset();
+        image_.metadata = checked(state_.metadata, "metadata");
+        image_.data = request_.scene_data ? checked(state_.data, "sceneData") : Value{};
+        image_.unknown_keys = state_.unknown_keys;
+        image_.lineage = state_.lineage;
+        image_.may_dangle = true;
+        image_.data_origin = nowhere;
+    }
+
+    Value checked(const Value& object, const char* subject) {
+        if (std::optional<Fault> fault = find_unloadable_object(object, problems_.limits())) {
+            problems_.fail(std::move(fault->error), {.subject = subject, .path = std::move(fault->path)});
+            return {};
+        }
+        return object;
+    }
+
+    void capture_resource(const StoredType& type) {
+        if (image_.data.contains(type.table->name)) {
+            problems_.fail({ErrorCode::duplicate, "a resource has the same name"},
+                           {.subject = "sceneData", .path = {type.table->name}});
+        }
+        const void* resource = request_.scene_data ? type.description->resource->find(state_.registry) : nullptr;
+        if (resource == nullptr) {
+            return;
+        }
+        Table& table = next_table(type);
+        table.ids.clear();
+        table.ids.push_back(no_id);
+        ByteWriter out{table.owned};
+        ObjectWriter writer{out, *this, problems_.limits()};
+        if (!type.table->layout->is_tag()) {
+            write_objects(writer, type, resource, 1, table, 0);
+        }
+        state_.carried.write_fields(type, table, [](entt::entity) { return nowhere; });
+    }
+
+    /// The packed writer takes a component's rows as one block, and a RowEditor walks them from the start.
+    [[nodiscard]] bool needs_ends(const Table& table) const {
+        return !table.has_fixed_rows() &&
+               !(request_.may_borrow && !request_.to_compare && table.type->role == Role::component);
+    }
+
+    /// `row` is that of the first object.
+    void write_objects(ObjectWriter& writer, const StoredType& type, const void* first, std::size_t count, Table& table,
+                       std::size_t row) {
+        const std::size_t written =
+            writer.write_rows(*type.codec, first, count, needs_ends(table) ? &table.ends : nullptr);
+        if (written != count) {
+            problems_.fail(writer.fault().error, table.place(row + written, writer.fault().path));
+        }
+    }
+
+    void capture_pool(const StoredType& type) {
+        const entt::sparse_set* pool = state_.pool_of(type);
+        if (pool == nullptr || pool->empty()) {
+            return;
+        }
+        const SavedRange range{*pool, pool->size(), request_.left_out};
+        if (range.gaps().size() == pool->size() && !request_.exact) {
+            return;
+        }
+        Table& table = next_table(type);
+        range.write_ids(state_.ids, request_.may_borrow, table.ids);
+        if (request_.exact) {
+            table.gaps = range.gaps();
+        }
+        write_rows(type, *pool, range, table);
+        state_.carried.write_fields(type, table, [&](entt::entity entity) { return range.row_of(entity); });
+    }
+
+    void write_rows(const StoredType& type, const entt::sparse_set& pool, const SavedRange& range, Table& table) {
+        ByteWriter out{table.owned};
+        const Layout& layout = *type.table->layout;
+        if (layout.is_tag()) {
+            return;
+        }
+        const Codec& codec = *type.codec;
+        const PoolOps& ops = *type.description->pool;
+        const std::size_t stride = codec.binding->size;
+        const bool in_runs = (codec.plain || codec.only_runs) && layout.fixed_depth <= problems_.limits().max_nesting;
+        const bool borrows =
+            in_runs && codec.plain && request_.may_borrow &&
+            (request_.to_compare || (type.table->role == Role::component && (layout.content & has_ranges) == 0));
+        if (!borrows) {
+            out.expect(table.size() * (type.table->has_fixed_rows() ? layout.fixed_size : stride));
+            table.ends.reserve(needs_ends(table) ? table.size() : 0);
+        }
+
+        ObjectWriter writer{out, *this, problems_.limits(), state_.ids.empty()};
+        std::size_t row = 0;
+        // A type without payload has no pages, but may still have fields behind getters.
+        const Objects blank = make_objects(*type.description, ops.page_size == 0 ? 1 : 0);
+        range.for_each_run(std::max<std::size_t>(ops.page_size, 1), [&](std::size_t first, std::size_t count) {
+            const void* objects =
+                blank ? blank.get() : offset_by(ops.page(pool, first / ops.page_size), first % ops.page_size * stride);
+            if (borrows) {
+                table.pages.emplace_back(objects, count * stride);
+                table.page_ends.push_back(row + count);
+            } else if (in_runs) {
+                writer.write_runs(codec, objects, count);
+            } else if (!problems_.failed()) {
+                write_objects(writer, type, objects, count, table, row);
+            }
+            if (row == 0 && !table.has_fixed_rows() && count < table.size()) {
+                // The first rows hint at the rest, and growing later would copy them all. They may mislead, though.
+                out.expect(table.size() * std::min(out.size() / count * 9 / 8, stride * 8));
+            }
+            row += count;
+        });
+    }
+
+    const SceneState& state_;
+    const CaptureRequest& request_;
+    Image& image_;
+    Problems& problems_;
+    std::size_t used_ = 0;
+};
+
+} // namespace
+
+void capture_world(const SceneState& state, const CaptureRequest& request, Image& image, Problems& problems) {
+    require(!state.committing, "a listener or hook must not save or capture during a load");
+    Capturer{state, request, image, problems}.capture();
+}
+
+void capture_pools(const SceneState& state, std::span<const StoredType* const> types, const entt::sparse_set& left_out,
+                   Image& image, Problems& problems) {
+    const CaptureRequest request{.left_out = left_out, .exact = false, .may_borrow = true, .to_compare = true};
+    Capturer{state, request, image, problems}.capture_only(types);
+}
+
+Table capture_parents(const SceneState& state, const entt::sparse_set& left_out) {
+    TableBuilder builder{property_type(Property::parent)};
+    const auto* nodes = std::as_const(state.registry).storage<Node>();
+    if (nodes == nullptr) {
+        return builder.finish();
+    }
+    std::vector<std::pair<Id, entt::entity>> parents;
+    for (const auto& [entity, node] : nodes->reach()) {
+        if (node.first_child != entt::null && !left_out.contains(entity)) {
+            parents.emplace_back(state.ids.id_of(entity), entity);
+        }
+    }
+    std::ranges::sort(parents);
+    for (const auto& [id, parent] : parents) {
+        for (entt::entity child = nodes->get(parent).first_child; child != entt::null; child = nodes->get(child).next) {
+            if (!left_out.contains(child)) {
+                builder.out().put(id);
+                builder.end_row(state.ids.id_of(child));
+            }
+        }
+    }
+    return builder.finish();
+}
+
+} // namespace keepsake::detail
+
+namespace keepsake {
+
+Result<Snapshot> Scene::capture(const CaptureOptions& options) const {
+    Snapshot snapshot;
+    const Result<void> captured = capture_into(snapshot, options);
+    return captured ? Result<Snapshot>{std::move(snapshot)} : captured.error();
+}
+
+Result<void> Scene::capture_into(Snapshot& snapshot, const CaptureOptions& options) const {
+    using namespace detail;
+    Problems problems{{.limits = options.limits}};
+    Image& image = SnapshotAccess::overwrite(snapshot);
+    capture_world(*state_, {.left_out = state_->transients()}, image, problems);
+    if (!problems.failed()) {
+        return {};
+    }
+    Error error = word_problems(problems, image).errors.front();
+    snapshot = {};
+    return error;
+}
+
+} // namespace keepsake

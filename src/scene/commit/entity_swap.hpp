@@ -1,0 +1,18 @@
+#pragma once
+
+#include "scene/commit/handle_plan.hpp"
+
+namespace keepsake::detail {
+
+/// Destroys every entity that is not in `kept`, those that listeners create meanwhile too.
+void destroy_all_but(SceneState& state, FunctionRef<bool(entt::entity)> kept);
+
+/// Gives the registry the placement's entities and free list. What is alive must be `survivors`, or in the placement.
+/// `saved` has the survivors' former places. False if the order could not be kept.
+bool install_entities(entt::registry& registry, const Placement& placement, const entt::sparse_set& survivors,
+                      const HandleState& saved);
+
+/// Creates entities whose handles were chosen beforehand.
+void create_entities(entt::registry& registry, std::span<const entt::entity> handles);
+
+} // namespace keepsake::detail

@@ -1,0 +1,178 @@
+#include "scene/commit/pool_order.hpp"
+
+#include "scene/commit/handle_set.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+namespace {
+
+bool is_hole(entt::entity entity) {
+    return entity == entt::tombstone;
+}
+
+/// Entities that the order lacks end up last.
+void swap_into_order(entt::sparse_set& pool, Handles order) {
+    const auto bytes_from = [](Handles handles, std::size_t first) {
+        return ByteView{handles.data() + first, (handles.size() - first) * sizeof(entt::entity)};
+    };
+    std::size_t position = 0;
+    for (std::size_t next = 0; next < order.size(); ++next) {
+        if (position < pool.size() && pool[position] == order[next]) {
+            const std::size_t in_place =
+                common_start(bytes_from(handles_in(pool), position), bytes_from(order, next)) / sizeof(entt::entity);
+            position += in_place;
+            next += in_place - 1;
+        } else if (const entt::entity entity = order[next];
+                   !is_hole(entity) && pool.contains(entity) && pool.index(entity) >= position) {
+            pool.swap_elements(pool[position++], entity);
+        }
+    }
+}
+
+/// The positions of the holes, in the order that the pool will fill them. Each tombstone names the next.
+std::vector<std::size_t> hole_chain(Handles order) {
+    std::vector<bool> is_named(order.size());
+    for (const entt::entity entity : order) {
+        if (is_hole(entity) && slot_of(entity) < order.size()) {
+            is_named[slot_of(entity)] = true;
+        }
+    }
+    std::vector<std::size_t> chain;
+    std::vector<bool> seen(order.size());
+    // The second pass only finds something in a file whose chain is a loop.
+    for (const bool heads_only : {true, false}) {
+        for (std::size_t first = 0; first < order.size(); ++first) {
+            for (std::size_t at = first;
+                 !(heads_only && is_named[first]) && at < order.size() && is_hole(order[at]) && !seen[at];
+                 at = slot_of(order[at])) {
+                seen[at] = true;
+                chain.push_back(at);
+            }
+        }
+    }
+    return chain;
+}
+
+/// For an in_place_delete pool. Stand-ins fill the holes while components move, and are then removed so as to leave the
+/// holes that the order has. Components that are where they belong keep their address.
+void arrange_with_holes(entt::sparse_set& pool, Handles order) {
+    std::vector<entt::entity> wanted;
+    std::vector<entt::entity> present;
+    std::ranges::remove_copy_if(order, std::back_inserter(wanted), is_hole);
+    std::ranges::remove_copy_if(handles_in(pool), std::back_inserter(present), is_hole);
+    std::ranges::sort(wanted);
+    std::ranges::sort(present);
+    if (wanted != present || std::max(order.size(), pool.size()) >= slot_count) {
+        return;
+    }
+
+    for (HandleTraits::entity_type slot = 0; !pool.contiguous() || pool.size() < order.size(); ++slot) {
+        if (const entt::entity stand_in{slot}; pool.current(stand_in) == HandleTraits::to_version(entt::tombstone)) {
+            pool.push(stand_in);
+        }
+    }
+    for (std::size_t position = 0; position < order.size(); ++position) {
+        if (!is_hole(order[position]) && pool[position] != order[position]) {
+            pool.swap_elements(pool[position], order[position]);
+        }
+    }
+    for (std::size_t position = order.size(); position < pool.size(); ++position) {
+        pool.erase(pool[position]);
+    }
+    pool.compact();
+    const std::vector<std::size_t> chain = hole_chain(order);
+    std::for_each(chain.rbegin(), chain.rend(), [&](std::size_t position) { pool.erase(pool[position]); });
+}
+
+/// The game may point at the components of its Transient entities, and expects no load to touch them.
+bool would_move(const entt::sparse_set& transients, const entt::sparse_set& pool, Handles order) {
+    return std::any_of(transients.begin(), transients.end(), [&](entt::entity entity) {
+        return pool.contains(entity) && (pool.index(entity) >= order.size() || order[pool.index(entity)] != entity);
+    });
+}
+
+/// A group keeps its members at the front of the pools that it owns, and does not tell how many they are. So the only
+/// safe way to reorder those pools is to take components out and add them again, which the group hears of.
+void reseat(SceneState& state, std::span<const PoolOrder* const> owned, std::size_t from, Reseated& reseated) {
+    struct Taken {
+        std::vector<entt::entity> entities;
+        Objects values;
+    };
+    std::vector<Taken> taken;
+    for (const PoolOrder* order : owned) {
+        const TypeDescription& type = *order->type->description;
+        entt::sparse_set& pool = *state.pool_of(*order->type);
+        const Handles tail = handles_in(pool).subspan(std::min(from, pool.size()));
+        entt::sparse_set sorted;
+        sorted.push(tail.begin(), tail.end());
+        swap_into_order(sorted, order->entities);
+
+        Taken& out = taken.emplace_back(Taken{{sorted.rbegin(), sorted.rend()}, make_objects(type, sorted.size())});
+        for (const entt::entity entity : std::vector(tail.rbegin(), tail.rend())) {
+            if (pool.contains(entity)) {
+                type.pool->take(pool, entity, offset_by(out.values.get(), sorted.index(entity) * type.binding->size));
+            }
+        }
+    }
+    for (std::size_t i = 0; i < owned.size(); ++i) {
+        const TypeDescription& type = *owned[i]->type->description;
+        entt::sparse_set& pool = *state.pool_of(*owned[i]->type);
+        for (std::size_t row = 0; row < taken[i].entities.size(); ++row) {
+            if (const entt::entity entity = taken[i].entities[row];
+                state.registry.valid(entity) && !pool.contains(entity)) {
+                reseated[owned[i]->type].push_back(entity);
+                type.pool->emplace(pool, entity, offset_by(taken[i].values.get(), row * type.binding->size));
+            }
+        }
+    }
+}
+
+/// Where an owned pool first departs from its order, entities that it lacks aside; `nowhere` if it does not.
+std::size_t first_misplaced(const entt::sparse_set& pool, Handles order) {
+    std::size_t position = 0;
+    for (const entt::entity entity : order) {
+        if (is_hole(entity) || !pool.contains(entity)) {
+            continue;
+        }
+        if (position == pool.size() || pool[position] != entity) {
+            return std::min(position, pool.size() - 1);
+        }
+        ++position;
+    }
+    return nowhere;
+}
+
+} // namespace
+
+bool arrange_pools(SceneState& state, std::span<const PoolOrder> orders, Reseated& reseated) {
+    const auto is_in_order = [&](const PoolOrder& order) {
+        const Handles present = handles_in(*state.pool_of(*order.type));
+        return same_bytes({present.data(), present.size_bytes()},
+                          {order.entities.data(), Handles{order.entities}.size_bytes()});
+    };
+    std::vector<const PoolOrder*> owned;
+    std::size_t reseat_from = nowhere;
+    bool exact = true;
+    for (const PoolOrder& order : orders) {
+        const PoolOps& ops = *order.type->description->pool;
+        entt::sparse_set& pool = *state.pool_of(*order.type);
+        if (ops.is_owned(state.registry)) {
+            owned.push_back(&order);
+            reseat_from = std::min(reseat_from, is_in_order(order) ? nowhere : first_misplaced(pool, order.entities));
+        } else if (!is_in_order(order)) {
+            if (pool.policy() != entt::deletion_policy::in_place) {
+                swap_into_order(pool, order.entities);
+            } else if (!would_move(state.transients(), pool, order.entities)) {
+                ops.muted(pool, [&](entt::sparse_set& bare) { arrange_with_holes(bare, order.entities); });
+            }
+            exact = exact && is_in_order(order);
+        }
+    }
+    if (reseat_from != nowhere) {
+        reseat(state, owned, reseat_from, reseated);
+    }
+    return exact && std::ranges::all_of(owned, [&](const PoolOrder* order) { return is_in_order(*order); });
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "delta/loose_rows.hpp"
+#include "schema/compiled_schema.hpp"
+#include "snapshot/snapshot_data.hpp"
+
+#include <map>
+#include <span>
+
+namespace keepsake::detail {
+
+/// What loads brought that the schema does not know, kept for the next save. The data of an entity lies in components
+/// of its own, and so goes with it.
+class Carried {
+public:
+    using IdOf = FunctionRef<Id(entt::entity)>;
+
+    explicit Carried(entt::registry& registry) noexcept : registry_{registry} {}
+    Carried(const Carried&) = delete;
+    Carried& operator=(const Carried&) = delete;
+    ~Carried();
+
+    /// `handles` are those of the table's rows.
+    void keep_components(const Table& table, std::span<const entt::entity> handles);
+    void keep_fields(const StoredType& type, const Table& table, std::span<const entt::entity> handles);
+    /// Its value goes into the scene data; this remembers its versions.
+    void keep_resource_type(const Table& table);
+
+    /// Forgets what the entities outside `except` carry.
+    void forget_entities(const entt::sparse_set& except);
+    void forget_resources();
+
+    /// For deltas, which change one thing at a time. The entity is null for a resource.
+    [[nodiscard]] LooseRow component(entt::entity entity, std::string_view type) const;
+    void forget_component(entt::entity entity, std::string_view type);
+    [[nodiscard]] ByteView fields(const StoredType& type, entt::entity entity) const;
+    void forget_fields(const StoredType& type, entt::entity entity);
+
+    /// Of the components that the entity carries.
+    [[nodiscard]] std::vector<std::string> type_names(entt::entity entity) const;
+    /// The newest version of the type that any entity carries; null if none does.
+    [[nodiscard]] TableTypePtr newest_type(std::string_view name) const;
+    [[nodiscard]] bool has_type(std::string_view name) const { return newest_type(name) != nullptr; }
+    /// Of a resource in the scene data.
+    [[nodiscard]] std::uint32_t resource_version(std::string_view name) const;
+    /// Whether the entity carries a component of one of these types.
+    [[nodiscard]] bool carries_any(entt::entity entity, FunctionRef<bool(std::string_view)> wanted) const;
+
+    /// Adds a table for each wanted type.
+    void write_components(Image& image, const entt::sparse_set& left_out, FunctionRef<bool(std::string_view)> wanted,
+                          IdOf id_of) const;
+    /// Gives a captured table its extras. `row_of` is `nowhere` for an entity that the table lacks.
+    void write_fields(const StoredType& type, Table& table, FunctionRef<std::size_t(entt::entity)> row_of) const;
+    /// Turns the scene data that came as resources back into them.
+    void write_resources(Image& image) const;
+
+    /// What an entity carries of one type, as keep_components and keep_fields take it.
+    struct Parcel {
+        /// One row of an unknown component, or no row and the extra of a known one.
+        Table table;
+        const StoredType* known = nullptr;
+    };
+    [[nodiscard]] std::vector<Parcel> parcels_of(entt::entity entity) const;
+    /// Whether this is the pool that holds it all.
+    [[nodiscard]] static bool is_own(const entt::sparse_set& pool) noexcept;
+
+private:
+    struct UnknownFields {
+        NestedVersions versions;
+        /// Of a resource. Those of components are on their entities.
+        Bytes fields;
+        /// Drops them when the game removes the component, so that a new one starts clean.
+        RemovalWatcher watcher;
+    };
+
+    entt::registry& registry_;
+    std::uint64_t next_order_ = 0;
+    std::map<const StoredType*, UnknownFields> unknown_fields_;
+    std::map<std::string, TableTypePtr, std::less<>> resource_types_;
+};
+
+} // namespace keepsake::detail
