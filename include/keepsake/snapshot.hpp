@@ -9,11 +9,11 @@
 
 namespace keepsake {
 namespace detail {
-struct Image;
+struct SnapshotData;
 struct SnapshotAccess;
 } // namespace detail
 
-/// An immutable image of a world, from Scene::capture or decode. It needs neither the scene nor the schema, copies
+/// An immutable snapshot of a world, from Scene::capture or decode. It needs neither the scene nor the schema, copies
 /// share their memory, and any threads may read it. A default one is an empty world.
 class Snapshot {
 public:
@@ -29,7 +29,7 @@ public:
 
 private:
     friend struct detail::SnapshotAccess;
-    std::shared_ptr<detail::Image> image_;
+    std::shared_ptr<detail::SnapshotData> data_;
 };
 
 } // namespace keepsake

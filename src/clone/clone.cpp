@@ -99,7 +99,7 @@ Result<std::vector<Entity>> Entity::clone_many(std::size_t count, const CloneOpt
     detail::ComponentCloner components{
         pairs, {.skip_uncopyable = options.skip_uncopyable, .targets_are_new = true}, problems};
     components.stage([](const detail::SourcePool&, std::size_t) { return true; });
-    components.stage_carried();
+    components.stage_unknown();
     if (!problems.failed()) {
         // Unlike a load, a clone may be made by a listener or hook.
         const bool was_committing = std::exchange(pairs.to.committing, true);

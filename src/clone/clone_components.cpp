@@ -12,9 +12,9 @@ namespace {
 /// These hold no data of the game's: links, guids and their spelling, what loads carried, a client's marks, and
 /// EnTT's observers.
 bool is_bookkeeping(entt::id_type name, const entt::sparse_set& pool) {
-    return name == entt::type_hash<Node>::value() || name == entt::type_hash<Guid>::value() ||
+    return name == entt::type_hash<HierarchyNode>::value() || name == entt::type_hash<Guid>::value() ||
            name == entt::type_hash<GuidText>::value() || name == entt::type_hash<Replicated>::value() ||
-           Carried::is_own(pool) || pool.info() == entt::type_id<entt::reactive>();
+           UnknownData::is_own(pool) || pool.info() == entt::type_id<entt::reactive>();
 }
 
 Error move_only() {
@@ -178,11 +178,11 @@ void ComponentCloner::stage_round(Column& column, std::size_t round) {
 }
 
 /// Another schema may know what this one only carried. Only a load can make objects of that.
-bool ComponentCloner::fit_parcel(Carried::Parcel& parcel) {
-    const TableType& type = *parcel.table.type;
+bool ComponentCloner::fit_unknown(UnknownData::UnknownPart& part) {
+    const TableType& type = *part.table.type;
     const StoredType* there = pairs_.to.schema.find(Role::component, type.name);
-    if (parcel.known == nullptr ? there == nullptr : there != nullptr && there->table->same_rows(type)) {
-        parcel.known = there;
+    if (part.known == nullptr ? there == nullptr : there != nullptr && there->table->same_rows(type)) {
+        part.known = there;
         return true;
     }
     report({ErrorCode::type_mismatch,
@@ -190,15 +190,15 @@ bool ComponentCloner::fit_parcel(Carried::Parcel& parcel) {
     return false;
 }
 
-void ComponentCloner::stage_carried() {
+void ComponentCloner::stage_unknown() {
     for (std::size_t source = 0; source < pairs_.sources.size(); ++source) {
-        for (Carried::Parcel& parcel : pairs_.from.carried.parcels_of(pairs_.sources[source])) {
-            map_.set_subject(source, parcel.table.type->name);
-            const std::size_t rounds = fit_parcel(parcel) ? pairs_.rounds() : 0;
+        for (UnknownData::UnknownPart& part : pairs_.from.unknown.parts_of(pairs_.sources[source])) {
+            map_.set_subject(source, part.table.type->name);
+            const std::size_t rounds = fit_unknown(part) ? pairs_.rounds() : 0;
             for (std::size_t round = 0; round < rounds; ++round) {
                 map_.set_round(round);
-                luggage_.push_back({parcel, pairs_.targets[round * pairs_.sources.size() + source]});
-                map_.redirect(luggage_.back().parcel);
+                unknown_.push_back({part, pairs_.targets[round * pairs_.sources.size() + source]});
+                map_.redirect(unknown_.back().part);
             }
         }
     }
@@ -233,12 +233,12 @@ void ComponentCloner::write() {
             return;
         }
     }
-    for (const auto& [parcel, target] : luggage_) {
-        if (parcel.known == nullptr) {
-            pairs_.to.carried.keep_components(parcel.table, {&target, 1});
-        } else if (const entt::sparse_set* pool = pairs_.to.pool_of(*parcel.known);
+    for (const auto& [part, target] : unknown_) {
+        if (part.known == nullptr) {
+            pairs_.to.unknown.keep_components(part.table, {&target, 1});
+        } else if (const entt::sparse_set* pool = pairs_.to.pool_of(*part.known);
                    pool != nullptr && pool->contains(target)) {
-            pairs_.to.carried.keep_fields(*parcel.known, parcel.table, {&target, 1});
+            pairs_.to.unknown.keep_fields(*part.known, part.table, {&target, 1});
         }
     }
 }

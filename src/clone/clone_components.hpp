@@ -38,7 +38,7 @@ public:
 
     void stage(Wanted wanted);
     /// What the sources carry from loads.
-    void stage_carried();
+    void stage_unknown();
     /// Runs listeners. It can fail only on a move-only type that neither schema knows: EnTT tells no sooner.
     void write();
     void run_hooks();
@@ -73,8 +73,8 @@ private:
         [[nodiscard]] void* value(std::size_t index) const noexcept;
     };
 
-    struct Luggage {
-        Carried::Parcel parcel;
+    struct UnknownCopy {
+        UnknownData::UnknownPart part;
         entt::entity target = entt::null;
     };
 
@@ -82,7 +82,7 @@ private:
     [[nodiscard]] std::optional<std::vector<Relink>> find_relinks(const Column& column) const;
     void stage_round(Column& column, std::size_t round);
     void relink_round(const Column& column, std::span<const Relink> relinks, std::size_t round) const;
-    bool fit_parcel(Carried::Parcel& parcel);
+    bool fit_unknown(UnknownData::UnknownPart& part);
     void report(Error error, Path path = {});
 
     void write_described(const Column& column, bool undisturbed);
@@ -94,7 +94,7 @@ private:
     CloneMap map_;
     ObjectCloner objects_;
     std::vector<Column> columns_;
-    std::vector<Luggage> luggage_;
+    std::vector<UnknownCopy> unknown_;
 };
 
 } // namespace keepsake::detail

@@ -83,13 +83,13 @@ void CloneMap::redirect(CloneShape shape, void* object, const Trail& trail, Tall
     tally = tally_;
 }
 
-void CloneMap::redirect(Carried::Parcel& parcel) {
+void CloneMap::redirect(UnknownData::UnknownPart& part) {
     fields_ = nullptr;
-    if (parcel.known == nullptr) {
-        edit(parcel.table);
+    if (part.known == nullptr) {
+        edit(part.table);
         return;
     }
-    Bytes& encoded = parcel.table.extras.front().fields;
+    Bytes& encoded = part.table.unknown_fields.front().fields;
     Value fields = decode_value(encoded);
     edit(fields, {});
     encoded = encode_value(fields);

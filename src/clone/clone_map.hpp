@@ -39,7 +39,7 @@ public:
     [[nodiscard]] Place subject_place(Path path = {}) const;
 
     void redirect(CloneShape shape, void* object, const Trail& trail, Tally& tally) override;
-    void redirect(Carried::Parcel& parcel);
+    void redirect(UnknownData::UnknownPart& part);
 
 private:
     Id edit_reference(Id id) override;

@@ -118,9 +118,9 @@ Positions differing_rows(const Table& before, const Table& after, bool values, c
         take_more();
     }
     for (const Table* side : {&before, &after}) {
-        for (const Extra& extra : side->extras) {
-            if (!same_bytes(before.extra(extra.row), after.extra(extra.row))) {
-                more.push_back(extra.row);
+        for (const UnknownFields& unknown : side->unknown_fields) {
+            if (!same_bytes(before.unknown_fields_of(unknown.row), after.unknown_fields_of(unknown.row))) {
+                more.push_back(unknown.row);
             }
         }
         take_more();
@@ -128,10 +128,11 @@ Positions differing_rows(const Table& before, const Table& after, bool values, c
     return found;
 }
 
-Comparison compare_images(const Image& before, const Image& after, bool values, const Executor& executor) {
+Comparison compare_snapshots(const SnapshotData& before, const SnapshotData& after, bool values,
+                             const Executor& executor) {
     std::map<std::pair<Role, std::string_view>, TablePair> by_name;
-    for (const auto& [image, side] : {std::pair{&before, &TablePair::before}, std::pair{&after, &TablePair::after}}) {
-        for (const Table& table : image->tables) {
+    for (const auto& [world, side] : {std::pair{&before, &TablePair::before}, std::pair{&after, &TablePair::after}}) {
+        for (const Table& table : world->tables) {
             (by_name[{table.type->role, table.type->name}].*side).push_back(&table);
         }
     }
@@ -139,7 +140,7 @@ Comparison compare_images(const Image& before, const Image& after, bool values, 
     for (auto& [key, pair] : by_name) {
         pair.aligned = pair.before.size() == 1 && pair.after.size() == 1 &&
                        pair.before[0]->type->same_rows(*pair.after[0]->type) &&
-                       pair.before[0]->extra_versions == pair.after[0]->extra_versions;
+                       pair.before[0]->unknown_versions == pair.after[0]->unknown_versions;
         if (pair.aligned) {
             pair.positions = differing_rows(*pair.before[0], *pair.after[0], values, executor);
         }
@@ -148,7 +149,7 @@ Comparison compare_images(const Image& before, const Image& after, bool values, 
     return comparison;
 }
 
-void catch_up(Image& base, Image& now, const Comparison& comparison) {
+void catch_up(SnapshotData& base, SnapshotData& now, const Comparison& comparison) {
     for (const TablePair& pair : comparison.pairs) {
         if (!pair.aligned) {
             continue;

@@ -10,7 +10,7 @@
 
 namespace keepsake::detail {
 
-// Two images side by side, position by position. Pools change order only where something came or went, so this is a
+// Two snapshots side by side, position by position. Pools change order only where something came or went, so this is a
 // walk at the speed of memory, and all that follows it takes time only for what differs.
 
 /// Rising. They include every position that only the longer side has.
@@ -36,10 +36,10 @@ struct Comparison {
     std::vector<TablePair> pairs;
 };
 
-[[nodiscard]] Comparison compare_images(const Image& before, const Image& after, bool values = true,
-                                        const Executor& executor = {});
+[[nodiscard]] Comparison compare_snapshots(const SnapshotData& before, const SnapshotData& after, bool values = true,
+                                           const Executor& executor = {});
 
 /// Makes `base` equal to `now`, which may borrow, by copying only what differs. `now` is left with memory to reuse.
-void catch_up(Image& base, Image& now, const Comparison& comparison);
+void catch_up(SnapshotData& base, SnapshotData& now, const Comparison& comparison);
 
 } // namespace keepsake::detail

@@ -19,7 +19,9 @@ struct RowAt {
     std::size_t row = 0;
 
     [[nodiscard]] Id id() const noexcept { return table->ids[row]; }
-    [[nodiscard]] bool is_plain() const noexcept { return table->extras.empty() || table->extra(row).empty(); }
+    [[nodiscard]] bool is_plain() const noexcept {
+        return table->unknown_fields.empty() || table->unknown_fields_of(row).empty();
+    }
 };
 
 /// Brings the ids and rows of a table into the cache, some steps before they are read.
@@ -88,12 +90,13 @@ void find_arrivals_and_departures(const IdColumn& leaving, const IdColumn& comin
 class PairDiffer {
 public:
     PairDiffer(const TablePair& pair, const DiffRequest& request, const IdIndex& removed_entities,
-               const Mentions& travellers, RowChangesBuilder& out)
-        : pair_{pair}, request_{request}, removed_entities_{removed_entities}, travellers_{travellers}, out_{out} {}
+               const ReferenceFinder& comers_and_goers, RowChangesBuilder& out)
+        : pair_{pair}, request_{request}, removed_entities_{removed_entities}, comers_and_goers_{comers_and_goers},
+          out_{out} {}
 
     void run() {
         for (const Table* table : pair_.after) {
-            relinked_.emplace_back(table, request_.structure_only ? Positions{} : travellers_.in(*table));
+            relinked_.emplace_back(table, request_.structure_only ? Positions{} : comers_and_goers_.in(*table));
         }
         if (pair_.aligned) {
             walk_positions();
@@ -140,8 +143,9 @@ private:
     void walk_shared(std::span<const std::size_t> positions) {
         const Table* before = pair_.before.front();
         const Table* after = pair_.after.front();
-        const bool may_repeat = after->has_fixed_rows() && after->type->row_size() != 0 && before->extras.empty() &&
-                                after->extras.empty() && relinked_.front().second.empty();
+        const bool may_repeat = after->has_fixed_rows() && after->type->row_size() != 0 &&
+                                before->unknown_fields.empty() && after->unknown_fields.empty() &&
+                                relinked_.front().second.empty();
         RowFetcher old_rows{*before};
         RowFetcher new_rows{*after};
         for (std::size_t i = 0; i < positions.size() + RowFetcher::ahead; ++i) {
@@ -217,40 +221,40 @@ private:
         const TableType& type = *after.table->type;
         const bool comparable =
             (pair_.aligned || before.table->type->same_rows(type)) && before.is_plain() && after.is_plain();
-        const bool relinked = !travellers_.empty() && is_relinked(after);
+        const bool relinked = !comers_and_goers_.empty() && is_relinked(after);
         const ByteView old_row = before.table->row(before.row);
         const ByteView new_row = after.table->row(after.row);
         if (comparable && !relinked && same_bytes(old_row, new_row)) {
             return;
         }
         if (comparable && type.layout->kind == Kind::structure) {
-            update_leaves(old_row, new_row, after, relinked);
+            update_fields(old_row, new_row, after, relinked);
         } else {
             update_values(loose_row(*before.table, before.row), loose_row(*after.table, after.row), after.id(),
                           relinked);
         }
     }
 
-    void update_leaves(ByteView old_row, ByteView new_row, RowAt after, bool relinked) {
+    void update_fields(ByteView old_row, ByteView new_row, RowAt after, bool relinked) {
         const TableTypePtr& type = after.table->type;
-        if (type != leaves_of_) {
-            leaves_.emplace(*(leaves_of_ = type)->layout);
+        if (type != flat_fields_of_) {
+            flat_fields_.emplace(*(flat_fields_of_ = type)->layout);
             by_mask_.clear();
             last_ = by_mask_.end();
             last_stretches_.clear();
         }
-        const Leaves& leaves = *leaves_;
+        const FlatFields& flat_fields = *flat_fields_;
         if (!relinked && repeat_last(old_row.data(), new_row.data(), after.id())) {
             return;
         }
-        leaves.split(old_row, nullptr, old_parts_);
-        leaves.split(new_row, nullptr, new_parts_);
+        flat_fields.split(old_row, nullptr, old_parts_);
+        flat_fields.split(new_row, nullptr, new_parts_);
         // One more character says whether the change is only implied.
-        mask_.assign(leaves.size() + 1, 1);
-        for (std::size_t i = 0; i < leaves.size(); ++i) {
+        mask_.assign(flat_fields.size() + 1, 1);
+        for (std::size_t i = 0; i < flat_fields.size(); ++i) {
             const bool differs = !same_bytes(old_parts_[i], new_parts_[i]);
             mask_[i] =
-                differs || (relinked && (leaves[i].layout->content & (has_references | has_values)) != 0) ? 1 : 0;
+                differs || (relinked && (flat_fields[i].layout->content & (has_references | has_values)) != 0) ? 1 : 0;
             mask_.back() = differs ? 0 : mask_.back();
         }
         if (last_ == by_mask_.end() || last_->first != mask_) {
@@ -259,8 +263,8 @@ private:
         }
         if (last_->second == nullptr) {
             last_->second =
-                &out_.group({RowOperation::updated, leaves.paths_of(mask_), request_.sparse, mask_.back() != 0}, type,
-                            request_.keep_old_values ? type : nullptr);
+                &out_.group({RowOperation::updated, flat_fields.paths_of(mask_), request_.sparse, mask_.back() != 0},
+                            type, request_.keep_old_values ? type : nullptr);
         }
         write(last_->second->after, new_row, new_parts_, after.id());
         if (request_.keep_old_values) {
@@ -270,11 +274,11 @@ private:
 
     void note_stretches() {
         last_stretches_.clear();
-        if (!leaves_of_->has_fixed_rows() || request_.sparse || mask_.back() != 0) {
+        if (!flat_fields_of_->has_fixed_rows() || request_.sparse || mask_.back() != 0) {
             return;
         }
-        for (std::size_t i = 0; i < leaves_->size(); ++i) {
-            const Stretch leaf{(*leaves_)[i].offset, (*leaves_)[i].layout->fixed_size, mask_[i] != 0};
+        for (std::size_t i = 0; i < flat_fields_->size(); ++i) {
+            const Stretch leaf{(*flat_fields_)[i].offset, (*flat_fields_)[i].layout->fixed_size, mask_[i] != 0};
             if (!leaf.changed && !last_stretches_.empty() && !last_stretches_.back().changed) {
                 last_stretches_.back().size += leaf.size;
             } else {
@@ -294,9 +298,9 @@ private:
             return false;
         }
         RowChangesBuilder::Group& group = *last_->second;
-        group.after.add_row({new_row, leaves_of_->row_size()}, id);
+        group.after.add_row({new_row, flat_fields_of_->row_size()}, id);
         if (group.before) {
-            group.before->add_row({old_row, leaves_of_->row_size()}, id);
+            group.before->add_row({old_row, flat_fields_of_->row_size()}, id);
         }
         return true;
     }
@@ -332,7 +336,7 @@ private:
     const TablePair& pair_;
     const DiffRequest& request_;
     const IdIndex& removed_entities_;
-    const Mentions& travellers_;
+    const ReferenceFinder& comers_and_goers_;
     RowChangesBuilder& out_;
 
     std::vector<std::pair<const Table*, Positions>> relinked_;
@@ -342,19 +346,19 @@ private:
     TableTypePtr removal_;
     RowMixer mixer_;
 
-    TableTypePtr leaves_of_;
-    std::optional<Leaves> leaves_;
-    std::map<Leaves::Mask, RowChangesBuilder::Group*> by_mask_;
-    std::map<Leaves::Mask, RowChangesBuilder::Group*>::iterator last_ = by_mask_.end();
+    TableTypePtr flat_fields_of_;
+    std::optional<FlatFields> flat_fields_;
+    std::map<FlatFields::Mask, RowChangesBuilder::Group*> by_mask_;
+    std::map<FlatFields::Mask, RowChangesBuilder::Group*>::iterator last_ = by_mask_.end();
     /// Of the last mask; empty if it cannot be confirmed that way.
     std::vector<Stretch> last_stretches_;
-    Leaves::Mask mask_;
+    FlatFields::Mask mask_;
     std::vector<ByteView> old_parts_;
     std::vector<ByteView> new_parts_;
 };
 
 void diff_values(Section section, const Value& before, const Value& after, const DiffRequest& request,
-                 const Mentions& travellers, std::vector<ValueChange>& out) {
+                 const ReferenceFinder& comers_and_goers, std::vector<ValueChange>& out) {
     std::set<std::string_view> keys;
     for (const Value* side : {&before, &after}) {
         for_each_child(*side,
@@ -366,7 +370,8 @@ void diff_values(Section section, const Value& before, const Value& after, const
         const bool in_both = old_value != nullptr && new_value != nullptr;
         const bool same = in_both && (request.structure_only || *old_value == *new_value);
         const bool is_count = section == Section::metadata && (key == "entityCount" || key == "componentTypeCount");
-        if (!is_count && (!same || (!request.structure_only && !travellers.empty() && travellers.in(*new_value)))) {
+        if (!is_count &&
+            (!same || (!request.structure_only && !comers_and_goers.empty() && comers_and_goers.in(*new_value)))) {
             const auto copy = [](const Value* value) {
                 return value != nullptr ? std::optional{*value} : std::nullopt;
             };
@@ -404,7 +409,7 @@ std::vector<Link> links_of(const TablePair& parents, const DeltaData& delta, con
 
 } // namespace
 
-DeltaData make_delta(const Image& before, const Image& after, const Comparison& comparison,
+DeltaData make_delta(const SnapshotData& before, const SnapshotData& after, const Comparison& comparison,
                      const DiffRequest& request) {
     DeltaData delta;
     delta.time = now_in_milliseconds();
@@ -415,9 +420,9 @@ DeltaData make_delta(const Image& before, const Image& after, const Comparison& 
                                  ids_at(after.entities, comparison.entities), delta);
 
     // A reference to an entity that was not there was sent as null, and must be sent again when that comes back.
-    Mentions travellers;
-    travellers.add(delta.added);
-    travellers.add(request.keep_old_values ? delta.removed : IdColumn{});
+    ReferenceFinder comers_and_goers;
+    comers_and_goers.add(delta.added);
+    comers_and_goers.add(request.keep_old_values ? delta.removed : IdColumn{});
 
     const IdIndex removed{delta.removed};
     const IdIndex added{request.structure_only ? delta.added : IdColumn{}};
@@ -426,8 +431,8 @@ DeltaData make_delta(const Image& before, const Image& after, const Comparison& 
     for (const TablePair& pair : comparison.pairs) {
         if ((pair.before.empty() ? pair.after : pair.before).front()->type == property_type(Property::parent)) {
             parents = &pair;
-        } else if (!pair.aligned || !pair.positions.empty() || !travellers.empty()) {
-            PairDiffer{pair, request, removed, travellers, rows}.run();
+        } else if (!pair.aligned || !pair.positions.empty() || !comers_and_goers.empty()) {
+            PairDiffer{pair, request, removed, comers_and_goers, rows}.run();
         }
     }
     delta.rows = rows.finish();
@@ -449,14 +454,15 @@ DeltaData make_delta(const Image& before, const Image& after, const Comparison& 
         delta.links = links_of(*parents, delta, request);
     }
 
-    const auto identity = [](const Image& image) {
-        return Value::Object{{"name", image.name}, {"version", image.scene_version}};
+    const auto identity = [](const SnapshotData& world) {
+        return Value::Object{{"name", world.name}, {"version", world.scene_version}};
     };
-    diff_values(Section::data, before.data, after.data, request, travellers, delta.values);
-    diff_values(Section::metadata, before.metadata, after.metadata, request, travellers, delta.values);
-    diff_values(Section::unknown_keys, before.unknown_keys, after.unknown_keys, request, travellers, delta.values);
+    diff_values(Section::data, before.data, after.data, request, comers_and_goers, delta.values);
+    diff_values(Section::metadata, before.metadata, after.metadata, request, comers_and_goers, delta.values);
+    diff_values(Section::unknown_keys, before.unknown_keys, after.unknown_keys, request, comers_and_goers,
+                delta.values);
     if (before.name != after.name || before.scene_version != after.scene_version) {
-        diff_values(Section::scene, identity(before), identity(after), request, travellers, delta.values);
+        diff_values(Section::scene, identity(before), identity(after), request, comers_and_goers, delta.values);
     }
     return delta;
 }
@@ -489,8 +495,8 @@ void null_dangling(DeltaData& delta, FunctionRef<bool(Id)> is_there_after) {
     delta.warnings = delta.word(problems).warnings;
 }
 
-DeltaData diff_by_id(const Image& before, const Image& after, bool keep_old_values) {
-    DeltaData delta = make_delta(before, after, compare_images(before, after), {.keep_old_values = keep_old_values});
+DeltaData diff_by_id(const SnapshotData& before, const SnapshotData& after, bool keep_old_values) {
+    DeltaData delta = make_delta(before, after, compare_snapshots(before, after), {.keep_old_values = keep_old_values});
     delta.from.version = 1;
     delta.to.version = delta.empty() ? 1 : 2;
     const PropertyLookup old_names{before, Property::name};

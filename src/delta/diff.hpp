@@ -13,13 +13,13 @@ struct DiffRequest {
 };
 
 /// Entities match by id. The stream, the names and dangling references are left to the caller.
-[[nodiscard]] DeltaData make_delta(const Image& before, const Image& after, const Comparison& comparison,
+[[nodiscard]] DeltaData make_delta(const SnapshotData& before, const SnapshotData& after, const Comparison& comparison,
                                    const DiffRequest& request);
 
 /// Nulls the delta's references to entities that are not there on their side of it, and gives it the warnings.
 void null_dangling(DeltaData& delta, FunctionRef<bool(Id)> is_there_after);
 
-/// All that differs between two images that do not dangle, with the names of the entities.
-[[nodiscard]] DeltaData diff_by_id(const Image& before, const Image& after, bool keep_old_values);
+/// All that differs between two snapshots that do not dangle, with the names of the entities.
+[[nodiscard]] DeltaData diff_by_id(const SnapshotData& before, const SnapshotData& after, bool keep_old_values);
 
 } // namespace keepsake::detail

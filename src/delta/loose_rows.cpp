@@ -26,7 +26,7 @@ bool has_reference(const Value& value) {
 }
 
 LooseRow loose_row(const Table& table, std::size_t row) {
-    if (!table.extra(row).empty()) {
+    if (!table.unknown_fields_of(row).empty()) {
         return {dynamic_twin(table), encode_value(row_value(table, row))};
     }
     return {table.type, to_bytes(table.row(row))};
@@ -57,19 +57,19 @@ Value RowMixer::value_of(const LooseRow& row, const RowChange& change) {
         Value value = read_as_value(*row.type->layout, in);
         return value.is_null() && row.type->role == Role::component ? Value::Object{} : std::move(value);
     }
-    const Leaves& leaves = leaves_.of(row.type);
-    const Leaves::Mask& held = leaves.mask_of(change.fields);
+    const FlatFields& flat_fields = flat_fields_.of(row.type);
+    const FlatFields::Mask& held = flat_fields.mask_of(change.fields);
     Value value = Value::Object{};
     ByteReader in{row.bytes};
-    for (std::size_t i = 0; i < leaves.size(); ++i) {
+    for (std::size_t i = 0; i < flat_fields.size(); ++i) {
         if (held[i] == 0) {
             continue;
         }
         Value* field = &value;
-        for (const std::string& key : leaves[i].path) {
+        for (const std::string& key : flat_fields[i].path) {
             field = &(*field)[key];
         }
-        *field = read_as_value(*leaves[i].layout, in);
+        *field = read_as_value(*flat_fields[i].layout, in);
     }
     return value;
 }
@@ -94,15 +94,15 @@ Result<LooseRow> RowMixer::overlay(const LooseRow& under, const RowChange& under
         }
         return dynamic_row(*under.type, value);
     }
-    const Leaves& leaves = leaves_.of(under.type);
-    const Leaves::Mask& kept = leaves.mask_of(under_change.fields);
-    const Leaves::Mask& taken = leaves.mask_of(change.fields);
+    const FlatFields& flat_fields = flat_fields_.of(under.type);
+    const FlatFields::Mask& kept = flat_fields.mask_of(under_change.fields);
+    const FlatFields::Mask& taken = flat_fields.mask_of(change.fields);
     std::vector<ByteView> below;
     std::vector<ByteView> above;
-    leaves.split(under.bytes, under_change.sparse ? &kept : nullptr, below);
-    leaves.split(over.bytes, change.sparse ? &taken : nullptr, above);
+    flat_fields.split(under.bytes, under_change.sparse ? &kept : nullptr, below);
+    flat_fields.split(over.bytes, change.sparse ? &taken : nullptr, above);
     LooseRow mixed{under.type};
-    for (std::size_t i = 0; i < leaves.size(); ++i) {
+    for (std::size_t i = 0; i < flat_fields.size(); ++i) {
         const ByteView part = taken[i] != 0 ? above[i] : below[i];
         mixed.bytes.insert(mixed.bytes.end(), part.begin(), part.end());
     }

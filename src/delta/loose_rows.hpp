@@ -47,7 +47,7 @@ public:
     [[nodiscard]] bool agrees(const LooseRow& present, const LooseChange& change);
 
 private:
-    LeavesCache leaves_;
+    FlatFieldsCache flat_fields_;
 };
 
 /// Sorts row changes into groups.

@@ -16,14 +16,14 @@ namespace {
 /// The tables of one role and name, open for changes.
 class OpenType {
 public:
-    /// Takes its tables out of the image.
-    OpenType(Image& image, Role role, std::string_view name) {
-        for (Table& table : image.tables) {
+    /// Takes its tables out of the snapshot.
+    OpenType(SnapshotData& world, Role role, std::string_view name) {
+        for (Table& table : world.tables) {
             if (table.type && table.type->role == role && table.type->name == name) {
                 tables_.push_back(std::exchange(table, {}));
             }
         }
-        std::erase_if(image.tables, [](const Table& table) { return !table.type; });
+        std::erase_if(world.tables, [](const Table& table) { return !table.type; });
         for (const Table& table : tables_) {
             indexes_.emplace_back(table.ids);
         }
@@ -49,7 +49,7 @@ public:
     }
 
     /// Rows keep their table, and their place in it, where its layout can hold them.
-    void close(Image& image) {
+    void close(SnapshotData& world) {
         std::list<TableBuilder> builders;
         for (const Table& table : tables_) {
             TableBuilder& builder = builders.emplace_back(table.type);
@@ -73,12 +73,13 @@ public:
         std::size_t index = 0;
         for (TableBuilder& builder : builders) {
             Table table = builder.finish();
-            table.stands_alone = image.is_plain_data;
-            table.extra_versions =
-                index < tables_.size() && !table.extras.empty() ? tables_[index].extra_versions : NestedVersions{};
+            table.stands_alone = world.is_plain_data;
+            table.unknown_versions = index < tables_.size() && !table.unknown_fields.empty()
+                                         ? tables_[index].unknown_versions
+                                         : NestedVersions{};
             ++index;
             if (table.size() != 0) {
-                image.tables.push_back(std::move(table));
+                world.tables.push_back(std::move(table));
             }
         }
     }
@@ -106,8 +107,8 @@ private:
 
 class Patcher {
 public:
-    Patcher(Image& image, const DeltaData& delta, Problems& problems)
-        : image_{image}, delta_{delta}, problems_{problems} {}
+    Patcher(SnapshotData& world, const DeltaData& delta, Problems& problems)
+        : world_{world}, delta_{delta}, problems_{problems} {}
 
     void run() {
         for (const auto step :
@@ -130,7 +131,7 @@ private:
         if (changes.operation != RowOperation::removed || !changes.before.type) {
             return;
         }
-        for (const Table& table : image_.tables) {
+        for (const Table& table : world_.tables) {
             if (table.type->role != changes.type().role || table.type->name != changes.type().name) {
                 continue;
             }
@@ -158,27 +159,27 @@ private:
             return;
         }
         // A document lists even an empty table among its types.
-        std::erase_if(image_.tables, [&](const Table& table) {
+        std::erase_if(world_.tables, [&](const Table& table) {
             bool all_go = table.size() != 0;
             table.ids.for_each([&](std::size_t, Id id) { all_go = all_go && removed_.contains(id); });
             return all_go;
         });
-        keep_entities(image_, [&](Id id) { return !removed_.contains(id); });
+        keep_entities(world_, [&](Id id) { return !removed_.contains(id); });
         delta_.added.for_each([&](std::size_t, Id id) {
-            image_.entities.push_back(id);
-            image_.handles = {};
+            world_.entities.push_back(id);
+            world_.handles = {};
         });
-        index_ = IdIndex{image_.entities};
+        index_ = IdIndex{world_.entities};
     }
 
     OpenType& open(Role role, const std::string& name) {
-        return open_.try_emplace({role, name}, image_, role, name).first->second;
+        return open_.try_emplace({role, name}, world_, role, name).first->second;
     }
 
     void values() {
         for (const ValueChange& change : delta_.values) {
-            Value scene = Value::Object{{"name", image_.name}, {"version", image_.scene_version}};
-            Value& section = *std::array{&image_.data, &image_.metadata, &image_.unknown_keys,
+            Value scene = Value::Object{{"name", world_.name}, {"version", world_.scene_version}};
+            Value& section = *std::array{&world_.data, &world_.metadata, &world_.unknown_keys,
                                          &scene}[static_cast<std::size_t>(change.section)];
             // ESEngine does not know which of its scene data are resources.
             if (const LooseRow resource =
@@ -194,8 +195,8 @@ private:
             }
             change.after ? static_cast<void>(section[change.key] = *change.after)
                          : static_cast<void>(section.erase(change.key));
-            image_.name = scene["name"].as<std::string>().value_or("");
-            image_.scene_version = scene["version"].as<std::uint32_t>().value_or(1);
+            world_.name = scene["name"].as<std::string>().value_or("");
+            world_.scene_version = scene["version"].as<std::uint32_t>().value_or(1);
         }
     }
 
@@ -209,8 +210,8 @@ private:
             require_entity(id);
         }
         OpenType& rows = open(type.role, type.name);
-        if (type.role == Role::resource && image_.data.contains(type.name)) {
-            rows.set(no_id, dynamic_row(type.role, type.name, image_.data.take(type.name)));
+        if (type.role == Role::resource && world_.data.contains(type.name)) {
+            rows.set(no_id, dynamic_row(type.role, type.name, world_.data.take(type.name)));
         }
         const LooseRow present = rows.find(id);
         const LooseChange change = loose_change(changes, index);
@@ -232,7 +233,7 @@ private:
             }
         }
         for (auto& [key, type] : open_) {
-            type.close(image_);
+            type.close(world_);
         }
     }
 
@@ -248,35 +249,35 @@ private:
         if (links.empty()) {
             return;
         }
-        Table parents = relink(image_.find(Property::parent), links);
-        std::erase_if(image_.tables, [&](const Table& table) { return table.type == parents.type; });
-        image_.tables.push_back(std::move(parents));
+        Table parents = relink(world_.find(Property::parent), links);
+        std::erase_if(world_.tables, [&](const Table& table) { return table.type == parents.type; });
+        world_.tables.push_back(std::move(parents));
     }
 
     void finish() {
-        std::erase_if(image_.tables, [](const Table& table) {
+        std::erase_if(world_.tables, [](const Table& table) {
             return table.type->role == Role::property && table.size() == 0 && table.gaps.empty();
         });
-        if (image_.is_plain_data && (image_.tables.size() != 1 || !image_.entities.empty() || !image_.data.empty())) {
+        if (world_.is_plain_data && (world_.tables.size() != 1 || !world_.entities.empty() || !world_.data.empty())) {
             problems_.fail({ErrorCode::wrong_kind, "the delta is for a scene, and the base is plain data"});
             return;
         }
         Problems unheard{{}};
-        image_.may_dangle = true;
-        image_.lineage = nullptr;
-        drop_dangling(image_, index_, unheard);
-        check_hierarchy(image_, problems_);
-        check_guids(image_, problems_);
-        if (image_.time) {
-            image_.time = delta_.time;
-            count_in_metadata(image_);
+        world_.may_dangle = true;
+        world_.lineage = nullptr;
+        drop_dangling(world_, index_, unheard);
+        check_hierarchy(world_, problems_);
+        check_guids(world_, problems_);
+        if (world_.time) {
+            world_.time = delta_.time;
+            count_in_metadata(world_);
         }
     }
 
-    Image& image_;
+    SnapshotData& world_;
     const DeltaData& delta_;
     Problems& problems_;
-    IdIndex index_{image_.entities};
+    IdIndex index_{world_.entities};
     const IdIndex removed_{delta_.removed};
     std::map<std::pair<Role, std::string>, OpenType> open_;
     RowMixer mixer_;
@@ -284,8 +285,8 @@ private:
 
 } // namespace
 
-void patch_image(Image& image, const DeltaData& delta, Problems& problems) {
-    Patcher{image, delta, problems}.run();
+void patch_snapshot(SnapshotData& world, const DeltaData& delta, Problems& problems) {
+    Patcher{world, delta, problems}.run();
 }
 
 bool agrees(const Value* present, const ValueChange& change, const DeltaData& delta) {
@@ -302,10 +303,10 @@ Result<Snapshot> patch(const Snapshot& base, const Delta& delta, const PatchOpti
     Problems problems{{.limits = options.limits}};
     Problems unheard{{}};
     Snapshot patched;
-    Image& image = SnapshotAccess::overwrite(patched) = SnapshotAccess::image(base);
-    drop_dangling(image, IdIndex{image.entities}, unheard);
-    patch_image(image, DeltaAccess::data(delta), problems);
-    return problems.failed() ? Result<Snapshot>{word_problems(problems, SnapshotAccess::image(base)).errors.front()}
+    SnapshotData& world = SnapshotAccess::overwrite(patched) = SnapshotAccess::content(base);
+    drop_dangling(world, IdIndex{world.entities}, unheard);
+    patch_snapshot(world, DeltaAccess::data(delta), problems);
+    return problems.failed() ? Result<Snapshot>{word_problems(problems, SnapshotAccess::content(base)).errors.front()}
                              : patched;
 }
 

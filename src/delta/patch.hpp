@@ -5,8 +5,9 @@
 
 namespace keepsake::detail {
 
-/// Applies a delta to an image that owns its rows, checking it change by change. After an error the image is of no use.
-void patch_image(Image& image, const DeltaData& delta, Problems& problems);
+/// Applies a delta to a snapshot that owns its rows, checking it change by change. After an error the snapshot is of no
+/// use.
+void patch_snapshot(SnapshotData& world, const DeltaData& delta, Problems& problems);
 
 /// Whether the change's old value, if it has one, is what is there. References pass, as in RowMixer::agrees.
 [[nodiscard]] bool agrees(const Value* present, const ValueChange& change, const DeltaData& delta);

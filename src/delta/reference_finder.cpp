@@ -8,7 +8,7 @@
 
 namespace keepsake::detail {
 
-void Mentions::add(const IdColumn& ids) {
+void ReferenceFinder::add(const IdColumn& ids) {
     if (ids.empty()) {
         return;
     }
@@ -20,21 +20,21 @@ void Mentions::add(const IdColumn& ids) {
     index_ = IdIndex{ids_};
 }
 
-bool Mentions::in(const Value& value) const {
+bool ReferenceFinder::in(const Value& value) const {
     const auto* id = value.get_if<Id>();
     bool found = !empty() && id != nullptr && contains(*id);
     for_each_child(value, [&](const Value& child, const PathStepView&) { found = found || in(child); });
     return found;
 }
 
-Positions Mentions::in(const Table& table) const {
+Positions ReferenceFinder::in(const Table& table) const {
     Positions rows;
     const Layout& layout = *table.type->layout;
     if (empty() || table.size() == 0 ||
-        ((layout.content & (has_references | has_values)) == 0 && table.extras.empty())) {
+        ((layout.content & (has_references | has_values)) == 0 && table.unknown_fields.empty())) {
         return rows;
     }
-    if (table.has_fixed_rows() && table.extras.empty()) {
+    if (table.has_fixed_rows() && table.unknown_fields.empty()) {
         for_each_site(layout, has_references, [&](const Site& site) {
             const std::byte* at = table.rows().data() + site.offset;
             const std::size_t stride = layout.fixed_size;
@@ -66,7 +66,7 @@ Positions Mentions::in(const Table& table) const {
         return found;
     };
     for (std::size_t row = 0; row < table.size(); ++row) {
-        if ((may_mention(table.row(row)) || may_mention(table.extra(row))) && in(row_value(table, row))) {
+        if ((may_mention(table.row(row)) || may_mention(table.unknown_fields_of(row))) && in(row_value(table, row))) {
             rows.push_back(row);
         }
     }

@@ -9,7 +9,7 @@
 namespace keepsake::detail {
 
 /// Finds references to a few entities.
-class Mentions {
+class ReferenceFinder {
 public:
     void add(const IdColumn& ids);
     [[nodiscard]] bool empty() const noexcept { return ids_.empty(); }

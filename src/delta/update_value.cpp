@@ -70,10 +70,10 @@ bool ValueUpdater::update(std::size_t row, Value& value) {
         }
         return true;
     }
-    const auto report = [&](Fault fault, Conformer::Severity severity, std::string_view) {
+    const auto report = [&](Fault fault, ValueToRow::Severity severity, std::string_view) {
         report_fault(std::move(fault), severity, changes_.after, row, problems_);
     };
-    const bool usable = Upgrader{changes_.type(), false, log_, report}.upgrade_row(*current_.layout, given);
+    const bool usable = ValueMigrator{changes_.type(), false, log_, report}.migrate_row(*current_.layout, given);
     lay_over(*current_.layout, value, std::move(given));
     return usable;
 }

@@ -71,16 +71,17 @@ Table without_overrides(const Table& links) {
     return builder.finish();
 }
 
-/// The image as far as it counts, in `storage` if that takes a copy.
-const Image& as_compared(const Snapshot& world, std::optional<Image>& storage) {
+/// The snapshot as far as it counts, in `storage` if that takes a copy.
+const SnapshotData& as_compared(const Snapshot& snapshot, std::optional<SnapshotData>& storage) {
     Problems unheard{{}};
-    const Image& image = without_idle_rows(without_dangling(SnapshotAccess::image(world), storage, unheard), storage);
-    for (std::size_t i = 0; i < image.tables.size(); ++i) {
-        if (holds_prefab_links(image.tables[i])) {
-            (storage ? *storage : storage.emplace(image)).tables[i] = without_overrides(image.tables[i]);
+    const SnapshotData& world =
+        without_idle_rows(without_dangling(SnapshotAccess::content(snapshot), storage, unheard), storage);
+    for (std::size_t i = 0; i < world.tables.size(); ++i) {
+        if (holds_prefab_links(world.tables[i])) {
+            (storage ? *storage : storage.emplace(world)).tables[i] = without_overrides(world.tables[i]);
         }
     }
-    return storage ? *storage : image;
+    return storage ? *storage : world;
 }
 
 /// Rows add up, so that their order does not count.
@@ -92,7 +93,7 @@ std::uint64_t sum_of(const Table& table) {
         mix(detail::checksum(type.name), std::uint64_t{type.version} << 8 | static_cast<std::uint64_t>(type.role));
     std::uint64_t total = 0;
     table.ids.for_each([&](std::size_t row, Id id) {
-        const bool is_plain = by_bytes && table.extra(row).empty();
+        const bool is_plain = by_bytes && table.unknown_fields_of(row).empty();
         total += mix(seed + bits_of(id), is_plain ? detail::checksum(table.row(row)) : sum_of(row_value(table, row)));
     });
     return total;
@@ -105,10 +106,10 @@ std::uint64_t sum_in_order(const IdColumn& ids) {
 }
 
 /// The columns whose order decides the future, by what messages call them.
-std::map<std::string, const IdColumn*> orders_of(const Image& image) {
-    std::map<std::string, const IdColumn*> orders{{"the entities", &image.entities},
-                                                  {"the free list", &image.handles.free_list}};
-    for (const Table& table : image.tables) {
+std::map<std::string, const IdColumn*> orders_of(const SnapshotData& world) {
+    std::map<std::string, const IdColumn*> orders{{"the entities", &world.entities},
+                                                  {"the free list", &world.handles.free_list}};
+    for (const Table& table : world.tables) {
         if (table.size() != 0 && table.type != property_type(Property::parent)) {
             orders.emplace(concat("the pool of ", table.type->name), &table.ids);
         }
@@ -118,21 +119,21 @@ std::map<std::string, const IdColumn*> orders_of(const Image& image) {
 
 } // namespace
 
-std::uint64_t checksum(const Snapshot& world, const CompareOptions& options) {
-    std::optional<Image> copy;
-    const Image& image = without_idle_rows(SnapshotAccess::image(world), copy);
-    const IdIndex index{image.entities};
+std::uint64_t checksum(const Snapshot& snapshot, const CompareOptions& options) {
+    std::optional<SnapshotData> copy;
+    const SnapshotData& world = without_idle_rows(SnapshotAccess::content(snapshot), copy);
+    const IdIndex index{world.entities};
     Problems unheard{{}};
     ReferenceMapper nulling{[&](Id id) { return index.contains(id) ? id : no_id; }, unheard};
 
-    Value data = image.data.is_null() ? Value::Object{} : image.data;
+    Value data = world.data.is_null() ? Value::Object{} : world.data;
     nulling.edit(data, {});
-    std::uint64_t total = mix(detail::checksum(image.name), sum_of(data));
-    image.entities.for_each([&](std::size_t, Id id) { total += mix(bits_of(id), 0); });
-    for (const Link& link : diff_links(nullptr, image.find(Property::parent), [](Id) { return true; })) {
+    std::uint64_t total = mix(detail::checksum(world.name), sum_of(data));
+    world.entities.for_each([&](std::size_t, Id id) { total += mix(bits_of(id), 0); });
+    for (const Link& link : diff_links(nullptr, world.find(Property::parent), [](Id) { return true; })) {
         total += mix(mix(bits_of(link.child), bits_of(link.after.parent)), bits_of(link.after.previous));
     }
-    for (const Table& table : image.tables) {
+    for (const Table& table : world.tables) {
         std::optional<Table> nulled;
         if (nulling.may_change(table)) {
             nulling.edit(nulled.emplace(table));
@@ -142,7 +143,7 @@ std::uint64_t checksum(const Snapshot& world, const CompareOptions& options) {
         }
         total += table.type == property_type(Property::parent) ? 0 : sum_of(nulled ? *nulled : table);
     }
-    for (const auto& [name, ids] : options.order ? orders_of(image) : std::map<std::string, const IdColumn*>{}) {
+    for (const auto& [name, ids] : options.order ? orders_of(world) : std::map<std::string, const IdColumn*>{}) {
         total = mix(total, sum_in_order(*ids));
     }
     return total;
@@ -150,10 +151,10 @@ std::uint64_t checksum(const Snapshot& world, const CompareOptions& options) {
 
 std::optional<std::string> first_difference(const Snapshot& left, const Snapshot& right,
                                             const CompareOptions& options) {
-    std::optional<Image> left_copy;
-    std::optional<Image> right_copy;
-    const Image& before = as_compared(left, left_copy);
-    const Image& after = as_compared(right, right_copy);
+    std::optional<SnapshotData> left_copy;
+    std::optional<SnapshotData> right_copy;
+    const SnapshotData& before = as_compared(left, left_copy);
+    const SnapshotData& after = as_compared(right, right_copy);
     // Equal values in other bytes, such as 2 and 2.0 in a Value, or two NaNs. The checksum knows which of those count.
     std::optional<std::string> lookalike;
     for (Change& change : DeltaAccess::make(diff_by_id(before, after, true)).changes()) {

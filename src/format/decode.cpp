@@ -18,7 +18,7 @@ using namespace detail;
 Decoded read_whole(ByteView bytes, Problems& problems) {
     Decoded decoded = read_save(bytes, {.accepts_plain_data = true}, problems);
     if (!problems.stopped()) {
-        drop_dangling(decoded.image, decoded.index, problems);
+        drop_dangling(decoded.world, decoded.index, problems);
     }
     return decoded;
 }
@@ -38,18 +38,18 @@ Decoded detail::read_save(ByteView input, const ReadRequest& request, Problems& 
     const auto read = *format == Format::packed ? read_packed : *format == Format::json ? read_json : read_msgpack;
     const Problems none = problems;
     read(input, request, decoded, problems);
-    if (decoded.image.is_plain_data && !request.accepts_plain_data) {
-        decoded.image.is_plain_data = false;
+    if (decoded.world.is_plain_data && !request.accepts_plain_data) {
+        decoded.world.is_plain_data = false;
         problems.replace_all(wrong_kind(FileKind::scene, FileKind::plain_data));
-    } else if (decoded.image.is_plain_data && *format != Format::packed) {
+    } else if (decoded.world.is_plain_data && *format != Format::packed) {
         problems = none;
         decoded = {*format, {}, {}, {}};
         read_data_document(read_document(input, 1, decoded, problems), decoded, problems);
     }
     if (!problems.stopped()) {
-        check_membership(decoded.image, decoded.index, problems);
-        check_hierarchy(decoded.image, problems);
-        check_guids(decoded.image, problems);
+        check_membership(decoded.world, decoded.index, problems);
+        check_hierarchy(decoded.world, problems);
+        check_guids(decoded.world, problems);
     }
     return decoded;
 }
@@ -76,12 +76,12 @@ Result<DecodeReport> decode(ByteView bytes, Snapshot& out, const DecodeOptions& 
     if (problems.failed()) {
         return std::move(messages.errors.front());
     }
-    decoded.image.data_origin = nowhere;
-    for (Table& table : decoded.image.tables) {
+    decoded.world.data_origin = nowhere;
+    for (Table& table : decoded.world.tables) {
         table.own();
         table.origins = {};
     }
-    SnapshotAccess::overwrite(out) = std::move(decoded.image);
+    SnapshotAccess::overwrite(out) = std::move(decoded.world);
     return DecodeReport{std::move(messages.warnings), decoded.format};
 }
 

@@ -28,14 +28,14 @@ struct ReadRequest {
 /// unless the Problems have not stopped.
 struct Decoded {
     Format format = Format::packed;
-    Image image;
-    /// Of `image.entities`.
+    SnapshotData world;
+    /// Of `world.entities`.
     IdIndex index;
     /// Null for packed.
     std::unique_ptr<Locator> locator;
 
     [[nodiscard]] Problems::Messages messages(const Problems& problems) const {
-        return word_problems(problems, image, locator.get());
+        return word_problems(problems, world, locator.get());
     }
 };
 

@@ -16,16 +16,16 @@ namespace {
 
 using namespace detail;
 
-void write_format(const Image& image, const EncodeOptions& options, Problems& problems, Bytes& bytes,
+void write_format(const SnapshotData& world, const EncodeOptions& options, Problems& problems, Bytes& bytes,
                   const Executor& executor) {
     ByteWriter out{bytes};
-    if (image.is_plain_data && options.format != Format::packed) {
-        write_document(data_document(image.tables.front()), options, out);
+    if (world.is_plain_data && options.format != Format::packed) {
+        write_document(data_document(world.tables.front()), options, out);
     } else if (options.format == Format::json) {
-        write_json(image, options.pretty, options.limits, out, executor);
+        write_json(world, options.pretty, options.limits, out, executor);
     } else if (options.format == Format::msgpack) {
-        write_msgpack(image, options.limits, out, executor);
-    } else if (write_packed(image, options.compress, out, executor) > options.limits.max_decompressed_bytes &&
+        write_msgpack(world, options.limits, out, executor);
+    } else if (write_packed(world, options.compress, out, executor) > options.limits.max_decompressed_bytes &&
                options.compress) {
         problems.stop(content_too_large(options.limits));
     }
@@ -58,34 +58,34 @@ void detail::write_document(const Value& document, const EncodeOptions& options,
     }
 }
 
-Result<SaveReport> detail::write_save(const Image& image, const EncodeOptions& options, Problems& problems, Bytes& out,
-                                      const Executor& executor) {
+Result<SaveReport> detail::write_save(const SnapshotData& world, const EncodeOptions& options, Problems& problems,
+                                      Bytes& out, const Executor& executor) {
     if (const Result<void> allowed = check_options(options); !allowed) {
         problems.stop(allowed.error());
     }
     // What a load would refuse must not be written.
     if (!problems.failed()) {
-        check_hierarchy(image, problems);
-        check_guids(image, problems);
+        check_hierarchy(world, problems);
+        check_guids(world, problems);
     }
     if (options.format != Format::packed && !problems.failed()) {
-        warn_of_document_losses(image, problems);
+        warn_of_document_losses(world, problems);
     }
     if (!problems.failed()) {
-        write_format(image, options, problems, out, executor);
+        write_format(world, options, problems, out, executor);
     }
-    Problems::Messages messages = word_problems(problems, image);
+    Problems::Messages messages = word_problems(problems, world);
     if (problems.failed()) {
         out.clear();
         return std::move(messages.errors.front());
     }
-    return SaveReport{std::move(messages.warnings), image.entities.size(), out.size()};
+    return SaveReport{std::move(messages.warnings), world.entities.size(), out.size()};
 }
 
 Result<SaveReport> encode(const Snapshot& snapshot, Bytes& out, const EncodeOptions& options) {
     Problems problems{{.strict = options.strict, .limits = options.limits}};
-    std::optional<Image> copy;
-    return write_save(without_dangling(SnapshotAccess::image(snapshot), copy, problems), options, problems, out);
+    std::optional<SnapshotData> copy;
+    return write_save(without_dangling(SnapshotAccess::content(snapshot), copy, problems), options, problems, out);
 }
 
 std::string to_json(const Value& value, bool pretty) {

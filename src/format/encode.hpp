@@ -7,8 +7,8 @@
 
 namespace keepsake::detail {
 
-/// Writes an image that does not dangle, unless there are problems already. On failure `out` is empty.
-Result<SaveReport> write_save(const Image& image, const EncodeOptions& options, Problems& problems, Bytes& out,
+/// Writes a snapshot that does not dangle, unless there are problems already. On failure `out` is empty.
+Result<SaveReport> write_save(const SnapshotData& world, const EncodeOptions& options, Problems& problems, Bytes& out,
                               const Executor& executor = {});
 
 Result<void> check_options(const EncodeOptions& options);

@@ -37,7 +37,7 @@ private:
     std::map<std::pair<std::string, std::uint32_t>, ComponentInfo> infos_;
 };
 
-/// What a packed header and an image have in common.
+/// What a packed header and a snapshot have in common.
 template <class Source>
 SaveInfo describe_save(Format format, Source& source, const Tally& tally) {
     SaveInfo info;
@@ -91,13 +91,13 @@ Result<SaveInfo> inspect(ByteView bytes, const DecodeOptions& options) {
         return decoded.messages(problems).errors.front();
     }
     Tally tally;
-    for (const Table& table : decoded.image.tables) {
+    for (const Table& table : decoded.world.tables) {
         tally.add(*table.type, table.size(), table.stored_size);
     }
-    SaveInfo info = describe_save(decoded.format, decoded.image, tally);
-    info.entity_count = decoded.image.entities.size();
-    if (decoded.image.is_plain_data) {
-        describe_plain_data(*decoded.image.tables.front().type, info);
+    SaveInfo info = describe_save(decoded.format, decoded.world, tally);
+    info.entity_count = decoded.world.entities.size();
+    if (decoded.world.is_plain_data) {
+        describe_plain_data(*decoded.world.tables.front().type, info);
     }
     return info;
 }

@@ -61,7 +61,7 @@ void edit_ids(IdColumn& ids, const Edit& edit, const IdColumn& changed) {
 }
 
 void edit_table(Table& table, const Edit& edit, Table changed) {
-    if (table.has_fixed_rows() && table.extras.empty() && changed.extras.empty()) {
+    if (table.has_fixed_rows() && table.unknown_fields.empty() && changed.unknown_fields.empty()) {
         const std::size_t row_size = table.type->row_size();
         edit_ids(table.ids, edit, changed.ids);
         table.owned.resize(edit.size * row_size);
@@ -74,9 +74,9 @@ void edit_table(Table& table, const Edit& edit, Table changed) {
             index < changed.size() && edit.positions[index] == row ? builder.copy_row(changed, index++)
                                                                    : builder.copy_row(table, row);
         }
-        changed.extra_versions.merge(table.extra_versions);
+        changed.unknown_versions.merge(table.unknown_versions);
         table = builder.finish();
-        table.extra_versions = table.extras.empty() ? NestedVersions{} : std::move(changed.extra_versions);
+        table.unknown_versions = table.unknown_fields.empty() ? NestedVersions{} : std::move(changed.unknown_versions);
     }
     table.gaps = edit.gaps;
 }
@@ -101,7 +101,7 @@ bool identical(const Value* left, const Value& right) {
     return left != nullptr && encode_value(*left) == encode_value(right);
 }
 
-void write_scene_values(const Image& before, const Image& after, Image& changed, ByteWriter& out) {
+void write_scene_values(const SnapshotData& before, const SnapshotData& after, SnapshotData& changed, ByteWriter& out) {
     const bool aliases = !same_aliases(before.handles, after.handles);
     const bool metadata = !identical(&before.metadata, after.metadata);
     const bool unknown_keys = !identical(&before.unknown_keys, after.unknown_keys);
@@ -128,30 +128,30 @@ void write_scene_values(const Image& before, const Image& after, Image& changed,
     });
 }
 
-void read_scene_values(Image& image, Image& changed, ByteReader& in) {
+void read_scene_values(SnapshotData& world, SnapshotData& changed, ByteReader& in) {
     const auto flags = in.get<std::uint8_t>();
     if ((flags & new_aliases) != 0) {
-        image.handles.aliases = std::move(changed.handles.aliases);
+        world.handles.aliases = std::move(changed.handles.aliases);
     }
     if ((flags & new_metadata) != 0) {
-        image.metadata = std::move(changed.metadata);
+        world.metadata = std::move(changed.metadata);
     }
     if ((flags & new_unknown_keys) != 0) {
-        image.unknown_keys = std::move(changed.unknown_keys);
+        world.unknown_keys = std::move(changed.unknown_keys);
     }
     for (std::size_t left = in.count(); left != 0; --left) {
-        image.data.erase(in.string().text());
+        world.data.erase(in.string().text());
     }
     for_each_child(changed.data, [&](const Value& value, const PathStepView& key) {
-        image.data[std::get<std::string_view>(key)] = value;
+        world.data[std::get<std::string_view>(key)] = value;
     });
 }
 
 } // namespace
 
-Bytes make_step(const Image& before, const Image& after, const Comparison& comparison, bool compress) {
-    // What differs is an image of its own, so that the packed format can hold it.
-    Image changed;
+Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Comparison& comparison, bool compress) {
+    // What differs is a snapshot of its own, so that the packed format can hold it.
+    SnapshotData changed;
     changed.name = after.name;
     changed.scene_version = after.scene_version;
     changed.handles.slot_bits = after.handles.slot_bits;
@@ -196,11 +196,11 @@ Bytes make_step(const Image& before, const Image& after, const Comparison& compa
             }
         }
         changed.tables.push_back(rows.finish());
-        changed.tables.back().extra_versions = table.extra_versions;
+        changed.tables.back().unknown_versions = table.unknown_versions;
     }
 
     Bytes packed;
-    pack_image(changed, compress, packed);
+    pack_snapshot(changed, compress, packed);
     Bytes step;
     ByteWriter whole{step};
     whole.put_string(out.since(0));
@@ -208,26 +208,26 @@ Bytes make_step(const Image& before, const Image& after, const Comparison& compa
     return to_bytes(whole.since(0));
 }
 
-Result<void> take_step(Image& image, ByteView step, const Limits& limits) {
+Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits) {
     ByteReader whole{step};
     ByteReader in{whole.string()};
-    Result<Image> changed = unpack_image(whole.bytes(whole.left()), limits);
+    Result<SnapshotData> changed = unpack_snapshot(whole.bytes(whole.left()), limits);
     if (!changed) {
         return changed.error();
     }
-    image.name = std::move(changed->name);
-    read_scene_values(image, *changed, in);
+    world.name = std::move(changed->name);
+    read_scene_values(world, *changed, in);
 
-    const Edit entities = read_edit(image.entities.size(), changed->entities.size(), in);
+    const Edit entities = read_edit(world.entities.size(), changed->entities.size(), in);
     IdColumn free_list = std::move(changed->handles.free_list);
-    const IdColumn& former = image.handles.free_list;
+    const IdColumn& former = world.handles.free_list;
     if (const std::uint64_t kept = in.varint(); in.ok() && kept <= former.size()) {
-        edit_ids(image.entities, entities, changed->entities);
-        image.handles.gaps = entities.gaps;
+        edit_ids(world.entities, entities, changed->entities);
+        world.handles.gaps = entities.gaps;
         for (std::size_t i = former.size() - static_cast<std::size_t>(kept); i < former.size(); ++i) {
             free_list.push_back(former[i]);
         }
-        image.handles.free_list = std::move(free_list);
+        world.handles.free_list = std::move(free_list);
     } else {
         in.fail();
     }
@@ -236,11 +236,11 @@ Result<void> take_step(Image& image, ByteView step, const Limits& limits) {
         const auto is_named = [role = in.get<Role>(), name = read_name(in)](const Table& table) {
             return table.type && table.type->role == role && table.type->name == name;
         };
-        const auto kept = std::ranges::find_if(image.tables, is_named);
+        const auto kept = std::ranges::find_if(world.tables, is_named);
         const auto rows = std::ranges::find_if(changed->tables, is_named);
         if (in.get<std::uint8_t>() == 0) {
-            std::erase_if(image.tables, is_named);
-        } else if (kept == image.tables.end() || rows == changed->tables.end() || kept->type->role == Role::resource ||
+            std::erase_if(world.tables, is_named);
+        } else if (kept == world.tables.end() || rows == changed->tables.end() || kept->type->role == Role::resource ||
                    !kept->type->same_rows(*rows->type)) {
             in.fail();
         } else if (const Edit edit = read_edit(kept->size(), rows->size(), in); in.ok()) {
@@ -249,7 +249,7 @@ Result<void> take_step(Image& image, ByteView step, const Limits& limits) {
     }
     for (Table& table : changed->tables) {
         if (table.type) {
-            image.tables.push_back(std::move(table));
+            world.tables.push_back(std::move(table));
         }
     }
     return in.ok() ? Result<void>{} : Error{ErrorCode::malformed, "its changes do not fit the tick before it"};

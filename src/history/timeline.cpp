@@ -18,7 +18,7 @@ namespace detail {
 
 struct Tick {
     std::uint64_t number = 0;
-    /// Its bytes are a whole packed image. Else they are a step from the tick before.
+    /// Its bytes are a whole packed snapshot. Else they are a step from the tick before.
     bool is_keyframe = false;
     Bytes bytes;
     /// Null if it came from a file.
@@ -47,7 +47,7 @@ public:
             if (!before) {
                 return before.error();
             }
-            baseline_.base() = SnapshotAccess::image(*before);
+            baseline_.base() = SnapshotAccess::content(*before);
             based_on_ = ticks[index - 1].number;
         }
         if (Result<void> looked = baseline_.look(); !looked) {
@@ -67,7 +67,7 @@ public:
         }
         if (is_keyframe) {
             tick.is_keyframe = true;
-            pack_image(baseline_.live(), options.compress, tick.bytes);
+            pack_snapshot(baseline_.live(), options.compress, tick.bytes);
             tick.bytes = to_bytes(tick.bytes); // Without exceptions, shrink_to_fit does nothing.
         }
         if (tick.memory() > options.max_bytes) {
@@ -92,15 +92,15 @@ public:
         if (!goes_on) {
             cursor_ = {};
         }
-        Image& image = SnapshotAccess::change(cursor_);
+        SnapshotData& world = SnapshotAccess::change(cursor_);
         for (std::size_t i = first; i <= index; ++i) {
             if (Result<void> taken =
-                    advance(image, ticks[i], ticks[i].lineage ? without_size_limits(options.limits) : file_limits);
+                    advance(world, ticks[i], ticks[i].lineage ? without_size_limits(options.limits) : file_limits);
                 !taken) {
                 return taken.error();
             }
         }
-        if (Result<void> sound = ticks[index].lineage ? Result<void>{} : check(image, ticks[index], file_limits);
+        if (Result<void> sound = ticks[index].lineage ? Result<void>{} : check(world, ticks[index], file_limits);
             !sound) {
             return sound.error();
         }
@@ -108,16 +108,16 @@ public:
         return cursor_;
     }
 
-    static Result<void> advance(Image& image, const Tick& tick, const Limits& limits) {
+    static Result<void> advance(SnapshotData& world, const Tick& tick, const Limits& limits) {
         Result<void> taken;
         if (!tick.is_keyframe) {
-            taken = take_step(image, tick.bytes, limits);
-        } else if (Result<Image> whole = unpack_image(tick.bytes, limits)) {
-            image = std::move(*whole);
+            taken = take_step(world, tick.bytes, limits);
+        } else if (Result<SnapshotData> whole = unpack_snapshot(tick.bytes, limits)) {
+            world = std::move(*whole);
         } else {
             taken = whole.error();
         }
-        image.lineage = tick.lineage;
+        world.lineage = tick.lineage;
         return taken ? taken : in_tick(tick, taken.error());
     }
 
@@ -143,15 +143,15 @@ private:
         return {error.code, concat("tick ", tick.number, ": ", error.message)};
     }
 
-    static Result<void> check(const Image& image, const Tick& tick, const Limits& limits) {
+    static Result<void> check(const SnapshotData& world, const Tick& tick, const Limits& limits) {
         Problems problems{{.limits = limits}};
-        const IdIndex index{image.entities};
+        const IdIndex index{world.entities};
         if (!index.repeats().empty() || index.contains(no_id)) {
             problems.stop({ErrorCode::duplicate, "an id comes twice, or is that of no entity"});
         }
-        check_membership(image, index, problems);
-        check_hierarchy(image, problems);
-        return problems.failed() ? in_tick(tick, word_problems(problems, image).errors.front()) : Result<void>{};
+        check_membership(world, index, problems);
+        check_hierarchy(world, problems);
+        return problems.failed() ? in_tick(tick, word_problems(problems, world).errors.front()) : Result<void>{};
     }
 
     [[nodiscard]] std::size_t keyframe_of(std::size_t index) const noexcept {
@@ -206,8 +206,8 @@ Result<Snapshot> Timeline::snapshot(std::uint64_t tick) {
 }
 
 Result<RestoreReport> Timeline::seek(std::uint64_t tick) {
-    const Result<Snapshot> world = snapshot(tick);
-    return world ? state_->scene.restore(*world) : world.error();
+    const Result<Snapshot> snapshot = snapshot(tick);
+    return snapshot ? state_->scene.restore(*snapshot) : snapshot.error();
 }
 
 bool Timeline::contains(std::uint64_t tick) const noexcept {

@@ -77,9 +77,10 @@ public:
         missing_ = Error{ErrorCode::invalid_argument, "the tracker has no baseline; call rebase()"};
     }
 
-    [[nodiscard]] Image base() {
-        return compressed_.empty() ? baseline_.base()
-                                   : unpack_image(compressed_, without_size_limits(baseline_.options().limits)).value();
+    [[nodiscard]] SnapshotData base() {
+        return compressed_.empty()
+                   ? baseline_.base()
+                   : unpack_snapshot(compressed_, without_size_limits(baseline_.options().limits)).value();
     }
     [[nodiscard]] const std::optional<Error>& missing() const noexcept { return missing_; }
 
@@ -116,7 +117,7 @@ private:
     void advance() {
         baseline_.advance();
         if (baseline_.options().compress_baseline) {
-            pack_image(baseline_.base(), true, compressed_);
+            pack_snapshot(baseline_.base(), true, compressed_);
             compressed_ = to_bytes(compressed_); // Without exceptions, shrink_to_fit does nothing.
             baseline_.clear();
         }
@@ -174,11 +175,11 @@ Result<Snapshot> Tracker::baseline() const {
         return *state_->missing();
     }
     Snapshot snapshot;
-    detail::Image& image = detail::SnapshotAccess::overwrite(snapshot) = state_->base();
+    detail::SnapshotData& world = detail::SnapshotAccess::overwrite(snapshot) = state_->base();
     // It has no handles to give back, so it is restored as a file would be.
     detail::Problems unheard{{}};
-    detail::drop_dangling(image, detail::IdIndex{image.entities}, unheard);
-    image.lineage = nullptr;
+    detail::drop_dangling(world, detail::IdIndex{world.entities}, unheard);
+    world.lineage = nullptr;
     return snapshot;
 }
 

@@ -15,22 +15,22 @@ namespace keepsake::detail {
 namespace {
 
 /// The save knows no more of an instance's parts than of its root. Those that are Placed answer for themselves.
-void keep_parts_of_placed(const SceneState& state, entt::sparse_set& survivors) {
+void keep_parts_of_placed(const SceneState& state, entt::sparse_set& kept_entities) {
     const entt::registry& registry = state.registry;
     const entt::sparse_set transients = state.transients();
     for (const auto [entity, link] : registry.view<PrefabLink>().each()) {
-        if (survivors.contains(link.root) && registry.all_of<Placed>(link.root) && !survivors.contains(entity) &&
-            !registry.all_of<Placed>(entity) && !transients.contains(link.root)) {
-            survivors.push(entity);
+        if (kept_entities.contains(link.root) && registry.all_of<Placed>(link.root) &&
+            !kept_entities.contains(entity) && !registry.all_of<Placed>(entity) && !transients.contains(link.root)) {
+            kept_entities.push(entity);
         }
     }
 }
 
 } // namespace
 
-std::map<Id, std::string> placed_in(const Image& image) {
+std::map<Id, std::string> placed_in(const SnapshotData& world) {
     std::map<Id, std::string> keys;
-    for (const Table& table : image.tables) {
+    for (const Table& table : world.tables) {
         if (table.type->role == Role::component && table.type->name == placed_type) {
             table.ids.for_each([&](std::size_t row, Id id) {
                 keys.emplace(id, row_value(table, row).take("key").as<std::string>().value_or(""));
@@ -52,7 +52,7 @@ void LevelLosses::note(entt::registry& registry, entt::entity entity) {
     keys.insert(registry.get<Placed>(entity).key);
 }
 
-void write_level_record(const SceneState& state, const SaveOptions& options, Image& image) {
+void write_level_record(const SceneState& state, const SaveOptions& options, SnapshotData& world) {
     const auto& placed = state.registry.storage<Placed>();
     // A save of some entities says nothing of the others.
     if ((placed.empty() && state.losses.keys.empty()) || options.entities || !options.components.empty()) {
@@ -65,7 +65,7 @@ void write_level_record(const SceneState& state, const SaveOptions& options, Ima
             destroyed.insert(place.key);
         }
     }
-    for (const auto& [id, key] : placed_in(image)) {
+    for (const auto& [id, key] : placed_in(world)) {
         destroyed.erase(key);
     }
     Value record =
@@ -75,12 +75,12 @@ void write_level_record(const SceneState& state, const SaveOptions& options, Ima
             record["types"].push_back(name);
         }
     }
-    image.tables.push_back(table_of(dynamic_row(Role::resource, level_record_type, record), no_id));
+    world.tables.push_back(table_of(dynamic_row(Role::resource, level_record_type, record), no_id));
 }
 
-void LevelOverlay::take_record(Image& image, const Catalog& catalog, Problems& problems) {
-    Value record = image.data.take(level_record_type);
-    std::erase_if(image.tables, [&](const Table& table) {
+void LevelOverlay::take_record(SnapshotData& world, const Catalog& catalog, Problems& problems) {
+    Value record = world.data.take(level_record_type);
+    std::erase_if(world.tables, [&](const Table& table) {
         const bool is_record = table.type->role == Role::resource && table.type->name == level_record_type;
         if (is_record) {
             record = row_value(table, 0);
@@ -89,7 +89,7 @@ void LevelOverlay::take_record(Image& image, const Catalog& catalog, Problems& p
     });
     if (!record.is_null() && record.kind() != Value::Kind::object) {
         problems.fail(mismatch("an object", record),
-                      {image.data_origin, no_id, "sceneData", {std::string{level_record_type}}});
+                      {world.data_origin, no_id, "sceneData", {std::string{level_record_type}}});
         return;
     }
     const auto each_text = [&](std::string_view key, auto take) {
@@ -100,7 +100,7 @@ void LevelOverlay::take_record(Image& image, const Catalog& catalog, Problems& p
             text ? take(std::move(*text))
                  : problems.fail(
                        mismatch("an array of text", list),
-                       {image.data_origin, no_id, "sceneData", {std::string{level_record_type}, std::string{key}}});
+                       {world.data_origin, no_id, "sceneData", {std::string{level_record_type}, std::string{key}}});
         }
     };
     each_text("destroyed", [&](std::string key) { destroyed_.insert(std::move(key)); });
@@ -113,11 +113,11 @@ void LevelOverlay::take_record(Image& image, const Catalog& catalog, Problems& p
     });
 }
 
-void LevelOverlay::match(const SceneState& state, Image& image, entt::sparse_set& survivors, MigrationLog& log,
-                         Problems& problems) {
+void LevelOverlay::match(const SceneState& state, SnapshotData& world, entt::sparse_set& kept_entities,
+                         MigrationLog& log, Problems& problems) {
     std::map<std::string_view, std::map<Id, entt::entity>> live;
     for (const auto [entity, place] : state.registry.storage<Placed>().each()) {
-        if (!survivors.contains(entity)) {
+        if (!kept_entities.contains(entity)) {
             live[place.key].emplace(state.ids.id_of(entity), entity);
         }
     }
@@ -125,7 +125,7 @@ void LevelOverlay::match(const SceneState& state, Image& image, entt::sparse_set
         return;
     }
     std::map<std::string, std::vector<Id>, std::less<>> saved;
-    for (const auto& [id, key] : placed_in(image)) {
+    for (const auto& [id, key] : placed_in(world)) {
         saved[key].push_back(id);
     }
     for (auto& [key, entities] : live) {
@@ -135,11 +135,11 @@ void LevelOverlay::match(const SceneState& state, Image& image, entt::sparse_set
         }
         const bool is_known = found != saved.end() || destroyed_.contains(std::string{key});
         for (const auto& [id, entity] : entities) {
-            is_known ? void(doomed_.insert(id)) : void(survivors.push(entity));
+            is_known ? void(doomed_.insert(id)) : void(kept_entities.push(entity));
         }
     }
-    keep_parts_of_placed(state, survivors);
-    complete(state, image, survivors, log, problems);
+    keep_parts_of_placed(state, kept_entities);
+    complete(state, world, kept_entities, log, problems);
 }
 
 void LevelOverlay::pair_up(const std::vector<Id>& saved, std::map<Id, entt::entity>& live) {
@@ -152,12 +152,12 @@ void LevelOverlay::pair_up(const std::vector<Id>& saved, std::map<Id, entt::enti
     }
 }
 
-std::optional<IdColumn> LevelOverlay::ids_in_common(const Image& image) const {
+std::optional<IdColumn> LevelOverlay::ids_in_common(const SnapshotData& world) const {
     if (matches_.empty() && doomed_.empty()) {
         return std::nullopt;
     }
     IdColumn ids;
-    image.entities.for_each([&](std::size_t, Id id) {
+    world.entities.for_each([&](std::size_t, Id id) {
         if (!matches_.contains(id) && !doomed_.contains(id)) {
             ids.push_back(id);
         }
@@ -165,26 +165,26 @@ std::optional<IdColumn> LevelOverlay::ids_in_common(const Image& image) const {
     return ids;
 }
 
-void LevelOverlay::complete(const SceneState& state, Image& image, const entt::sparse_set& survivors, MigrationLog& log,
-                            Problems& problems) {
+void LevelOverlay::complete(const SceneState& state, SnapshotData& world, const entt::sparse_set& kept_entities,
+                            MigrationLog& log, Problems& problems) {
     FreshIds fresh;
-    if (!survivors.empty() && !matches_.empty()) {
+    if (!kept_entities.empty() && !matches_.empty()) {
         // A stand-in must not take an id that something still refers to.
-        drop_dangling(image, IdIndex{image.entities}, problems);
-        fresh.avoid(image);
+        drop_dangling(world, IdIndex{world.entities}, problems);
+        fresh.avoid(world);
     }
     // Rows of today's layout lack nothing.
     const auto may_lack = [&](const Table& table, const TableType& current, Id id) {
         return !table.type->same_rows(current) && matches_.contains(id);
     };
-    OpenComponents open{image, state.schema.catalog(), may_lack, log, problems};
+    OpenComponents open{world, state.schema.catalog(), may_lack, log, problems};
     // Of the live entities, the save has ids only for those that are matched.
     std::map<entt::entity, Id> ids;
     for (const auto& [id, entity] : matches_) {
         ids.emplace(entity, id);
     }
     const auto id_of = [&](entt::entity handle) {
-        if (survivors.contains(handle) && !ids.contains(handle)) {
+        if (kept_entities.contains(handle) && !ids.contains(handle)) {
             stand_ins_.emplace(ids[handle] = fresh.next(), handle);
         }
         return ids.contains(handle) ? ids.at(handle) : no_id;
@@ -206,22 +206,22 @@ void LevelOverlay::complete(const SceneState& state, Image& image, const entt::s
     open.close();
 }
 
-void LevelOverlay::drop_dangling_references(Image& image, const IdIndex& index, Problems& problems) const {
+void LevelOverlay::drop_dangling_references(SnapshotData& world, const IdIndex& index, Problems& problems) const {
     if (stand_ins_.empty()) {
-        return drop_dangling(image, index, problems);
+        return drop_dangling(world, index, problems);
     }
     IdColumn ids;
-    image.entities.for_each([&](std::size_t, Id id) { ids.push_back(id); });
+    world.entities.for_each([&](std::size_t, Id id) { ids.push_back(id); });
     for (const auto& [id, entity] : stand_ins_) {
         ids.push_back(id);
     }
-    drop_dangling(image, IdIndex{ids}, problems);
+    drop_dangling(world, IdIndex{ids}, problems);
 }
 
-void LevelOverlay::replace_stand_ins(Image& image, const IdTable& new_ids, Problems& problems) const {
+void LevelOverlay::replace_stand_ins(SnapshotData& world, const IdTable& new_ids, Problems& problems) const {
     if (!stand_ins_.empty()) {
         const auto map = [&](Id id) { return stand_ins_.contains(id) ? new_ids.id_of(stand_ins_.at(id)) : id; };
-        ReferenceMapper{map, problems}.edit_all(image);
+        ReferenceMapper{map, problems}.edit_all(world);
     }
 }
 
@@ -233,7 +233,8 @@ bool LevelOverlay::decides(const StoredType& type, FunctionRef<bool(std::string_
                : wants(table.name) && (!known_types_ || is_built_in(table.name) || known_types_->contains(table.name));
 }
 
-void LevelOverlay::strip(SceneState& state, const Image& image, FunctionRef<bool(std::string_view)> wants) const {
+void LevelOverlay::strip(SceneState& state, const SnapshotData& world,
+                         FunctionRef<bool(std::string_view)> wants) const {
     if (matches_.empty()) {
         return;
     }
@@ -244,7 +245,7 @@ void LevelOverlay::strip(SceneState& state, const Image& image, FunctionRef<bool
             continue;
         }
         std::map<Id, entt::entity> without = matches_;
-        for (const Table& saved : image.tables) {
+        for (const Table& saved : world.tables) {
             if (saved.type->role == table.role && saved.type->name == table.name) {
                 saved.ids.for_each([&](std::size_t, Id id) { without.erase(id); });
             }

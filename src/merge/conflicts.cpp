@@ -45,7 +45,7 @@ Spot Conflicts::spot(Id entity, const PartKey& key) const {
     if (const PropertyKey* property = property_key(key)) {
         return Spot{entity}.field(property->key);
     }
-    const bool is_scene_data = key.first == Role::resource && !sides_.ours.image().is_plain_data;
+    const bool is_scene_data = key.first == Role::resource && !sides_.ours.world().is_plain_data;
     return is_scene_data ? Spot{no_id, "sceneData"}.field(key.second) : Spot{entity, std::string{key.second}};
 }
 

@@ -85,8 +85,8 @@ private:
         for (const auto& [id, parts] : sides_.ours.all()) {
             for_each_edit(sides_.ours, id, check);
         }
-        const Image& base = sides_.base.image();
-        const Image& ours = sides_.ours.image();
+        const SnapshotData& base = sides_.base.world();
+        const SnapshotData& ours = sides_.ours.world();
         for_each_difference({no_id, "metadata"}, &base.metadata, &ours.metadata, check);
         for_each_difference({no_id, "document"}, &base.unknown_keys, &ours.unknown_keys, check);
     }

@@ -51,7 +51,7 @@ bool is_own_ancestor(const IdMap& parents, Id id) {
 /// The children that came to their parent, or changed their place under it.
 std::set<Id> moved_on(const Side& side, const Side& base) {
     std::set<Id> moved;
-    for (const Link& link : diff_links(base.image().find(Property::parent), side.image().find(Property::parent),
+    for (const Link& link : diff_links(base.world().find(Property::parent), side.world().find(Property::parent),
                                        [](Id) { return false; })) {
         if (link.moved) {
             moved.insert(link.child);
@@ -178,13 +178,13 @@ private:
 IdMap merge_parents(const Sides& sides, Conflicts& conflicts) {
     IdMap parents;
     std::vector<Id> their_moves;
-    sides.ours.image().entities.for_each([&](std::size_t, Id id) {
+    sides.ours.world().entities.for_each([&](std::size_t, Id id) {
         parents[id] = merge_parent(sides, id, conflicts);
         if (parents[id] != sides.ours.parent(id)) {
             their_moves.push_back(id);
         }
     });
-    sides.theirs.image().entities.for_each([&](std::size_t, Id id) {
+    sides.theirs.world().entities.for_each([&](std::size_t, Id id) {
         if (!sides.base.has(id) && !sides.ours.has(id)) {
             parents[id] = parent_of_their_addition(sides, id, conflicts);
         }

@@ -16,9 +16,9 @@ IdMap inverse(const IdMap& ids) {
 
 } // namespace
 
-MergeIds::MergeIds(const Image& base, Image& ours, Image& theirs) {
-    for (const Image* image : std::initializer_list<const Image*>{&base, &ours, &theirs}) {
-        unused_.avoid(*image);
+MergeIds::MergeIds(const SnapshotData& base, SnapshotData& ours, SnapshotData& theirs) {
+    for (const SnapshotData* world : std::initializer_list<const SnapshotData*>{&base, &ours, &theirs}) {
+        unused_.avoid(*world);
     }
     FreshIds fresh = unused_;
     const IdMap of_ours = match_by_guid(base, ours, fresh);

@@ -11,7 +11,7 @@ namespace keepsake::detail {
 class MergeIds {
 public:
     /// Renumbers the two sides to those ids.
-    MergeIds(const Image& base, Image& ours, Image& theirs);
+    MergeIds(const SnapshotData& base, SnapshotData& ours, SnapshotData& theirs);
 
     /// From those to the ids of the result. An id merges like a field; of two entities that want one, ours gets it.
     [[nodiscard]] IdMap settle(const Sides& sides, const IdColumn& entities, std::vector<Warning>& warnings) const;

@@ -20,13 +20,13 @@ using namespace detail;
 
 constexpr std::array<std::string_view, 2> count_keys{"entityCount", "componentTypeCount"};
 
-Image image_of(const Snapshot& snapshot) {
-    std::optional<Image> copy;
-    const Image& image = made_comparable(SnapshotAccess::image(snapshot), copy);
-    return copy ? std::move(*copy) : Image{image};
+SnapshotData image_of(const Snapshot& snapshot) {
+    std::optional<SnapshotData> copy;
+    const SnapshotData& world = made_comparable(SnapshotAccess::content(snapshot), copy);
+    return copy ? std::move(*copy) : SnapshotData{world};
 }
 
-Result<void> check_kinds(const Three<Image>& images) {
+Result<void> check_kinds(const Three<SnapshotData>& images) {
     const auto& [base, ours, theirs] = images;
     const bool has_base = !base.entities.empty() || !base.tables.empty() || !base.data.empty();
     if (ours.is_plain_data != theirs.is_plain_data || (has_base && base.is_plain_data != ours.is_plain_data)) {
@@ -41,10 +41,10 @@ Result<void> check_kinds(const Three<Image>& images) {
 }
 
 /// The name, version, time, metadata and unknown keys.
-void merge_header(const Sides& sides, ValueMerger& values, Image& image) {
-    const Three<const Image&> from{sides.base.image(), sides.ours.image(), sides.theirs.image()};
+void merge_header(const Sides& sides, ValueMerger& values, SnapshotData& world) {
+    const Three<const SnapshotData&> from{sides.base.world(), sides.ours.world(), sides.theirs.world()};
     const auto merge_object = [&](const char* subject, auto read) {
-        const auto object = [&](const Image& side) {
+        const auto object = [&](const SnapshotData& side) {
             Value value = read(side);
             return value.is_null() ? Value::Object{} : std::move(value);
         };
@@ -53,12 +53,13 @@ void merge_header(const Sides& sides, ValueMerger& values, Image& image) {
             values.merge({no_id, subject}, {&objects.base, &objects.ours, &objects.theirs}).value_or(Value{});
         return merged.empty() ? Value{} : std::move(merged);
     };
-    const Value scene = merge_object(
-        "scene", [](const Image& side) { return Value::Object{{"name", side.name}, {"version", side.scene_version}}; });
-    image.name = scene["name"].as<std::string>().value();
-    image.scene_version = scene["version"].as<std::uint32_t>().value();
-    image.unknown_keys = merge_object("document", [](const Image& side) { return side.unknown_keys; });
-    image.metadata = merge_object("metadata", [](const Image& side) {
+    const Value scene = merge_object("scene", [](const SnapshotData& side) {
+        return Value::Object{{"name", side.name}, {"version", side.scene_version}};
+    });
+    world.name = scene["name"].as<std::string>().value();
+    world.scene_version = scene["version"].as<std::uint32_t>().value();
+    world.unknown_keys = merge_object("document", [](const SnapshotData& side) { return side.unknown_keys; });
+    world.metadata = merge_object("metadata", [](const SnapshotData& side) {
         Value metadata = side.metadata;
         for (const std::string_view key : count_keys) {
             if (Value* count = metadata.find(key)) {
@@ -67,30 +68,30 @@ void merge_header(const Sides& sides, ValueMerger& values, Image& image) {
         }
         return metadata;
     });
-    image.time = from.ours.time == from.base.time     ? from.theirs.time
+    world.time = from.ours.time == from.base.time     ? from.theirs.time
                  : from.theirs.time == from.base.time ? from.ours.time
                                                       : std::max(from.ours.time, from.theirs.time);
 }
 
 /// Those counts that the metadata has.
-void recount(Image& image) {
-    Value metadata = image.metadata;
-    count_in_metadata(image);
+void recount(SnapshotData& world) {
+    Value metadata = world.metadata;
+    count_in_metadata(world);
     for (const std::string_view key : count_keys) {
         if (Value* count = metadata.find(key)) {
-            *count = image.metadata.take(key);
+            *count = world.metadata.take(key);
         }
     }
-    image.metadata = std::move(metadata);
+    world.metadata = std::move(metadata);
 }
 
 /// No migration will ever see what a side changed at a version that the result has left behind.
 void warn_of_old_changes(const Sides& sides, std::uint32_t version, std::vector<Warning>& warnings) {
     for (const auto& [side, whose] : {std::pair{&sides.ours, "our"}, std::pair{&sides.theirs, "their"}}) {
-        const Image& image = side->image();
-        if (image.scene_version != version && !diff_by_id(sides.base.image(), image, false).empty()) {
+        const SnapshotData& world = side->world();
+        if (world.scene_version != version && !diff_by_id(sides.base.world(), world, false).empty()) {
             warnings.push_back(
-                {ErrorCode::version_mismatch, concat(whose, " changes were made at scene version ", image.scene_version,
+                {ErrorCode::version_mismatch, concat(whose, " changes were made at scene version ", world.scene_version,
                                                      ", and are not migrated to version ", version, " of the result")});
         }
     }
@@ -99,7 +100,7 @@ void warn_of_old_changes(const Sides& sides, std::uint32_t version, std::vector<
 IdColumn entities_in_order(const Sides& sides, const IdMap& alive) {
     IdColumn entities;
     for (const Side* side : {&sides.ours, &sides.theirs}) {
-        side->image().entities.for_each([&](std::size_t, Id id) {
+        side->world().entities.for_each([&](std::size_t, Id id) {
             if (alive.contains(id) && (side == &sides.ours || !sides.ours.has(id))) {
                 entities.push_back(id);
             }
@@ -111,15 +112,15 @@ IdColumn entities_in_order(const Sides& sides, const IdMap& alive) {
 } // namespace
 
 Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snapshot& theirs) {
-    Three<Image> images{image_of(base), image_of(ours), image_of(theirs)};
+    Three<SnapshotData> images{image_of(base), image_of(ours), image_of(theirs)};
     if (const Result<void> alike = check_kinds(images); !alike) {
         return alike.error();
     }
     MergeReport result;
-    Image& image = SnapshotAccess::overwrite(result.snapshot);
+    SnapshotData& world = SnapshotAccess::overwrite(result.snapshot);
     // Sides that agree in everything made the same additions, with or without guids.
     if (diff_by_id(images.ours, images.theirs, false).empty()) {
-        image = std::move(images.ours);
+        world = std::move(images.ours);
         return result;
     }
 
@@ -130,22 +131,22 @@ Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snap
     const std::set<Id> spared = merge_deletions(sides, parents, conflicts);
     ValueMerger values{sides, spared, conflicts};
 
-    image.is_plain_data = images.ours.is_plain_data;
-    image.entities = entities_in_order(sides, parents);
-    merge_header(sides, values, image);
-    fill_tables(sides, merge_parts(sides, parents, values, conflicts), image);
+    world.is_plain_data = images.ours.is_plain_data;
+    world.entities = entities_in_order(sides, parents);
+    merge_header(sides, values, world);
+    fill_tables(sides, merge_parts(sides, parents, values, conflicts), world);
     if (Table links = merge_siblings(sides, parents, conflicts); links.size() != 0) {
-        image.tables.push_back(std::move(links));
+        world.tables.push_back(std::move(links));
     }
-    recount(image);
+    recount(world);
 
     Problems unheard{{}};
-    image.may_dangle = true;
-    drop_dangling(image, IdIndex{image.entities}, unheard);
-    const IdMap new_ids = ids.settle(sides, image.entities, result.warnings);
-    renumber(image, new_ids);
+    world.may_dangle = true;
+    drop_dangling(world, IdIndex{world.entities}, unheard);
+    const IdMap new_ids = ids.settle(sides, world.entities, result.warnings);
+    renumber(world, new_ids);
     result.conflicts = conflicts.finish(new_ids);
-    warn_of_old_changes(sides, image.scene_version, result.warnings);
+    warn_of_old_changes(sides, world.scene_version, result.warnings);
     return result;
 }
 

@@ -93,7 +93,7 @@ private:
     /// together that disagree on them, only ours can stay.
     void keep_nested_versions_apart() {
         const auto has_like = [](const Side& side, const Table& table) {
-            return std::ranges::any_of(side.image().tables, [&](const Table& other) {
+            return std::ranges::any_of(side.world().tables, [&](const Table& other) {
                 return key_of(*other.type) == key_of(*table.type) && comparable({&other}, {&table});
             });
         };
@@ -128,7 +128,7 @@ private:
     const Sides& sides_;
     ValueMerger& values_;
     Conflicts& conflicts_;
-    const std::map<Guid, Id> our_guids_ = ids_by_guid(sides_.ours.image());
+    const std::map<Guid, Id> our_guids_ = ids_by_guid(sides_.ours.world());
     PartsById merged_;
 };
 

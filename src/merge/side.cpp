@@ -31,19 +31,20 @@ bool same_part(const Part* left, const Part* right) {
     if (left == nullptr || right == nullptr || !comparable(*left, *right)) {
         return left == right;
     }
-    const bool same_row = !left->content && !right->content && left->table->type->same_rows(*right->table->type) &&
-                          same_bytes(left->table->row(left->row), right->table->row(right->row)) &&
-                          same_bytes(left->table->extra(left->row), right->table->extra(right->row));
+    const bool same_row =
+        !left->content && !right->content && left->table->type->same_rows(*right->table->type) &&
+        same_bytes(left->table->row(left->row), right->table->row(right->row)) &&
+        same_bytes(left->table->unknown_fields_of(left->row), right->table->unknown_fields_of(right->row));
     return same_row || left->value() == right->value();
 }
 
-Side::Side(const Image& image) : image_{image} {
-    image.entities.for_each([&](std::size_t, Id id) { parts_.try_emplace(id); });
+Side::Side(const SnapshotData& world) : world_{world} {
+    world.entities.for_each([&](std::size_t, Id id) { parts_.try_emplace(id); });
     Parts& of_scene = parts_[no_id];
-    for_each_child(image.data, [&](const Value& value, const PathStepView& key) {
+    for_each_child(world.data, [&](const Value& value, const PathStepView& key) {
         of_scene[{Role::resource, std::get<std::string_view>(key)}].content = value;
     });
-    for (const Table& table : image.tables) {
+    for (const Table& table : world.tables) {
         table.ids.for_each([&](std::size_t row, Id id) {
             if (table.type != property_type(Property::parent)) {
                 parts_[id][key_of(*table.type)] = {&table, row};

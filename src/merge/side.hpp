@@ -52,12 +52,12 @@ template <class Map>
     return found != map.end() ? &found->second : nullptr;
 }
 
-/// One of the three worlds of a merge, by entity. The image must outlive it.
+/// One of the three worlds of a merge, by entity. The snapshot must outlive it.
 class Side {
 public:
-    explicit Side(const Image& image);
+    explicit Side(const SnapshotData& world);
 
-    [[nodiscard]] const Image& image() const noexcept { return image_; }
+    [[nodiscard]] const SnapshotData& world() const noexcept { return world_; }
     [[nodiscard]] const PartsById& all() const noexcept { return parts_; }
     [[nodiscard]] bool has(Id id) const { return parts_.contains(id); }
 
@@ -69,7 +69,7 @@ public:
     [[nodiscard]] std::span<const Id> children(Id id) const;
 
 private:
-    const Image& image_;
+    const SnapshotData& world_;
     PartsById parts_;
     std::map<Id, Id> parents_;
     std::map<Id, std::vector<Id>> children_;

@@ -30,9 +30,9 @@ public:
         }
     }
 
-    void finish(Image& image) {
+    void finish(SnapshotData& world) {
         for (auto& [key, builder] : builders_) {
-            image.tables.emplace_back(builder.finish()).stands_alone = image.is_plain_data;
+            world.tables.emplace_back(builder.finish()).stands_alone = world.is_plain_data;
         }
     }
 
@@ -49,26 +49,26 @@ private:
     std::multimap<PartKey, TableBuilder> builders_;
 };
 
-std::set<PartKey> types_in(const Image& image) {
+std::set<PartKey> types_in(const SnapshotData& world) {
     std::set<PartKey> types;
-    for (const Table& table : image.tables) {
+    for (const Table& table : world.tables) {
         types.insert(key_of(*table.type));
     }
     return types;
 }
 
 /// A document may list a type that no entity has. It stays listed unless a side took it out.
-void keep_listed_types(const Sides& sides, Image& image) {
-    const Three<std::set<PartKey>> listed{types_in(sides.base.image()), types_in(sides.ours.image()),
-                                          types_in(sides.theirs.image())};
-    std::set<PartKey> present = types_in(image);
+void keep_listed_types(const Sides& sides, SnapshotData& world) {
+    const Three<std::set<PartKey>> listed{types_in(sides.base.world()), types_in(sides.ours.world()),
+                                          types_in(sides.theirs.world())};
+    std::set<PartKey> present = types_in(world);
     for (const Side* side : {&sides.ours, &sides.theirs}) {
-        for (const Table& table : side->image().tables) {
+        for (const Table& table : side->world().tables) {
             const PartKey key = key_of(*table.type);
             const bool stays = !listed.base.contains(key) || (listed.ours.contains(key) && listed.theirs.contains(key));
             if (key.first == Role::component && table.size() == 0 && table.type->is_dynamic() && stays &&
                 present.insert(key).second) {
-                image.tables.push_back(TableBuilder{table.type}.finish());
+                world.tables.push_back(TableBuilder{table.type}.finish());
             }
         }
     }
@@ -76,18 +76,18 @@ void keep_listed_types(const Sides& sides, Image& image) {
 
 } // namespace
 
-void fill_tables(const Sides& sides, PartsById parts, Image& image) {
+void fill_tables(const Sides& sides, PartsById parts, SnapshotData& world) {
     Parts& of_scene = parts[no_id];
     std::erase_if(of_scene, [&](const auto& entry) {
         const auto& [key, part] = entry;
         if (part.table == nullptr) {
-            image.data[key.second] = part.value();
+            world.data[key.second] = part.value();
         }
         return part.table == nullptr;
     });
     TableFiller filler;
     for (const Side* side : {&sides.ours, &sides.theirs}) {
-        for (const Table& table : side->image().tables) {
+        for (const Table& table : side->world().tables) {
             table.ids.for_each([&](std::size_t, Id id) {
                 Parts* left = find_in(parts, id);
                 if (const auto part = left != nullptr ? left->extract(key_of(*table.type)) : Parts::node_type{}) {
@@ -96,8 +96,8 @@ void fill_tables(const Sides& sides, PartsById parts, Image& image) {
             });
         }
     }
-    filler.finish(image);
-    keep_listed_types(sides, image);
+    filler.finish(world);
+    keep_listed_types(sides, world);
 }
 
 } // namespace keepsake::detail

@@ -4,8 +4,8 @@
 
 namespace keepsake::detail {
 
-/// Gives `image` the merged parts as tables and scene data. Our rows keep their order and, if it can hold them, their
+/// Gives `world` the merged parts as tables and scene data. Our rows keep their order and, if it can hold them, their
 /// layout.
-void fill_tables(const Sides& sides, PartsById parts, Image& image);
+void fill_tables(const Sides& sides, PartsById parts, SnapshotData& world);
 
 } // namespace keepsake::detail

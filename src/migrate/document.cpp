@@ -146,11 +146,11 @@ bool DocumentEntity::set_parent(DocumentEntity parent, std::size_t index) const 
 }
 
 const std::string& Document::name() const noexcept {
-    return state_.image().name;
+    return state_.world().name;
 }
 
 void Document::set_name(std::string_view name) {
-    state_.image().name = name;
+    state_.world().name = name;
 }
 
 Value& Document::data() {
@@ -158,7 +158,7 @@ Value& Document::data() {
 }
 
 Value& Document::metadata() {
-    return state_.image().metadata;
+    return state_.world().metadata;
 }
 
 std::uint32_t Document::resource_version(std::string_view name) {

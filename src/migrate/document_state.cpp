@@ -56,9 +56,9 @@ std::vector<Id> OpenRows::ids() const {
     return ids;
 }
 
-DocumentState::DocumentState(Image& image, const Catalog& catalog, MigrationLog& log)
-    : image_{image}, catalog_{catalog}, log_{log}, saved_{image.entities} {
-    for (const Table& table : image.tables) {
+DocumentState::DocumentState(SnapshotData& world, const Catalog& catalog, MigrationLog& log)
+    : world_{world}, catalog_{catalog}, log_{log}, saved_{world.entities} {
+    for (const Table& table : world.tables) {
         nested_.merge(table.nested_versions());
         nested_.emplace(table.type->name, table.type->version);
     }
@@ -66,7 +66,7 @@ DocumentState::DocumentState(Image& image, const Catalog& catalog, MigrationLog&
 
 OpenRows& DocumentState::open(Role role, std::string_view name) {
     const auto [entry, is_new] = open_.try_emplace({role, std::string{name}});
-    for (const Table& table : is_new ? std::span{image_.tables} : std::span<Table>{}) {
+    for (const Table& table : is_new ? std::span{world_.tables} : std::span<Table>{}) {
         if (table.type->role == role && table.type->name == name) {
             entry->second.take_in(table);
         }
@@ -77,15 +77,15 @@ OpenRows& DocumentState::open(Role role, std::string_view name) {
 Value& DocumentState::data() {
     if (!resources_) {
         resources_.emplace();
-        image_.data = image_.data.is_null() ? Value::Object{} : std::move(image_.data);
-        for (const Table& table : image_.tables) {
+        world_.data = world_.data.is_null() ? Value::Object{} : std::move(world_.data);
+        for (const Table& table : world_.tables) {
             if (table.type->role == Role::resource) {
-                image_.data[table.type->name] = row_value(table, 0);
+                world_.data[table.type->name] = row_value(table, 0);
                 resources_->emplace(table.type->name, dynamic_twin(table));
             }
         }
     }
-    return image_.data;
+    return world_.data;
 }
 
 TableTypePtr DocumentState::resource_type(std::string_view name) {
@@ -99,7 +99,7 @@ void DocumentState::set_resource_type(std::string_view name, std::uint32_t versi
 
 std::vector<Id> DocumentState::entities() const {
     std::vector<Id> ids{created_.begin(), created_.end()};
-    image_.entities.for_each([&](std::size_t, Id id) { ids.push_back(id); });
+    world_.entities.for_each([&](std::size_t, Id id) { ids.push_back(id); });
     std::erase_if(ids, [&](Id id) { return destroyed_.contains(id); });
     std::ranges::sort(ids);
     return ids;
@@ -107,7 +107,7 @@ std::vector<Id> DocumentState::entities() const {
 
 Id DocumentState::create() {
     if (!fresh_) {
-        fresh_.emplace().avoid(image_);
+        fresh_.emplace().avoid(world_);
     }
     return *created_.insert(fresh_->next()).first;
 }
@@ -124,7 +124,7 @@ void DocumentState::destroy(Id id) {
 
 std::vector<std::string> DocumentState::component_types() const {
     std::set<std::string> names;
-    for (const Table& table : image_.tables) {
+    for (const Table& table : world_.tables) {
         if (table.type->role == Role::component) {
             names.insert(table.type->name);
         }
@@ -229,14 +229,14 @@ Table DocumentState::write_property(const TableTypePtr& type, const OpenRows& ro
         }
         return builder.finish();
     }
-    const auto unheard = [](Fault&&, Conformer::Severity, std::string_view) {};
-    Conformer conformer{builder.out(), {}, unheard};
+    const auto unheard = [](Fault&&, ValueToRow::Severity, std::string_view) {};
+    ValueToRow to_row{builder.out(), {}, unheard};
     for (const OpenRows::Row& row : rows.rows()) {
         if (row.id == no_id) {
             continue;
         }
         if (!type->layout->is_tag()) {
-            conformer.write(*type->layout, OpenRows::read(row));
+            to_row.write(*type->layout, OpenRows::read(row));
         }
         builder.end_row(row.id);
     }
@@ -270,7 +270,7 @@ void DocumentState::write_components(const OpenRows& rows, std::vector<Table>& t
 
 void DocumentState::write_scene_values(Problems& problems) {
     for (const auto& [subject, value] :
-         {std::pair{"sceneData", &image_.data}, std::pair{"metadata", &image_.metadata}}) {
+         {std::pair{"sceneData", &world_.data}, std::pair{"metadata", &world_.metadata}}) {
         if (std::optional<Fault> fault = find_unloadable_object(*value, problems.limits())) {
             problems.stop(std::move(fault->error), {.subject = subject, .path = std::move(fault->path)});
             return;
@@ -279,10 +279,10 @@ void DocumentState::write_scene_values(Problems& problems) {
     if (!resources_) {
         return;
     }
-    std::erase_if(image_.tables, [](const Table& table) { return table.type->role == Role::resource; });
+    std::erase_if(world_.tables, [](const Table& table) { return table.type->role == Role::resource; });
     for (const auto& [name, type] : *resources_) {
-        if (image_.data.contains(name)) {
-            image_.tables.emplace_back(take_resource(image_, type)).edited = true;
+        if (world_.data.contains(name)) {
+            world_.tables.emplace_back(take_resource(world_, type)).edited = true;
         }
     }
 }
@@ -296,20 +296,20 @@ void DocumentState::finish(Problems& problems) {
             write_components(rows, written, problems);
         }
     }
-    std::erase_if(image_.tables, [&](const Table& table) {
+    std::erase_if(world_.tables, [&](const Table& table) {
         const auto opened = open_.find({table.type->role, table.type->name});
         return opened != open_.end() && opened->second.changed();
     });
-    std::ranges::move(written, std::back_inserter(image_.tables));
+    std::ranges::move(written, std::back_inserter(world_.tables));
     write_scene_values(problems);
 
     for (const Id id : created_) {
-        image_.entities.push_back(id);
-        image_.handles = {};
+        world_.entities.push_back(id);
+        world_.handles = {};
     }
-    keep_entities(image_, [&](Id id) { return !destroyed_.contains(id); });
-    image_.may_dangle = true;
-    image_.lineage = nullptr;
+    keep_entities(world_, [&](Id id) { return !destroyed_.contains(id); });
+    world_.may_dangle = true;
+    world_.lineage = nullptr;
 }
 
 } // namespace keepsake::detail

@@ -46,12 +46,12 @@ private:
     bool changed_ = false;
 };
 
-/// What a Document works on: changes to an image, which finish() writes back.
+/// What a Document works on: changes to a snapshot, which finish() writes back.
 class DocumentState {
 public:
-    DocumentState(Image& image, const Catalog& catalog, MigrationLog& log);
+    DocumentState(SnapshotData& world, const Catalog& catalog, MigrationLog& log);
 
-    [[nodiscard]] Image& image() noexcept { return image_; }
+    [[nodiscard]] SnapshotData& world() noexcept { return world_; }
     [[nodiscard]] Value& data();
     /// Null if the scene data has no such resource.
     [[nodiscard]] TableTypePtr resource_type(std::string_view name);
@@ -90,7 +90,7 @@ private:
     void write_components(const OpenRows& rows, std::vector<Table>& tables, Problems& problems) const;
     void write_scene_values(Problems& problems);
 
-    Image& image_;
+    SnapshotData& world_;
     const Catalog& catalog_;
     MigrationLog& log_;
     IdIndex saved_;

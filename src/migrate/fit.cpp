@@ -25,8 +25,8 @@ bool is_retired(const Table& table, const Catalog& catalog) {
 }
 
 /// A document need not say which of its scene data are resources.
-bool is_unlisted_resource(const Image& image, const std::string& name, const TableType& type) {
-    return name == type.name && image.data.contains(name);
+bool is_unlisted_resource(const SnapshotData& world, const std::string& name, const TableType& type) {
+    return name == type.name && world.data.contains(name);
 }
 
 void warn_of_unknown(const Table& table, const Catalog& catalog, Problems& problems) {
@@ -47,13 +47,13 @@ bool has_claims(const Layout& layout) {
 }
 
 /// A program from before a rename carries the new name and writes the old one, so an entity can have both.
-void drop_superseded(Image& image, const Catalog& catalog, Problems& problems) {
-    for (Table& former : image.tables) {
+void drop_superseded(SnapshotData& world, const Catalog& catalog, Problems& problems) {
+    for (Table& former : world.tables) {
         const TableTypePtr current = current_type(former, catalog);
         if (!current || current->name == former.type->name) {
             continue;
         }
-        for (const Table& other : image.tables) {
+        for (const Table& other : world.tables) {
             if (other.type->name == former.type->name || current_type(other, catalog) != current) {
                 continue;
             }
@@ -73,30 +73,30 @@ void drop_superseded(Image& image, const Catalog& catalog, Problems& problems) {
 
 } // namespace
 
-bool needs_fitting(const Image& image, const Catalog& catalog) {
-    return image.scene_version != catalog.scene_version ||
+bool needs_fitting(const SnapshotData& world, const Catalog& catalog) {
+    return world.scene_version != catalog.scene_version ||
            std::ranges::any_of(
                catalog.resources,
-               [&](const auto& known) { return is_unlisted_resource(image, known.first, *known.second); }) ||
-           std::ranges::any_of(image.tables, [&](const Table& table) {
+               [&](const auto& known) { return is_unlisted_resource(world, known.first, *known.second); }) ||
+           std::ranges::any_of(world.tables, [&](const Table& table) {
                const TableTypePtr current = current_type(table, catalog);
                return current ? current->name != table.type->name || !table.type->same_rows(*current)
                               : is_retired(table, catalog);
            });
 }
 
-bool must_be_read_as_saved(const Image& image, const Catalog& catalog) {
-    return (image.scene_version < catalog.scene_version && !catalog.scene_migrations.empty()) ||
-           std::ranges::any_of(image.tables, [&](const Table& table) {
+bool must_be_read_as_saved(const SnapshotData& world, const Catalog& catalog) {
+    return (world.scene_version < catalog.scene_version && !catalog.scene_migrations.empty()) ||
+           std::ranges::any_of(world.tables, [&](const Table& table) {
                const TableTypePtr current = current_type(table, catalog);
                return current && !table.type->is_dynamic() && table.type->signature == current->signature &&
                       table.type->nested != current->nested;
            });
 }
 
-bool migrate_scene(Image& image, const Catalog& catalog, MigrationLog& log, Problems& problems) {
+bool migrate_scene(SnapshotData& world, const Catalog& catalog, MigrationLog& log, Problems& problems) {
     const Result<MigrationPath> path =
-        find_scene_path(catalog.scene_migrations, image.scene_version, catalog.scene_version);
+        find_scene_path(catalog.scene_migrations, world.scene_version, catalog.scene_version);
     if (!path) {
         problems.fail(path.error());
         return false;
@@ -108,16 +108,16 @@ bool migrate_scene(Image& image, const Catalog& catalog, MigrationLog& log, Prob
     if (problems.failed() || !path->front()->on_scene) {
         if (!problems.failed()) {
             problems.warn(
-                {ErrorCode::version_mismatch, concat("the components of scene version ", image.scene_version,
+                {ErrorCode::version_mismatch, concat("the components of scene version ", world.scene_version,
                                                      " are not checked: they take the game's scene migration")});
         }
-        std::erase_if(image.tables, [](const Table& table) { return table.type->role != Role::property; });
-        image.data = {};
+        std::erase_if(world.tables, [](const Table& table) { return table.type->role != Role::property; });
+        world.data = {};
         return false;
     }
-    drop_dangling(image, IdIndex{image.entities}, problems);
+    drop_dangling(world, IdIndex{world.entities}, problems);
 
-    DocumentState state{image, catalog, log};
+    DocumentState state{world, catalog, log};
     Document document{state};
     for (const Migration* step : *path) {
         if (const Result<void> done = step->on_scene(document); !done) {
@@ -128,38 +128,39 @@ bool migrate_scene(Image& image, const Catalog& catalog, MigrationLog& log, Prob
         log.note({}, *step);
     }
     state.finish(problems);
-    check_hierarchy(image, problems);
-    check_guids(image, problems);
+    check_hierarchy(world, problems);
+    check_guids(world, problems);
     return true;
 }
 
 void fit_table(Table& table, const TableTypePtr& current, bool from_outside, MigrationLog& log, Problems& problems) {
-    if (table.type->same_rows(*current) && !(from_outside && !table.extras.empty() && has_claims(*current->layout))) {
+    if (table.type->same_rows(*current) &&
+        !(from_outside && !table.unknown_fields.empty() && has_claims(*current->layout))) {
         table.type = current;
     } else {
-        table = adapt(table, current, log, problems);
+        table = migrate_table(table, current, log, problems);
     }
     if (from_outside) {
         enforce_ranges(table, problems);
     }
 }
 
-void fit_tables(Image& image, const Catalog& catalog, MigrationLog& log, Problems& problems) {
+void fit_tables(SnapshotData& world, const Catalog& catalog, MigrationLog& log, Problems& problems) {
     for (const auto& [name, type] : catalog.resources) {
-        if (is_unlisted_resource(image, name, *type)) {
-            image.tables.push_back(take_resource(image, make_dynamic_type(Role::resource, name, 1, {})));
+        if (is_unlisted_resource(world, name, *type)) {
+            world.tables.push_back(take_resource(world, make_dynamic_type(Role::resource, name, 1, {})));
         }
     }
-    drop_superseded(image, catalog, problems);
-    std::erase_if(image.tables, [&](const Table& table) {
+    drop_superseded(world, catalog, problems);
+    std::erase_if(world.tables, [&](const Table& table) {
         return (table.size() == 0 && table.gaps.empty()) || is_retired(table, catalog);
     });
-    for (Table& table : image.tables) {
+    for (Table& table : world.tables) {
         if (problems.stopped() || table.type->role == Role::property) {
             continue;
         }
         if (const TableTypePtr current = current_type(table, catalog)) {
-            fit_table(table, current, !image.lineage, log, problems);
+            fit_table(table, current, !world.lineage, log, problems);
         } else if (table.size() != 0 && !is_built_in(table.type->name)) {
             warn_of_unknown(table, catalog, problems);
         }

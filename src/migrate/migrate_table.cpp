@@ -14,7 +14,7 @@ namespace {
 /// As row_value, but into the last row's object: allocating its members would cost more than most migrations.
 void read_row(const Table& table, std::size_t row, Value& value) {
     auto* object = value.get_if<Value::Object>();
-    if (object == nullptr || table.type->is_dynamic() || !table.extras.empty()) {
+    if (object == nullptr || table.type->is_dynamic() || !table.unknown_fields.empty()) {
         value = row_value(table, row);
         return;
     }
@@ -31,9 +31,9 @@ namespace {
 
 /// Whether the unknown fields could hold a struct.
 bool has_nested_objects(const Table& table) {
-    return std::ranges::any_of(table.extras, [](const Extra& extra) {
+    return std::ranges::any_of(table.unknown_fields, [](const UnknownFields& unknown) {
         bool found = false;
-        for_each_child(decode_value(extra.fields), [&](const Value& field, const PathStepView&) {
+        for_each_child(decode_value(unknown.fields), [&](const Value& field, const PathStepView&) {
             found = found || field.kind() >= Value::Kind::array;
         });
         return found;
@@ -42,7 +42,7 @@ bool has_nested_objects(const Table& table) {
 
 } // namespace
 
-Table adapt(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems) {
+Table migrate_table(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems) {
     const Layout& layout = *current->layout;
     TableBuilder builder{current, true};
     // Said once for the table, rather than for each row.
@@ -54,8 +54,8 @@ Table adapt(const Table& saved, const TableTypePtr& current, MigrationLog& log, 
 
     std::size_t row = 0;
     bool fits = true;
-    const auto report = [&](Fault fault, Conformer::Severity severity, std::string_view topic) {
-        const bool is_error = severity == Conformer::Severity::error;
+    const auto report = [&](Fault fault, ValueToRow::Severity severity, std::string_view topic) {
+        const bool is_error = severity == ValueToRow::Severity::error;
         fits = fits && !is_error;
         if (is_error || topic.empty()) {
             report_fault(std::move(fault), severity, saved, row, problems);
@@ -68,45 +68,45 @@ Table adapt(const Table& saved, const TableTypePtr& current, MigrationLog& log, 
     source.nested = saved.nested_versions();
     const bool as_spelled = !saved.origins.empty() && !saved.edited && source.version == current->version &&
                             source.nested == current->nested;
-    Upgrader upgrader{source, saved.edited, log, report};
-    Conformer conformer{builder.out(), {.partial = true, .from_document = as_spelled}, report};
+    ValueMigrator migrator{source, saved.edited, log, report};
+    ValueToRow to_row{builder.out(), {.partial = true, .from_document = as_spelled}, report};
     for (Value value; row < saved.size() && !problems.stopped(); ++row) {
         fits = true;
         read_row(saved, row, value);
-        if (!upgrader.upgrade_row(layout, value)) {
+        if (!migrator.migrate_row(layout, value)) {
             continue;
         }
-        const Value unknown = conformer.write_row(layout, value);
+        const Value unknown = to_row.write_row(layout, value);
         if (!fits) {
             builder.abandon_row();
             continue;
         }
         if (!unknown.is_null()) {
-            builder.add_extra(encode_value(unknown));
+            builder.add_unknown_fields(encode_value(unknown));
         }
         builder.end_row(saved.ids[row], saved.origin(row));
     }
 
-    Table adapted = builder.finish();
-    adapted.gaps = saved.gaps;
-    adapted.stands_alone = saved.stands_alone;
-    adapted.saved_version = saved.saved_version != 0 ? saved.saved_version : source.version;
-    if (!adapted.extras.empty()) {
+    Table migrated = builder.finish();
+    migrated.gaps = saved.gaps;
+    migrated.stands_alone = saved.stands_alone;
+    migrated.saved_version = saved.saved_version != 0 ? saved.saved_version : source.version;
+    if (!migrated.unknown_fields.empty()) {
         // Structs that the type itself has are saved at today's versions from now on.
-        adapted.extra_versions = source.nested;
-        adapted.extra_versions.erase(source.name);
+        migrated.unknown_versions = source.nested;
+        migrated.unknown_versions.erase(source.name);
         for (const Layout* known : structs_within(layout)) {
             if (const std::uint32_t version = source.version_of(known->name);
-                version < known->version && has_nested_objects(adapted)) {
+                version < known->version && has_nested_objects(migrated)) {
                 problems.warn({ErrorCode::ambiguous,
                                concat("its unknown fields are kept as they are, though one that holds a ", known->name,
                                       " will now pass for version ", known->version, " instead of ", version)},
-                              adapted.place(adapted.extras.front().row));
+                              migrated.place(migrated.unknown_fields.front().row));
             }
-            adapted.extra_versions.erase(known->name);
+            migrated.unknown_versions.erase(known->name);
         }
     }
-    return adapted;
+    return migrated;
 }
 
 } // namespace keepsake::detail

@@ -6,7 +6,8 @@
 namespace keepsake::detail {
 
 /// A saved table as rows of the type that the schema has today: migrated, and matched by name. Fields that the type
-/// lacks become extras. Rows that do not fit are reported and left out.
-[[nodiscard]] Table adapt(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems);
+/// lacks become unknown fields. Rows that do not fit are reported and left out.
+[[nodiscard]] Table migrate_table(const Table& saved, const TableTypePtr& current, MigrationLog& log,
+                                  Problems& problems);
 
 } // namespace keepsake::detail

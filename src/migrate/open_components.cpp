@@ -18,11 +18,11 @@ void lay_under(const Layout& layout, Value& saved, const Value& base) {
     }
 }
 
-OpenComponents::OpenComponents(Image& image, const Catalog& catalog,
+OpenComponents::OpenComponents(SnapshotData& world, const Catalog& catalog,
                                FunctionRef<bool(const Table&, const TableType& current, Id)> wanted, MigrationLog& log,
                                Problems& problems)
-    : image_{image} {
-    for (Table& table : image.tables) {
+    : world_{world} {
+    for (Table& table : world.tables) {
         const TableTypePtr current =
             table.type->role == Role::component ? Catalog::find(catalog.components, table.type->name) : nullptr;
         if (!current) {
@@ -37,17 +37,17 @@ OpenComponents::OpenComponents(Image& image, const Catalog& catalog,
             }
         }
         std::size_t row = 0;
-        const auto report = [&](Fault fault, Conformer::Severity severity, std::string_view) {
+        const auto report = [&](Fault fault, ValueToRow::Severity severity, std::string_view) {
             report_fault(std::move(fault), severity, table, row, problems);
         };
-        Upgrader upgrader{*saved, table.edited, log, report};
+        ValueMigrator migrator{*saved, table.edited, log, report};
         std::vector<bool> taken(table.size());
         for (; row < table.size() && !problems.stopped(); ++row) {
             if (!wanted(table, *current, table.ids[row])) {
                 continue;
             }
             taken[row] = true;
-            if (Value fields = row_value(table, row); upgrader.upgrade_row(*current->layout, fields)) {
+            if (Value fields = row_value(table, row); migrator.migrate_row(*current->layout, fields)) {
                 const std::uint32_t version = table.saved_version != 0 ? table.saved_version : saved->version;
                 entities[table.ids[row]].try_emplace(
                     current->name, Component{current, std::move(fields), version, table.origin(row), others});
@@ -78,10 +78,10 @@ void OpenComponents::close() {
         }
     }
     for (auto& [key, builder] : builders) {
-        Table& table = image_.tables.emplace_back(builder.finish());
+        Table& table = world_.tables.emplace_back(builder.finish());
         table.edited = true;
         table.saved_version = std::get<1>(key);
-        image_.may_dangle = true;
+        world_.may_dangle = true;
     }
 }
 

@@ -11,7 +11,7 @@ namespace keepsake::detail {
 /// Fills in what `saved` lacks from `base`, struct by struct.
 void lay_under(const Layout& layout, Value& saved, const Value& base);
 
-/// Some components of an image, taken out as Values of today's versions so that a load can complete them.
+/// Some components of a snapshot, taken out as Values of today's versions so that a load can complete them.
 /// The other rows stay where they are.
 class OpenComponents {
 public:
@@ -27,7 +27,7 @@ public:
     using ByType = std::map<std::string, Component, std::less<>>;
 
     /// Only types that the catalog has are taken.
-    OpenComponents(Image& image, const Catalog& catalog,
+    OpenComponents(SnapshotData& world, const Catalog& catalog,
                    FunctionRef<bool(const Table&, const TableType& current, Id)> wanted, MigrationLog& log,
                    Problems& problems);
 
@@ -37,7 +37,7 @@ public:
     std::map<Id, ByType> entities;
 
 private:
-    Image& image_;
+    SnapshotData& world_;
 };
 
 } // namespace keepsake::detail

@@ -48,7 +48,7 @@ std::uint32_t nested_version(const TableType& saved, std::string_view type) {
     return listed != saved.nested.end() ? listed->second : saved.version_of(type);
 }
 
-bool upgrade_enum(const Layout& layout, Value& value) {
+bool migrate_enum(const Layout& layout, Value& value) {
     auto* name = value.get_if<std::string>();
     if (name == nullptr) {
         return true;
@@ -117,41 +117,41 @@ Result<void> run_migrations(const MigrationPath& path, std::string_view name, Va
     return {};
 }
 
-bool Upgrader::upgrade_row(const Layout& layout, Value& row) {
+bool ValueMigrator::migrate_row(const Layout& layout, Value& row) {
     usable_ = true;
     if (row.is_null()) {
         row = Value::Object{};
     }
-    upgrade_struct(layout, row, saved_.version);
+    migrate_struct(layout, row, saved_.version);
     return usable_;
 }
 
-bool Upgrader::upgrade(const Layout& layout, Value& value) {
+bool ValueMigrator::migrate(const Layout& layout, Value& value) {
     if ((layout.content & (visits_all_ ? has_past | has_structs : has_past)) == 0) {
         return true;
     }
     switch (layout.kind) {
     case Kind::structure:
-        upgrade_struct(layout, value, saved_version(layout, value));
+        migrate_struct(layout, value, saved_version(layout, value));
         return true;
     case Kind::enumeration:
-        return upgrade_enum(layout, value);
+        return migrate_enum(layout, value);
     case Kind::optional:
-        if (!is_wrapped_null(value) && !upgrade(layout.element(), value)) {
+        if (!is_wrapped_null(value) && !migrate(layout.element(), value)) {
             value = {};
         }
         return true;
     case Kind::map:
-        upgrade_map(layout, value);
+        migrate_map(layout, value);
         return true;
     case Kind::variant:
-        return upgrade_variant(layout, value);
+        return migrate_variant(layout, value);
     default:
-        return upgrade_sequence(layout, value);
+        return migrate_sequence(layout, value);
     }
 }
 
-std::uint32_t Upgrader::saved_version(const Layout& layout, Value& value) const {
+std::uint32_t ValueMigrator::saved_version(const Layout& layout, Value& value) const {
     if (const Value* mark = value.find(version_key); mark != nullptr && mark->as<std::uint32_t>()) {
         return *value.take(version_key).as<std::uint32_t>();
     }
@@ -162,7 +162,7 @@ std::uint32_t Upgrader::saved_version(const Layout& layout, Value& value) const 
     return version;
 }
 
-bool Upgrader::migrate(const Layout& layout, Value& value, std::uint32_t version) {
+bool ValueMigrator::run_steps(const Layout& layout, Value& value, std::uint32_t version) {
     auto known = paths_.find({&layout, version});
     if (known == paths_.end()) {
         known = paths_
@@ -175,18 +175,18 @@ bool Upgrader::migrate(const Layout& layout, Value& value, std::uint32_t version
         report_({{ErrorCode::version_mismatch,
                   concat(layout.name, " at version ", version, " is not checked: it takes the game's migration")},
                  trail_.path()},
-                Conformer::Severity::warning, layout.name);
+                ValueToRow::Severity::warning, layout.name);
         return false;
     }
     const Result<void> done = path ? run_migrations(*path, layout.name, value, saved_, log_) : path.error();
     if (!done) {
-        report_({done.error(), trail_.path()}, Conformer::Severity::error, {});
+        report_({done.error(), trail_.path()}, ValueToRow::Severity::error, {});
     }
     visits_all_ = true;
     return done.has_value();
 }
 
-void Upgrader::rename_keys(const Field& field, Value& object) {
+void ValueMigrator::rename_keys(const Field& field, Value& object) {
     for (const std::string& former : field.former_keys) {
         if (!object.contains(former)) {
             continue;
@@ -198,17 +198,17 @@ void Upgrader::rename_keys(const Field& field, Value& object) {
             report_({{ErrorCode::ambiguous, concat("it has both ", quote(field.key), " and that field's former key ",
                                                    quote(former), ", which is dropped")},
                      trail_.path()},
-                    Conformer::Severity::warning, former);
+                    ValueToRow::Severity::warning, former);
         }
     }
 }
 
-void Upgrader::upgrade_struct(const Layout& layout, Value& value, std::uint32_t version) {
-    // What is no object is for the Conformer to report; the game's migrations never see it.
+void ValueMigrator::migrate_struct(const Layout& layout, Value& value, std::uint32_t version) {
+    // What is no object is for the ValueToRow to report; the game's migrations never see it.
     if (value.get_if<Value::Object>() == nullptr) {
         return;
     }
-    if (version != layout.version && !migrate(layout, value, version)) {
+    if (version != layout.version && !run_steps(layout, value, version)) {
         usable_ = false;
         return;
     }
@@ -219,25 +219,25 @@ void Upgrader::upgrade_struct(const Layout& layout, Value& value, std::uint32_t 
                              });
     for (const Field& field : layout.fields) {
         if (drops_nulls || !field.former_keys.empty() || (field.layout->content & (has_past | has_structs)) != 0) {
-            upgrade_field(field, value, drops_nulls);
+            migrate_field(field, value, drops_nulls);
         }
     }
     migrated_ = outer;
 }
 
-void Upgrader::upgrade_field(const Field& field, Value& object, bool drops_nulls) {
+void ValueMigrator::migrate_field(const Field& field, Value& object, bool drops_nulls) {
     rename_keys(field, object);
     Value* member = object.find(field.key);
     if (member == nullptr) {
         return;
     }
     const Trail::Step step{trail_, field.key};
-    if ((drops_nulls && member->is_null() && !field.layout->is_nullable()) || !upgrade(*field.layout, *member)) {
+    if ((drops_nulls && member->is_null() && !field.layout->is_nullable()) || !migrate(*field.layout, *member)) {
         object.erase(field.key);
     }
 }
 
-bool Upgrader::upgrade_sequence(const Layout& layout, Value& value) {
+bool ValueMigrator::migrate_sequence(const Layout& layout, Value& value) {
     auto* set = value.get_if<Value::Set>();
     Value::Array* elements = set != nullptr ? &set->elements : value.get_if<Value::Array>();
     const bool is_tuple = layout.kind == Kind::tuple;
@@ -248,7 +248,7 @@ bool Upgrader::upgrade_sequence(const Layout& layout, Value& value) {
     std::set<std::string> names;
     keep_elements(*elements, [&](Value& element, std::size_t index) {
         const Trail::Step step{trail_, index};
-        const bool stays = upgrade(*layout.fields[is_tuple ? index : 0].layout, element);
+        const bool stays = migrate(*layout.fields[is_tuple ? index : 0].layout, element);
         // Two values of an enum may have become one.
         const auto* name = layout.kind == Kind::set ? element.get_if<std::string>() : nullptr;
         return stays && (name == nullptr || names.insert(*name).second);
@@ -256,7 +256,7 @@ bool Upgrader::upgrade_sequence(const Layout& layout, Value& value) {
     return elements->size() == before || layout.kind == Kind::list || layout.kind == Kind::set;
 }
 
-void Upgrader::upgrade_map(const Layout& layout, Value& value) {
+void ValueMigrator::migrate_map(const Layout& layout, Value& value) {
     if (auto* object = value.get_if<Value::Object>()) {
         Value::Map map;
         for (auto& [key, mapped] : *object) {
@@ -266,7 +266,7 @@ void Upgrader::upgrade_map(const Layout& layout, Value& value) {
     }
     const auto entry = [&](Value& key, Value& mapped, std::size_t index) {
         const Trail::Step step{trail_, index};
-        return upgrade(layout.element(), key) && upgrade(layout.mapped(), mapped);
+        return migrate(layout.element(), key) && migrate(layout.mapped(), mapped);
     };
     if (auto* map = value.get_if<Value::Map>()) {
         keep_elements(map->entries,
@@ -278,7 +278,7 @@ void Upgrader::upgrade_map(const Layout& layout, Value& value) {
     }
 }
 
-bool Upgrader::upgrade_variant(const Layout& layout, Value& value) {
+bool ValueMigrator::migrate_variant(const Layout& layout, Value& value) {
     Value* type = value.find("type");
     auto* name = type != nullptr ? type->get_if<std::string>() : nullptr;
     if (name == nullptr) {
@@ -290,7 +290,7 @@ bool Upgrader::upgrade_variant(const Layout& layout, Value& value) {
     }
     *name = alternative->key;
     const Trail::Step step{trail_, "value"};
-    return upgrade(*alternative->layout, value["value"]);
+    return migrate(*alternative->layout, value["value"]);
 }
 
 } // namespace detail

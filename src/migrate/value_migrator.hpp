@@ -28,30 +28,30 @@ Result<void> run_migrations(const MigrationPath& path, std::string_view name, Va
 
 /// Brings saved values up to date, from the outside in: for each struct its migrations, then its renames, then the
 /// structs inside it. What is left is a matter of matching by name.
-class Upgrader {
+class ValueMigrator {
 public:
     /// `saved` gives the versions. `edited` values may have at_version's marks anywhere.
-    Upgrader(const TableType& saved, bool edited, MigrationLog& log, Conformer::Report report)
+    ValueMigrator(const TableType& saved, bool edited, MigrationLog& log, ValueToRow::Report report)
         : saved_{saved}, log_{log}, report_{report}, visits_all_{edited || !saved.nested.empty()}, migrated_{edited} {}
 
     /// False if the row is of no further use, which it has reported.
-    bool upgrade_row(const Layout& layout, Value& row);
+    bool migrate_row(const Layout& layout, Value& row);
 
 private:
     /// False if the value is retired, so that whatever holds it must let it go.
-    bool upgrade(const Layout& layout, Value& value);
-    void upgrade_struct(const Layout& layout, Value& value, std::uint32_t version);
-    bool upgrade_sequence(const Layout& layout, Value& value);
-    void upgrade_map(const Layout& layout, Value& value);
-    bool upgrade_variant(const Layout& layout, Value& value);
-    bool migrate(const Layout& layout, Value& value, std::uint32_t version);
-    void upgrade_field(const Field& field, Value& object, bool drops_nulls);
+    bool migrate(const Layout& layout, Value& value);
+    void migrate_struct(const Layout& layout, Value& value, std::uint32_t version);
+    bool migrate_sequence(const Layout& layout, Value& value);
+    void migrate_map(const Layout& layout, Value& value);
+    bool migrate_variant(const Layout& layout, Value& value);
+    bool run_steps(const Layout& layout, Value& value, std::uint32_t version);
+    void migrate_field(const Field& field, Value& object, bool drops_nulls);
     void rename_keys(const Field& field, Value& object);
     [[nodiscard]] std::uint32_t saved_version(const Layout& layout, Value& value) const;
 
     const TableType& saved_;
     MigrationLog& log_;
-    Conformer::Report report_;
+    ValueToRow::Report report_;
     /// Else only the parts of a layout that have a past are looked at.
     bool visits_all_;
     /// Whether the game's code may have written the value that is being looked at.

@@ -27,7 +27,7 @@ Result<void> Broadcast::advance() {
     if (Result<void> captured = capture_share(state_, share, options_.limits, true, live_); !captured) {
         return captured;
     }
-    const Comparison comparison = compare_images(sent_, live_);
+    const Comparison comparison = compare_snapshots(sent_, live_);
     if (has_world()) {
         // It gets no names: an entity may have been renamed as it was hidden.
         DeltaData delta = make_delta(sent_, live_, comparison, {});
@@ -73,13 +73,13 @@ Result<NetworkMessage> Broadcast::delta(Format format, bool whole_components) {
 Result<NetworkMessage> Broadcast::snapshot(Format format) {
     return cached(snapshots_, "snapshot", format, [&](Bytes& body) {
         Problems unheard{{}};
-        Image image = sent_;
-        drop_dangling(image, IdIndex{image.entities}, unheard);
+        SnapshotData world = sent_;
+        drop_dangling(world, IdIndex{world.entities}, unheard);
         if (format != Format::packed) {
-            image.time = now_in_milliseconds();
+            world.time = now_in_milliseconds();
         }
         Problems problems{{.limits = options_.limits}};
-        return write_save(image, {.format = format, .limits = options_.limits}, problems, body);
+        return write_save(world, {.format = format, .limits = options_.limits}, problems, body);
     });
 }
 

@@ -41,8 +41,8 @@ private:
     const ReplicationServerOptions& options_;
     ClientView view_;
     Pace checksum_pace_{options_.checksum_interval};
-    Image sent_;
-    Image live_;
+    SnapshotData sent_;
+    SnapshotData live_;
     std::uint64_t sequence_ = 0;
     Delta delta_;
     std::array<ByFormat, 2> deltas_;

@@ -66,7 +66,7 @@ public:
         if (connection_.awaits_answer) {
             return {};
         }
-        Result<Image> live = replica_.capture();
+        Result<SnapshotData> live = replica_.capture();
         if (!live) {
             return live.error();
         }
@@ -143,7 +143,8 @@ private:
         connection_.max_message_bytes = header["maxMessageBytes"].as<std::size_t>().value_or(SIZE_MAX);
         // To another server the same ids may mean other entities.
         if (std::exchange(server_, header["server"]) != header["server"] && agreed_) {
-            if (const Result<Image> live = replica_.capture(); live && !changes_between(*agreed_, *live).empty()) {
+            if (const Result<SnapshotData> live = replica_.capture();
+                live && !changes_between(*agreed_, *live).empty()) {
                 tell(options_.on_refused, wrong_base("the changes were made to the world of another server"));
             }
             agreed_.reset();
@@ -176,7 +177,7 @@ private:
             !read) {
             return read.error();
         }
-        const Image& world = SnapshotAccess::image(snapshot);
+        const SnapshotData& world = SnapshotAccess::content(snapshot);
         connection_.retries = false;
         if (options_.send_changes) {
             server_world_ = world;
@@ -186,7 +187,7 @@ private:
             return {};
         }
         replica_.recognise(world);
-        Result<Image> live = replica_.capture();
+        Result<SnapshotData> live = replica_.capture();
         Result<void> turned = live ? replica_.turn_into(*live, world) : live.error();
         if (turned && options_.send_changes) {
             live = replica_.capture();
@@ -202,7 +203,7 @@ private:
         Problems problems{{.source = "the server", .limits = options_.limits}};
         DecodedDelta read = read_delta(body, problems);
         if (!problems.failed() && options_.send_changes) {
-            patch_image(server_world_, read.delta, problems);
+            patch_snapshot(server_world_, read.delta, problems);
             has_news_ = true;
         }
         if (problems.failed()) {
@@ -212,7 +213,7 @@ private:
     }
 
     Result<void> compare(const Value& expected) const {
-        Result<Image> world = options_.send_changes ? Result<Image>{server_world_} : replica_.capture();
+        Result<SnapshotData> world = options_.send_changes ? Result<SnapshotData>{server_world_} : replica_.capture();
         if (world && expected != hex_text(checksum_of(std::move(*world), connection_.checked))) {
             return Error{ErrorCode::wrong_base, "the replica's checksum differs from the server's"};
         }
@@ -236,8 +237,8 @@ private:
     }
 
     /// The scene becomes the server's world with the game's changes on top.
-    Result<void> merge(DeltaData& changes, const Image& live) {
-        std::optional<Result<Image>> both;
+    Result<void> merge(DeltaData& changes, const SnapshotData& live) {
+        std::optional<Result<SnapshotData>> both;
         if (!changes.empty() && !both.emplace(rebase(changes, server_world_, options_.limits))) {
             tell(options_.on_refused, both->error());
             changes = {};
@@ -277,9 +278,9 @@ private:
     Value server_;
 
     // Only for sending changes.
-    Image server_world_;
+    SnapshotData server_world_;
     /// The scene when all its changes were last sent. What differs from this is the game's doing.
-    std::optional<Image> agreed_;
+    std::optional<SnapshotData> agreed_;
     /// The scene may lag behind `server_world_`.
     bool has_news_ = false;
 };

@@ -16,7 +16,7 @@ Result<void> check_subjects(const SceneState& state, const ReplicationServerOpti
         const TableType& type = changes.type();
         const TableTypePtr known = Catalog::find(catalog.of(type.role), type.name);
         const bool is_shared =
-            known ? known->name == type.name : type.role == Role::component && state.carried.has_type(type.name);
+            known ? known->name == type.name : type.role == Role::component && state.unknown.has_type(type.name);
         if (type.role != Role::property && (!is_shared || contains(options.server_only, type.name))) {
             return reject(concat("the server shares no type ", quote(type.name)));
         }

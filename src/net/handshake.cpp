@@ -43,13 +43,13 @@ Value describe_type(const TableType& type) {
     if (!type.layout->former_names.empty()) {
         entry["formerly"] = name_list(type.layout->former_names);
     }
-    const Leaves leaves{*type.layout};
-    for (std::size_t i = 0; i < leaves.size(); ++i) {
+    const FlatFields flat_fields{*type.layout};
+    for (std::size_t i = 0; i < flat_fields.size(); ++i) {
         std::string path;
-        for (const std::string& key : leaves[i].path) {
+        for (const std::string& key : flat_fields[i].path) {
             path += concat(path.empty() ? "" : ".", key);
         }
-        if (const std::string_view family = family_of(leaves[i].layout->kind); !family.empty()) {
+        if (const std::string_view family = family_of(flat_fields[i].layout->kind); !family.empty()) {
             entry["fields"][path] = family;
         }
     }

@@ -9,7 +9,7 @@ namespace keepsake::detail {
 namespace {
 
 /// The owners of a type's rows.
-IdIndex owners_of(const TableType& type, const Image& world) {
+IdIndex owners_of(const TableType& type, const SnapshotData& world) {
     IdColumn ids;
     for (const Table& table : world.tables) {
         if (table.type->role == type.role && table.type->name == type.name) {
@@ -21,7 +21,7 @@ IdIndex owners_of(const TableType& type, const Image& world) {
 
 } // namespace
 
-Result<Image> rebase(DeltaData& changes, const Image& world, const Limits& limits) {
+Result<SnapshotData> rebase(DeltaData& changes, const SnapshotData& world, const Limits& limits) {
     const IdIndex entities{world.entities};
     const IdIndex added{changes.added};
     const IdIndex removed{changes.removed};
@@ -53,10 +53,10 @@ Result<Image> rebase(DeltaData& changes, const Image& world, const Limits& limit
     });
     null_dangling(changes, stays);
 
-    Image patched = world;
+    SnapshotData patched = world;
     Problems problems{{.limits = limits}};
-    patch_image(patched, changes, problems);
-    return problems.failed() ? Result<Image>{word_problems(problems, world).errors.front()} : std::move(patched);
+    patch_snapshot(patched, changes, problems);
+    return problems.failed() ? Result<SnapshotData>{word_problems(problems, world).errors.front()} : std::move(patched);
 }
 
 } // namespace keepsake::detail

@@ -7,8 +7,8 @@
 
 namespace keepsake::detail {
 
-DeltaData changes_between(const Image& before, const Image& after) {
-    DeltaData delta = make_delta(before, after, compare_images(before, after), {});
+DeltaData changes_between(const SnapshotData& before, const SnapshotData& after) {
+    DeltaData delta = make_delta(before, after, compare_snapshots(before, after), {});
     std::erase_if(delta.values, [](const ValueChange& change) {
         return change.section != Section::data && (change.section != Section::scene || change.key != "name");
     });
@@ -20,16 +20,16 @@ bool Replica::is_replicated(Id id) const {
     return state_.registry.valid(handle) && state_.registry.all_of<Replicated>(handle);
 }
 
-Result<Image> Replica::capture() const {
+Result<SnapshotData> Replica::capture() const {
     const auto& replicated = state_.registry.storage<Replicated>();
     const Share share{[&](entt::entity handle) { return replicated.contains(handle); }, local_types_};
-    Image image;
-    if (const Result<void> captured = capture_share(state_, share, options_.limits, false, image); !captured) {
+    SnapshotData world;
+    if (const Result<void> captured = capture_share(state_, share, options_.limits, false, world); !captured) {
         return captured.error();
     }
     Problems unheard{{}};
-    drop_dangling(image, IdIndex{image.entities}, unheard);
-    return image;
+    drop_dangling(world, IdIndex{world.entities}, unheard);
+    return world;
 }
 
 Result<void> Replica::apply(DeltaData delta) {
@@ -59,12 +59,12 @@ Result<void> Replica::apply(DeltaData delta) {
     return {};
 }
 
-Result<void> Replica::turn_into(const Image& live, const Image& target) {
+Result<void> Replica::turn_into(const SnapshotData& live, const SnapshotData& target) {
     DeltaData delta = changes_between(live, target);
     return delta.empty() ? Result<void>{} : apply(std::move(delta));
 }
 
-void Replica::recognise(const Image& world) {
+void Replica::recognise(const SnapshotData& world) {
     const entt::sparse_set transients = state_.transients();
     const auto pair_up = [&](const auto& ids, const auto& key, entt::entity handle) {
         const auto twin = ids.find(key);
@@ -86,7 +86,7 @@ void Replica::recognise(const Image& world) {
     }
 }
 
-void Replica::share(const Image& agreed) {
+void Replica::share(const SnapshotData& agreed) {
     if (!options_.share) {
         return;
     }

@@ -20,17 +20,17 @@ public:
     void note_removals(const IdColumn& ids) { removed_.add(ids); }
 
     /// References to what is not Replicated are null.
-    Result<Image> capture() const;
+    Result<SnapshotData> capture() const;
     /// On failure the scene is unchanged.
     Result<void> apply(DeltaData delta);
     /// Changes only what differs between `live`, which capture() gave, and the target.
-    Result<void> turn_into(const Image& live, const Image& target);
+    Result<void> turn_into(const SnapshotData& live, const SnapshotData& target);
 
     /// An own entity with the guid of one of the server's is that entity, as when both have loaded one level.
-    void recognise(const Image& world);
+    void recognise(const SnapshotData& world);
     /// Makes Replicated the own entities that the game shares, under ids that nobody else gives. One that an undo has
     /// brought back keeps its id, whether or not its removal has been sent since `agreed`.
-    void share(const Image& agreed);
+    void share(const SnapshotData& agreed);
 
 private:
     [[nodiscard]] bool is_replicated(Id id) const;
@@ -45,6 +45,6 @@ private:
 };
 
 /// Without metadata and the scene's version, which do not go over the wire.
-[[nodiscard]] DeltaData changes_between(const Image& before, const Image& after);
+[[nodiscard]] DeltaData changes_between(const SnapshotData& before, const SnapshotData& after);
 
 } // namespace keepsake::detail

@@ -30,12 +30,12 @@ void hide_overrides(Table& links, std::span<const std::string> types) {
         });
     };
     TableBuilder shown{links.type};
-    const auto unheard = [](const Fault&, Conformer::Severity, std::string_view) {};
+    const auto unheard = [](const Fault&, ValueToRow::Severity, std::string_view) {};
     for (std::size_t row = 0; row < links.size(); ++row) {
         Value link = row_value(links, row);
         std::erase_if(link["overrides"].get_if<Value::Set>()->elements, is_hidden);
-        shown.add_extra(links.extra(row));
-        static_cast<void>(Conformer{shown.out(), {}, unheard}.write_row(*links.type->layout, link));
+        shown.add_unknown_fields(links.unknown_fields_of(row));
+        static_cast<void>(ValueToRow{shown.out(), {}, unheard}.write_row(*links.type->layout, link));
         shown.end_row(links.ids[row]);
     }
     links = shown.finish();
@@ -44,7 +44,7 @@ void hide_overrides(Table& links, std::span<const std::string> types) {
 } // namespace
 
 Result<void> capture_share(const SceneState& state, const Share& share, const Limits& limits, bool borrows,
-                           Image& image) {
+                           SnapshotData& world) {
     entt::sparse_set left_out = state.transients();
     for (const entt::entity entity : share.has_entity ? state.alive() : std::span<const entt::entity>{}) {
         if (!share.has_entity(entity) && !left_out.contains(entity)) {
@@ -52,32 +52,32 @@ Result<void> capture_share(const SceneState& state, const Share& share, const Li
         }
     }
     Problems problems{{.limits = limits}};
-    capture_world(state, {.left_out = left_out, .exact = false, .may_borrow = borrows, .to_compare = borrows}, image,
+    capture_world(state, {.left_out = left_out, .exact = false, .may_borrow = borrows, .to_compare = borrows}, world,
                   problems);
     if (problems.failed()) {
-        return word_problems(problems, image).errors.front();
+        return word_problems(problems, world).errors.front();
     }
-    std::erase_if(image.tables, [&](const Table& table) {
+    std::erase_if(world.tables, [&](const Table& table) {
         return table.type->role != Role::property && contains(share.without_types, table.type->name);
     });
-    for (Table& table : image.tables) {
+    for (Table& table : world.tables) {
         if (table.type->name == prefab_type) {
             hide_overrides(table, share.without_types);
         }
     }
     for (const std::string& key : share.without_data) {
-        image.data.erase(key);
+        world.data.erase(key);
     }
-    image.metadata = image.unknown_keys = {};
+    world.metadata = world.unknown_keys = {};
     return {};
 }
 
-std::uint64_t checksum_of(Image image, std::span<const std::string> types) {
-    std::erase_if(image.tables, [&](const Table& table) {
+std::uint64_t checksum_of(SnapshotData world, std::span<const std::string> types) {
+    std::erase_if(world.tables, [&](const Table& table) {
         return table.type->role != Role::property && !contains(types, table.type->name);
     });
     Snapshot snapshot;
-    SnapshotAccess::overwrite(snapshot) = std::move(image);
+    SnapshotAccess::overwrite(snapshot) = std::move(world);
     return keepsake::checksum(snapshot);
 }
 

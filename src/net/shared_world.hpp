@@ -16,12 +16,12 @@ struct Share {
     std::span<const std::string> without_data = {};
 };
 
-/// Overwrites the image, reusing its memory. Its references may dangle. With `borrows`, it is only for comparing,
+/// Overwrites the snapshot, reusing its memory. Its references may dangle. With `borrows`, it is only for comparing,
 /// before the game runs on. Metadata is about saves, and is left out.
 Result<void> capture_share(const SceneState& state, const Share& share, const Limits& limits, bool borrows,
-                           Image& image);
+                           SnapshotData& world);
 
 /// Of the entities, their properties, the scene data and these types.
-[[nodiscard]] std::uint64_t checksum_of(Image image, std::span<const std::string> types);
+[[nodiscard]] std::uint64_t checksum_of(SnapshotData world, std::span<const std::string> types);
 
 } // namespace keepsake::detail

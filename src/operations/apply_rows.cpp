@@ -60,18 +60,18 @@ std::optional<RowApplier::Patch> RowApplier::as_patch(const StoredType& type, co
     if (!all_there) {
         return std::nullopt;
     }
-    const Leaves leaves{layout};
-    const Leaves::Mask& mask = leaves.mask_of(changes.fields);
+    const FlatFields flat_fields{layout};
+    const FlatFields::Mask& mask = flat_fields.mask_of(changes.fields);
     std::size_t sparse_offset = 0;
-    for (std::size_t i = 0; i < leaves.size(); ++i) {
-        const Copy copy{changes.sparse ? sparse_offset : leaves[i].offset,
-                        offset_in_object(*type.codec, leaves[i].offset), leaves[i].layout->fixed_size};
+    for (std::size_t i = 0; i < flat_fields.size(); ++i) {
+        const Copy copy{changes.sparse ? sparse_offset : flat_fields[i].offset,
+                        offset_in_object(*type.codec, flat_fields[i].offset), flat_fields[i].layout->fixed_size};
         if (mask[i] == 0) {
             continue;
         }
         // A struct that is one leaf may have padding inside.
-        if (offset_in_object(*type.codec, leaves[i].offset + copy.size - 1) != copy.to + copy.size - 1 ||
-            leaves[i].layout->kind == Kind::structure) {
+        if (offset_in_object(*type.codec, flat_fields[i].offset + copy.size - 1) != copy.to + copy.size - 1 ||
+            flat_fields[i].layout->kind == Kind::structure) {
             return std::nullopt;
         }
         sparse_offset += copy.size;
@@ -171,7 +171,7 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
             updated.end_row(id);
         } else {
             Value value = mixer_.value_of(present);
-            merge_missing(value, decode_value(state_.carried.fields(type, owner)));
+            merge_missing(value, decode_value(state_.unknown.fields(type, owner)));
             if (updater->update(row, value)) {
                 encode_value(value, updated.out());
                 updated.end_row(id);
@@ -193,11 +193,11 @@ void RowApplier::stage(const StoredType& type, Table table, bool replaces_unknow
     }
     std::vector<entt::entity> handles;
     table.ids.for_each([&](std::size_t, Id id) { handles.push_back(id == no_id ? entt::null : entities_.find(id)); });
-    const Table& kept = arrival_.keep(std::move(table));
+    const Table& kept = scene_writer_.keep(std::move(table));
     if (replaces_unknown_fields) {
         unknown_fields_.emplace_back(&type, &kept, handles);
     }
-    arrival_.stage(
+    scene_writer_.stage(
         type, kept, std::move(handles), {.run_validators = base_ != Base::own},
         [&](Id id) { return entities_.target_of(id); }, problems_);
 }
@@ -221,18 +221,18 @@ void RowApplier::prepare_unknown(const RowChanges& changes) {
         if (const Value* resource = type.role == Role::resource ? state_.data.find(type.name) : nullptr) {
             present = dynamic_row(type, *resource);
         } else if (owner != entt::null && !entities_.is_added(id)) {
-            present = state_.carried.component(owner, type.name);
+            present = state_.unknown.component(owner, type.name);
         }
         if (!fits(changes, row, present.type != nullptr, [&] { return present; })) {
             return;
         }
-        Luggage& luggage = luggage_.emplace_back(Luggage{owner, type.name, {}});
+        UnknownChange& unknown = unknown_.emplace_back(UnknownChange{owner, type.name, {}});
         if (changes.operation == RowOperation::removed) {
             continue;
         }
         const LooseRow given = loose_row(changes.after, row);
         const Result<LooseRow> next = present.type ? mixer_.overlay(present, {}, given, changes) : given;
-        next ? check_references(luggage.row = table_of(*next, id))
+        next ? check_references(unknown.row = table_of(*next, id))
              : problems_.fail(next.error(), changes.after.place(row));
     }
 }
@@ -261,18 +261,18 @@ void RowApplier::commit(const Patch& patch) {
     }
 }
 
-void RowApplier::commit(const Luggage& luggage) {
-    if (luggage.entity != entt::null) {
-        state_.carried.forget_component(luggage.entity, luggage.type);
-        if (luggage.row.type) {
-            state_.carried.keep_components(luggage.row, {&luggage.entity, 1});
+void RowApplier::commit(const UnknownChange& unknown) {
+    if (unknown.entity != entt::null) {
+        state_.unknown.forget_component(unknown.entity, unknown.type);
+        if (unknown.row.type) {
+            state_.unknown.keep_components(unknown.row, {&unknown.entity, 1});
         }
-    } else if (luggage.row.type) {
-        const Value resource = row_value(luggage.row, 0);
-        set_field(state_.data, {luggage.type}, &resource);
-        state_.carried.keep_resource_type(luggage.row);
+    } else if (unknown.row.type) {
+        const Value resource = row_value(unknown.row, 0);
+        set_field(state_.data, {unknown.type}, &resource);
+        state_.unknown.keep_resource_type(unknown.row);
     } else {
-        state_.data.erase(luggage.type);
+        state_.data.erase(unknown.type);
     }
 }
 
@@ -283,21 +283,21 @@ void RowApplier::commit() {
     for (const auto& [type, owner] : removals_) {
         if (owner == entt::null) {
             type->description->resource->erase(state_.registry);
-            state_.carried.forget_fields(*type, owner);
+            state_.unknown.forget_fields(*type, owner);
         } else if (entt::sparse_set* pool = state_.pool_of(*type)) {
             pool->remove(owner);
         }
     }
     for (const auto& [type, table, handles] : unknown_fields_) {
         for (const entt::entity owner : handles) {
-            state_.carried.forget_fields(*type, owner);
+            state_.unknown.forget_fields(*type, owner);
         }
-        state_.carried.keep_fields(*type, *table, handles);
+        state_.unknown.keep_fields(*type, *table, handles);
     }
-    for (const Luggage& luggage : luggage_) {
-        commit(luggage);
+    for (const UnknownChange& unknown : unknown_) {
+        commit(unknown);
     }
-    arrival_.write_staged();
+    scene_writer_.write_staged();
     for (const Patch& patch : patches_) {
         entt::sparse_set& pool = *state_.pool_of(*patch.type);
         for (const entt::entity entity : patch.handles) {

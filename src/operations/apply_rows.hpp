@@ -18,7 +18,7 @@ public:
     /// The changes must outlive the commit.
     void prepare(const RowChanges& changes);
     void commit();
-    void run_hooks() { arrival_.run_hooks(); }
+    void run_hooks() { scene_writer_.run_hooks(); }
 
     /// Nulls references to entities that will not be there, with a warning.
     void check_references(Value& value, const Place& place);
@@ -37,7 +37,7 @@ private:
         std::vector<entt::entity> handles;
     };
     /// Of a type that the schema lacks.
-    struct Luggage {
+    struct UnknownChange {
         entt::entity entity = entt::null;
         std::string type;
         /// Without a type for a removal.
@@ -59,20 +59,20 @@ private:
         return base_ == Base::own || entities_.find(id) != entt::null || held_.contains(id) ? id : no_id;
     }
     void commit(const Patch& patch);
-    void commit(const Luggage& luggage);
+    void commit(const UnknownChange& unknown);
 
     SceneState& state_;
     const EntityApplier& entities_;
     Base base_;
     MigrationLog& log_;
     Problems& problems_;
-    const Image nothing_;
-    Arrival arrival_{state_, nothing_, state_.ids, nullptr};
+    const SnapshotData nothing_;
+    SceneWriter scene_writer_{state_, nothing_, state_.ids, nullptr};
     RowMixer mixer_;
 
     std::vector<std::pair<const StoredType*, entt::entity>> removals_;
     std::vector<Patch> patches_;
-    std::vector<Luggage> luggage_;
+    std::vector<UnknownChange> unknown_;
     std::vector<std::tuple<const StoredType*, const Table*, std::vector<entt::entity>>> unknown_fields_;
     /// What the scene's components referred to already. That is no business of the delta's.
     std::set<Id> held_;

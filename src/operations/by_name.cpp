@@ -25,7 +25,7 @@ public:
 
     [[nodiscard]] bool is_there() const {
         if (known_ == nullptr) {
-            return state_.carried.component(owner_, name_).type != nullptr;
+            return state_.unknown.component(owner_, name_).type != nullptr;
         }
         const entt::sparse_set* pool = state_.pool_of(*known_);
         return owner_ == entt::null ? resource() != nullptr : pool != nullptr && pool->contains(owner_);
@@ -36,7 +36,7 @@ public:
         if (!is_there()) {
             return 0;
         }
-        return (known_ != nullptr ? known_->table : state_.carried.component(owner_, name_).type)->version;
+        return (known_ != nullptr ? known_->table : state_.unknown.component(owner_, name_).type)->version;
     }
 
     [[nodiscard]] Result<Value> read() const {
@@ -45,7 +45,7 @@ public:
                            owner_ == entt::null ? "there is no such resource" : "the entity has no such component"});
         }
         if (known_ == nullptr) {
-            return RowMixer{}.value_of(state_.carried.component(owner_, name_));
+            return RowMixer{}.value_of(state_.unknown.component(owner_, name_));
         }
         LooseRow row{known_->table};
         if (!row.type->layout->is_tag()) {
@@ -59,7 +59,7 @@ public:
             }
         }
         Value fields = RowMixer{}.value_of(row);
-        merge_missing(fields, decode_value(state_.carried.fields(*known_, owner_)));
+        merge_missing(fields, decode_value(state_.unknown.fields(*known_, owner_)));
         return fields;
     }
 
@@ -70,12 +70,12 @@ public:
         if (std::optional<Fault> fault = find_unloadable(fields, limits_.max_nesting, limits_)) {
             return placed(std::move(fault->error), std::move(fault->path));
         }
-        TableTypePtr like = known_ != nullptr ? known_->table : state_.carried.component(owner_, name_).type;
+        TableTypePtr like = known_ != nullptr ? known_->table : state_.unknown.component(owner_, name_).type;
         if (!like && options.schema_file != nullptr) {
             like = Catalog::find(SchemaModel::of(*options.schema_file).catalog.components, name_);
         }
         if (!like) {
-            like = state_.carried.newest_type(name_);
+            like = state_.unknown.newest_type(name_);
         }
         // An addition of a known type takes the place of what is there. One of an unknown type warns of it.
         const RowOperation operation = known_ == nullptr && like ? RowOperation::updated : RowOperation::added;
@@ -146,7 +146,7 @@ using namespace detail;
 std::vector<std::string> Entity::components() const {
     const entt::registry& registry = live_registry();
     const SceneState& state = SceneState::of(scene());
-    std::vector<std::string> names = state.carried.type_names(handle_);
+    std::vector<std::string> names = state.unknown.type_names(handle_);
     for (const StoredType& type : state.schema.types()) {
         if (const entt::sparse_set* pool =
                 type.table->role == Role::component ? registry.storage(type.description->pool_id) : nullptr;
@@ -195,7 +195,7 @@ std::vector<std::string> Scene::resources() const {
 
 std::uint32_t Scene::resource_version(std::string_view name) const {
     const std::uint32_t described = Named{*this, entt::null, name}.version();
-    return described == 0 && data().contains(name) ? state_->carried.resource_version(name) : described;
+    return described == 0 && data().contains(name) ? state_->unknown.resource_version(name) : described;
 }
 
 Result<Value> Scene::read_resource(std::string_view name) const {

@@ -7,7 +7,7 @@
 namespace keepsake::detail {
 
 /// Where a scene stands in each line of deltas that it has made or applied.
-class Streams {
+class DeltaStreams {
 public:
     /// Null if it has not met the stream since it was loaded.
     [[nodiscard]] const StreamPosition* find(std::uint64_t stream) const {

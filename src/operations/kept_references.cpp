@@ -5,18 +5,18 @@
 
 namespace keepsake::detail {
 
-Id SurvivorReferences::new_id(Id old_id, bool trusts_ids) {
+Id KeptReferences::new_id(Id old_id, bool trusts_ids) {
     const entt::entity target = state_.ids.handle_of(old_id);
     if (!state_.registry.valid(target)) {
         return no_id;
     }
-    if (survivors_.contains(target) || level_.is_matched(target)) {
+    if (kept_entities_.contains(target) || level_.is_matched(target)) {
         return new_ids_.id_of(target);
     }
     if (const Guid guid = state_.scene.entity(target).guid()) {
         if (!guids_) {
-            guids_.emplace(image_, Property::guid);
-            by_guid_ = ids_by_guid(image_);
+            guids_.emplace(world_, Property::guid);
+            by_guid_ = ids_by_guid(world_);
         }
         if (const auto found = by_guid_.find(guid); found != by_guid_.end()) {
             return found->second;
@@ -28,8 +28,8 @@ Id SurvivorReferences::new_id(Id old_id, bool trusts_ids) {
     return trusts_ids && index_.contains(old_id) ? old_id : no_id;
 }
 
-void SurvivorReferences::stage_one(Arrival& arrival, const StoredType& type, entt::entity owner, const void* object,
-                                   bool trusts_ids, Problems& problems) {
+void KeptReferences::stage_one(SceneWriter& scene_writer, const StoredType& type, entt::entity owner,
+                               const void* object, bool trusts_ids, Problems& problems) {
     bool changes = false;
     const auto id_of = [&](entt::entity handle) { return state_.ids.id_of(handle); };
     const auto map = [&](Id old_id) {
@@ -49,57 +49,57 @@ void SurvivorReferences::stage_one(Arrival& arrival, const StoredType& type, ent
     Problems unheard{{}};
     ReferenceMapper{map, unheard}.edit(table);
     if (changes) {
-        arrival.stage(type, arrival.keep(std::move(table)), {owner}, {}, problems);
+        scene_writer.stage(type, scene_writer.keep(std::move(table)), {owner}, {}, problems);
     }
 }
 
-void SurvivorReferences::stage(Arrival& arrival, bool resources_survive, FunctionRef<bool(std::string_view)> wants,
-                               Problems& problems) {
+void KeptReferences::stage(SceneWriter& scene_writer, bool keeps_resources, FunctionRef<bool(std::string_view)> wants,
+                           Problems& problems) {
     for (const StoredType& type : state_.schema.types()) {
         if ((type.table->layout->content & (has_references | has_values)) == 0) {
             continue;
         }
         if (const entt::sparse_set* pool = state_.pool_of(type)) {
-            for (const entt::entity survivor : survivors_) {
-                if (const void* component = pool->contains(survivor) ? pool->value(survivor) : nullptr) {
-                    stage_one(arrival, type, survivor, component, !is_the_levels(survivor), problems);
+            for (const entt::entity kept : kept_entities_) {
+                if (const void* component = pool->contains(kept) ? pool->value(kept) : nullptr) {
+                    stage_one(scene_writer, type, kept, component, !is_the_levels(kept), problems);
                 }
             }
             if (level_.matches().empty() || level_.decides(type, wants)) {
                 continue;
             }
             std::map<Id, entt::entity> keepers = level_.matches();
-            for (const Table* saved : arrival.tables_of(type)) {
+            for (const Table* saved : scene_writer.tables_of(type)) {
                 saved->ids.for_each([&](std::size_t, Id id) { keepers.erase(id); });
             }
             // A type that a filter keeps out has come from the same line of saves. Any other has come from a patch.
             const bool trusts_ids = !wants(type.table->name);
             for (const auto& [id, placed] : keepers) {
                 if (pool->contains(placed)) {
-                    stage_one(arrival, type, placed, pool->value(placed), trusts_ids, problems);
+                    stage_one(scene_writer, type, placed, pool->value(placed), trusts_ids, problems);
                 }
             }
-        } else if (const ResourceOps* ops = type.description->resource; ops != nullptr && resources_survive) {
+        } else if (const ResourceOps* ops = type.description->resource; ops != nullptr && keeps_resources) {
             if (const void* resource = ops->find(state_.registry)) {
-                stage_one(arrival, type, entt::null, resource, true, problems);
+                stage_one(scene_writer, type, entt::null, resource, true, problems);
             }
         }
     }
 }
 
-std::vector<std::pair<entt::entity, entt::entity>> SurvivorReferences::new_parents() {
+std::vector<std::pair<entt::entity, entt::entity>> KeptReferences::new_parents() {
     std::vector<std::pair<entt::entity, entt::entity>> links;
-    for (const entt::entity survivor : std::span{survivors_.data(), survivors_.size()}) {
-        const Entity parent = state_.scene.entity(survivor).parent();
-        const bool is_replaced = parent && !survivors_.contains(parent.handle());
-        if (const Id id = is_replaced ? new_id(parent.id(), !is_the_levels(survivor)) : no_id; id != no_id) {
-            links.emplace_back(survivor, new_ids_.handle_of(id));
+    for (const entt::entity kept : std::span{kept_entities_.data(), kept_entities_.size()}) {
+        const Entity parent = state_.scene.entity(kept).parent();
+        const bool is_replaced = parent && !kept_entities_.contains(parent.handle());
+        if (const Id id = is_replaced ? new_id(parent.id(), !is_the_levels(kept)) : no_id; id != no_id) {
+            links.emplace_back(kept, new_ids_.handle_of(id));
         }
     }
     return links;
 }
 
-Value SurvivorReferences::remapped(Value data) {
+Value KeptReferences::remapped(Value data) {
     Problems unheard{{}};
     ReferenceMapper{[this](Id id) { return new_id(id, true); }, unheard}.edit(data, {});
     return data;

@@ -6,28 +6,30 @@ namespace keepsake::detail {
 
 /// Points the described references of what survives a load at the same entities in the new world: by guid where both
 /// have one, else by id. Those without a counterpart become null.
-class SurvivorReferences {
+class KeptReferences {
 public:
-    SurvivorReferences(const SceneState& state, const entt::sparse_set& survivors, const Image& image,
-                       const IdIndex& index, const IdTable& new_ids, const LevelOverlay& level)
-        : state_{state}, survivors_{survivors}, image_{image}, index_{index}, new_ids_{new_ids}, level_{level} {}
+    KeptReferences(const SceneState& state, const entt::sparse_set& kept_entities, const SnapshotData& world,
+                   const IdIndex& index, const IdTable& new_ids, const LevelOverlay& level)
+        : state_{state}, kept_entities_{kept_entities}, world_{world}, index_{index}, new_ids_{new_ids}, level_{level} {
+    }
 
     /// Stages the components, and the resources if they survive too, whose references change.
-    void stage(Arrival& arrival, bool resources_survive, FunctionRef<bool(std::string_view)> wants, Problems& problems);
+    void stage(SceneWriter& scene_writer, bool keeps_resources, FunctionRef<bool(std::string_view)> wants,
+               Problems& problems);
     [[nodiscard]] Value remapped(Value data);
-    /// Each survivor whose parent is replaced, with that parent's new handle.
+    /// Each kept entity whose parent is replaced, with that parent's new handle.
     [[nodiscard]] std::vector<std::pair<entt::entity, entt::entity>> new_parents();
 
 private:
     /// `trusts_ids` is false for what a patch has added to the level: its ids have nothing to do with the save's.
     [[nodiscard]] Id new_id(Id old_id, bool trusts_ids);
-    [[nodiscard]] bool is_the_levels(entt::entity survivor) const { return !transients_.contains(survivor); }
-    void stage_one(Arrival& arrival, const StoredType& type, entt::entity owner, const void* object, bool trusts_ids,
-                   Problems& problems);
+    [[nodiscard]] bool is_the_levels(entt::entity kept) const { return !transients_.contains(kept); }
+    void stage_one(SceneWriter& scene_writer, const StoredType& type, entt::entity owner, const void* object,
+                   bool trusts_ids, Problems& problems);
 
     const SceneState& state_;
-    const entt::sparse_set& survivors_;
-    const Image& image_;
+    const entt::sparse_set& kept_entities_;
+    const SnapshotData& world_;
     const IdIndex& index_;
     const IdTable& new_ids_;
     const LevelOverlay& level_;

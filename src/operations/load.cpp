@@ -31,8 +31,8 @@ public:
     /// With `accepts_plain_data`, that is only checked.
     void prepare(ByteView bytes, bool accepts_plain_data = false) {
         read(bytes, accepts_plain_data);
-        if (image().is_plain_data) {
-            check_plain_data(image(), state_.schema, problems_);
+        if (world().is_plain_data) {
+            check_plain_data(world(), state_.schema, problems_);
             return;
         }
         for (const auto step : {&Loader::migrate, &Loader::narrow, &Loader::complete, &Loader::filter, &Loader::match,
@@ -44,39 +44,39 @@ public:
     }
 
     [[nodiscard]] Decoded& decoded() noexcept { return decoded_; }
-    [[nodiscard]] const Placement& placement() const noexcept { return placement_; }
+    [[nodiscard]] const HandlePlan& plan() const noexcept { return plan_; }
     [[nodiscard]] const MigrationLog& log() const noexcept { return log_; }
 
     /// Returns whether the world is exactly as it was saved.
     bool commit() {
         const CommitScope scope{state_};
-        const Arrival::Mode mode = merging() ? Arrival::Mode::merge : Arrival::Mode::replace;
-        bool exact = !merging() && options_.components.empty() && placement_.exact;
+        const SceneWriter::Mode mode = merging() ? SceneWriter::Mode::merge : SceneWriter::Mode::replace;
+        bool exact = !merging() && options_.components.empty() && plan_.exact;
         if (merging()) {
-            create_entities(state_.registry, placement_.handles);
+            create_entities(state_.registry, plan_.handles);
         } else {
             exact = replace_entities() && exact;
         }
         if (!options_.scene_data && !merging()) {
-            state_.data = std::move(surviving_data_);
+            state_.data = std::move(kept_data_);
         }
-        arrival_->write_parents();
-        for (const auto& [survivor, parent] : surviving_children_) {
-            if (state_.registry.valid(survivor)) {
-                Hierarchy{state_.registry}.attach(survivor, parent);
+        scene_writer_->write_parents();
+        for (const auto& [kept, parent] : kept_children_) {
+            if (state_.registry.valid(kept)) {
+                Hierarchy{state_.registry}.attach(kept, parent);
             }
         }
-        exact = arrival_->write({mode, options_.scene_data, !level_.matches().empty()}) && exact;
+        exact = scene_writer_->write({mode, options_.scene_data, !level_.matches().empty()}) && exact;
         if (options_.assign_guids) {
-            assign_guids(state_, placement_.handles);
+            assign_guids(state_, plan_.handles);
         }
-        arrival_->run_hooks();
+        scene_writer_->run_hooks();
         return exact;
     }
 
 private:
     [[nodiscard]] bool merging() const noexcept { return options_.strategy == Strategy::merge; }
-    [[nodiscard]] Image& image() noexcept { return decoded_.image; }
+    [[nodiscard]] SnapshotData& world() noexcept { return decoded_.world; }
 
     [[nodiscard]] const Catalog& catalog() const noexcept { return state_.schema.catalog(); }
 
@@ -98,8 +98,8 @@ private:
         const Problems none = problems_;
         decoded_ = read_save(bytes, request, problems_);
         const bool is_as_saved = decoded_.format == Format::packed && !request.wants;
-        if (!problems_.stopped() && !is_as_saved && !image().is_plain_data &&
-            must_be_read_as_saved(image(), catalog())) {
+        if (!problems_.stopped() && !is_as_saved && !world().is_plain_data &&
+            must_be_read_as_saved(world(), catalog())) {
             decoded_ = read_save(bytes, {}, problems_ = none);
         }
 
@@ -117,20 +117,20 @@ private:
 
     void migrate() {
         if (!state_.schema.is_verbatim()) {
-            level_.take_record(image(), catalog(), problems_);
+            level_.take_record(world(), catalog(), problems_);
         }
-        if (migrate_scene(image(), catalog(), log_, problems_)) {
-            decoded_.index = IdIndex{image().entities};
+        if (migrate_scene(world(), catalog(), log_, problems_)) {
+            decoded_.index = IdIndex{world().entities};
         }
     }
 
     void narrow() {
-        std::erase_if(image().tables, [&](const Table& table) {
+        std::erase_if(world().tables, [&](const Table& table) {
             return table.type->role == Role::component && !is_wanted(table.type->name);
         });
         if (!options_.scene_data) {
-            image().data = {};
-            std::erase_if(image().tables, [](const Table& table) { return table.type->role == Role::resource; });
+            world().data = {};
+            std::erase_if(world().tables, [](const Table& table) { return table.type->role == Role::resource; });
         }
     }
 
@@ -138,8 +138,8 @@ private:
     void complete() {
         if (!problems_.failed() && !state_.schema.is_verbatim() &&
             complete_instances(
-                state_, image(), [this](std::string_view name) { return is_wanted(name); }, log_, problems_)) {
-            decoded_.index = IdIndex{image().entities};
+                state_, world(), [this](std::string_view name) { return is_wanted(name); }, log_, problems_)) {
+            decoded_.index = IdIndex{world().entities};
         }
     }
 
@@ -148,23 +148,23 @@ private:
         if (!options_.entities) {
             return;
         }
-        const PropertyLookup parents{image(), Property::parent};
-        const PropertyLookup names{image(), Property::name};
+        const PropertyLookup parents{world(), Property::parent};
+        const PropertyLookup names{world(), Property::name};
         // Those that prefabs gave are in a table of their own.
         std::map<Id, std::int64_t> tags;
-        for (const Table& table : image().tables) {
+        for (const Table& table : world().tables) {
             if (table.type == property_type(Property::tag)) {
                 table.ids.for_each(
                     [&](std::size_t row, Id id) { tags[id] = ByteReader{table.row(row)}.get<std::int64_t>(); });
             }
         }
-        const PropertyLookup guids{image(), Property::guid};
-        keep_entities(image(), [&](Id id) {
+        const PropertyLookup guids{world(), Property::guid};
+        keep_entities(world(), [&](Id id) {
             return options_.entities({id, parents.has(id) ? parents.row(id).get<Id>() : no_id,
                                       names.row(id).string().text(), tags.contains(id) ? tags.at(id) : 0,
                                       guids.row(id).get<Guid>()});
         });
-        decoded_.index = IdIndex{image().entities};
+        decoded_.index = IdIndex{world().entities};
     }
 
     /// What the save leaves to the level.
@@ -172,73 +172,74 @@ private:
         if (problems_.failed() || merging()) {
             return;
         }
-        survivors_ = state_.transients();
-        const bool is_another_level = !state_.name.empty() && !image().name.empty() && state_.name != image().name;
+        kept_entities_ = state_.transients();
+        const bool is_another_level = !state_.name.empty() && !world().name.empty() && state_.name != world().name;
         if (options_.keep_placed && !is_another_level) {
-            level_.match(state_, image(), survivors_, log_, problems_);
+            level_.match(state_, world(), kept_entities_, log_, problems_);
         }
     }
 
     void fit() {
-        fit_tables(image(), catalog(), log_, problems_);
-        image().may_dangle = image().may_dangle || !log_.runs().empty();
+        fit_tables(world(), catalog(), log_, problems_);
+        world().may_dangle = world().may_dangle || !log_.runs().empty();
     }
 
     void place() {
         if (merging()) {
-            placement_ = place_beside(state_, image().entities.size(), problems_);
+            plan_ = plan_handles_beside(state_, world().entities.size(), problems_);
             if (!problems_.stopped()) {
-                give_new_identity(image(), decoded_.index, placement_, state_, problems_);
+                give_new_identity(world(), decoded_.index, plan_, state_, problems_);
             }
         } else {
-            level_.drop_dangling_references(image(), decoded_.index, problems_);
-            placement_ = place_over(state_, image(), survivors_, problems_, level_.matches());
-            level_.replace_stand_ins(image(), placement_.ids, problems_);
+            level_.drop_dangling_references(world(), decoded_.index, problems_);
+            plan_ = plan_handles_over(state_, world(), kept_entities_, problems_, level_.matches());
+            level_.replace_stand_ins(world(), plan_.ids, problems_);
         }
     }
 
     void stage() {
-        arrival_.emplace(state_, image(), merging() ? state_.ids : placement_.ids, [this](const IdColumn& column) {
-            if (!merging() && placement_.ids.empty()) {
-                return handles_of(column, placement_.ids);
+        scene_writer_.emplace(state_, world(), merging() ? state_.ids : plan_.ids, [this](const IdColumn& column) {
+            if (!merging() && plan_.ids.empty()) {
+                return handles_of(column, plan_.ids);
             }
             std::vector<entt::entity> handles(column.size());
             column.for_each([&](std::size_t row, Id id) {
                 // Only validate() gets here with a row of no entity, and it has said so already.
                 const IdIndex::Position position = decoded_.index.find(id);
-                handles[row] = position != IdIndex::absent ? placement_.handles[position] : entt::null;
+                handles[row] = position != IdIndex::absent ? plan_.handles[position] : entt::null;
             });
             return handles;
         });
-        arrival_->stage_all(problems_);
+        scene_writer_->stage_all(problems_);
         if (!merging()) {
-            const std::optional<IdColumn> common = level_.ids_in_common(image());
+            const std::optional<IdColumn> common = level_.ids_in_common(world());
             const IdIndex narrowed = common ? IdIndex{*common} : IdIndex{};
-            SurvivorReferences references{state_,         survivors_, image(), common ? narrowed : decoded_.index,
-                                          placement_.ids, level_};
+            KeptReferences references{state_,    kept_entities_, world(), common ? narrowed : decoded_.index,
+                                      plan_.ids, level_};
             references.stage(
-                *arrival_, !options_.scene_data, [this](std::string_view name) { return is_wanted(name); }, problems_);
-            surviving_children_ = references.new_parents();
-            surviving_data_ = options_.scene_data ? Value{} : references.remapped(state_.data);
+                *scene_writer_, !options_.scene_data, [this](std::string_view name) { return is_wanted(name); },
+                problems_);
+            kept_children_ = references.new_parents();
+            kept_data_ = options_.scene_data ? Value{} : references.remapped(state_.data);
         }
     }
 
     bool replace_entities() {
-        run_before_load(state_, survivors_);
-        level_.strip(state_, image(), [this](std::string_view name) { return is_wanted(name); });
-        destroy_all_but(state_,
-                        [&](entt::entity entity) { return survivors_.contains(entity) || level_.is_matched(entity); });
+        run_before_load(state_, kept_entities_);
+        level_.strip(state_, world(), [this](std::string_view name) { return is_wanted(name); });
+        destroy_all_but(
+            state_, [&](entt::entity entity) { return kept_entities_.contains(entity) || level_.is_matched(entity); });
         level_.remember_losses(state_);
-        state_.carried.forget_entities(survivors_);
-        state_.ids = placement_.ids;
+        state_.unknown.forget_entities(kept_entities_);
+        state_.ids = plan_.ids;
         state_.lineage = std::make_shared<Lineage>();
-        write_identity(state_, image());
-        if (image().time) {
+        write_identity(state_, world());
+        if (world().time) {
             // They describe the file, and the next save counts anew.
             state_.metadata.erase("entityCount");
             state_.metadata.erase("componentTypeCount");
         }
-        return install_entities(state_.registry, placement_, survivors_, image().handles);
+        return install_entities(state_.registry, plan_, kept_entities_, world().handles);
     }
 
     SceneState& state_;
@@ -247,11 +248,11 @@ private:
     Decoded decoded_;
     MigrationLog log_;
     LevelOverlay level_;
-    entt::sparse_set survivors_;
-    Placement placement_;
-    std::optional<Arrival> arrival_;
-    Value surviving_data_;
-    std::vector<std::pair<entt::entity, entt::entity>> surviving_children_;
+    entt::sparse_set kept_entities_;
+    HandlePlan plan_;
+    std::optional<SceneWriter> scene_writer_;
+    Value kept_data_;
+    std::vector<std::pair<entt::entity, entt::entity>> kept_children_;
 };
 
 } // namespace
@@ -270,12 +271,12 @@ Result<LoadReport> Scene::load(ByteView bytes, const LoadOptions& options) {
     report.exact = loader.commit();
     report.warnings = std::move(messages.warnings);
     report.format = decoded.format;
-    report.scene_version = decoded.image.scene_version;
-    report.time = decoded.image.time;
+    report.scene_version = decoded.world.scene_version;
+    report.time = decoded.world.time;
     report.migrations = loader.log().runs();
     report.index_ = std::make_shared<IdIndex>(std::move(decoded.index));
-    report.entities.reserve(loader.placement().handles.size());
-    for (const entt::entity handle : loader.placement().handles) {
+    report.entities.reserve(loader.plan().handles.size());
+    for (const entt::entity handle : loader.plan().handles) {
         report.entities.push_back(entity(handle));
     }
     return report;

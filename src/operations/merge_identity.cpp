@@ -20,9 +20,9 @@ private:
     const std::map<Guid, Guid>& replacements_;
 };
 
-std::map<Guid, Guid> replacements_for_clashes(const Image& image, const entt::registry& registry) {
+std::map<Guid, Guid> replacements_for_clashes(const SnapshotData& world, const entt::registry& registry) {
     std::map<Guid, Guid> replacements;
-    const std::map<Guid, Id> arriving = ids_by_guid(image);
+    const std::map<Guid, Id> arriving = ids_by_guid(world);
     if (arriving.empty()) {
         return replacements;
     }
@@ -37,23 +37,23 @@ std::map<Guid, Guid> replacements_for_clashes(const Image& image, const entt::re
 
 } // namespace
 
-void give_new_identity(Image& image, const IdIndex& index, const Placement& placement, const SceneState& state,
+void give_new_identity(SnapshotData& world, const IdIndex& index, const HandlePlan& plan, const SceneState& state,
                        Problems& problems) {
     const auto new_id = [&](Id id) {
         const IdIndex::Position position = index.find(id);
-        return position != IdIndex::absent ? state.ids.id_of(placement.handles[position]) : no_id;
+        return position != IdIndex::absent ? state.ids.id_of(plan.handles[position]) : no_id;
     };
-    ReferenceMapper{new_id, problems}.edit_all(image);
+    ReferenceMapper{new_id, problems}.edit_all(world);
 
-    const std::map<Guid, Guid> replacements = replacements_for_clashes(image, state.registry);
+    const std::map<Guid, Guid> replacements = replacements_for_clashes(world, state.registry);
     if (replacements.empty()) {
         return;
     }
     GuidReplacer replacer{replacements};
-    for (Table& table : image.tables) {
+    for (Table& table : world.tables) {
         replacer.edit(table);
     }
-    replacer.edit(image.data, {});
+    replacer.edit(world.data, {});
 }
 
 } // namespace keepsake::detail

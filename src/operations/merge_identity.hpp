@@ -4,9 +4,9 @@
 
 namespace keepsake::detail {
 
-/// Makes an image's references name the ids that its entities get in a merge, and replaces the guids that the scene
+/// Makes a snapshot's references name the ids that its entities get in a merge, and replaces the guids that the scene
 /// has already, wherever they stand. The rows' own ids stay, for messages.
-void give_new_identity(Image& image, const IdIndex& index, const Placement& placement, const SceneState& state,
+void give_new_identity(SnapshotData& world, const IdIndex& index, const HandlePlan& plan, const SceneState& state,
                        Problems& problems);
 
 } // namespace keepsake::detail

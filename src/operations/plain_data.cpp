@@ -68,7 +68,7 @@ std::optional<Fault> write_struct(const Codec& codec, const void* data, const Va
     }
     std::optional<Fault> fault = find_unloadable(unknown, limits.max_nesting, limits);
     if (!fault && !unknown.empty()) {
-        builder.add_extra(encode_value(unknown));
+        builder.add_unknown_fields(encode_value(unknown));
     }
     return fault;
 }
@@ -84,13 +84,13 @@ Table capture_plain_data(const Target& target, const void* data, const UnknownFi
     }
     Table table = builder.finish();
     table.stands_alone = true;
-    table.extra_versions = table.extras.empty() ? NestedVersions{} : unknown.versions;
+    table.unknown_versions = table.unknown_fields.empty() ? NestedVersions{} : unknown.versions;
     return table;
 }
 
-/// Fits the image's table to the target. For a struct, returns it with the saved values.
-Objects build_plain_data(Image& image, const Target& target, MigrationLog& log, Problems& problems) {
-    Table& table = image.tables.front();
+/// Fits the snapshot's table to the target. For a struct, returns it with the saved values.
+Objects build_plain_data(SnapshotData& world, const Target& target, MigrationLog& log, Problems& problems) {
+    Table& table = world.tables.front();
     if (target.type && table.type->name != target.type->name &&
         !contains(target.type->layout->former_names, table.type->name)) {
         problems.stop({ErrorCode::wrong_kind, concat("expected ", target.type->name, ", found plain data of the type ",
@@ -98,7 +98,7 @@ Objects build_plain_data(Image& image, const Target& target, MigrationLog& log, 
     } else if (target.type) {
         fit_table(table, target.type, true, log, problems);
     }
-    drop_dangling(image, {}, problems);
+    drop_dangling(world, {}, problems);
     if (target.codec == nullptr || problems.failed()) {
         return {nullptr, nullptr};
     }
@@ -113,11 +113,11 @@ Objects build_plain_data(Image& image, const Target& target, MigrationLog& log, 
 
 } // namespace
 
-void check_plain_data(Image& image, const CompiledSchema& schema, Problems& problems) {
+void check_plain_data(SnapshotData& world, const CompiledSchema& schema, Problems& problems) {
     if (problems.failed()) {
         return;
     }
-    const std::string& name = image.tables.front().type->name;
+    const std::string& name = world.tables.front().type->name;
     const TableTypePtr type = Catalog::find(schema.catalog().plain_data, name);
     if (!type && name == bare_value) {
         return;
@@ -128,25 +128,25 @@ void check_plain_data(Image& image, const CompiledSchema& schema, Problems& prob
         return;
     }
     MigrationLog log;
-    static_cast<void>(build_plain_data(image, {type, schema.codec_of(*type->layout)}, log, problems));
+    static_cast<void>(build_plain_data(world, {type, schema.codec_of(*type->layout)}, log, problems));
 }
 
 Result<SaveReport> save_data(const DataKind& kind, const void* data, Bytes* out, const std::filesystem::path& path,
                              const DataSaveOptions& options) {
     const std::string target = path_text(path);
     Problems problems{{.source = target, .strict = options.strict, .limits = options.limits}};
-    Image image;
-    image.is_plain_data = true;
-    image.may_dangle = true;
-    image.tables.push_back(capture_plain_data(target_of(kind), data, options.unknown, problems));
+    SnapshotData world;
+    world.is_plain_data = true;
+    world.may_dangle = true;
+    world.tables.push_back(capture_plain_data(target_of(kind), data, options.unknown, problems));
     if (!problems.failed()) {
-        drop_dangling(image, {}, problems);
-        warn_of_ranges(image.tables.front(), problems);
+        drop_dangling(world, {}, problems);
+        warn_of_ranges(world.tables.front(), problems);
     }
     const Format format = options.format.value_or(format_for_path(path).value_or(Format::packed));
     Bytes bytes;
     Result<SaveReport> report =
-        write_save(image, {format, options.pretty, options.compress, options.strict, options.limits}, problems,
+        write_save(world, {format, options.pretty, options.compress, options.strict, options.limits}, problems,
                    out != nullptr ? *out : bytes);
     const Result<void> written = report && out == nullptr ? write_file(path, bytes) : Result<void>{};
     return written ? std::move(report) : written.error();
@@ -163,17 +163,17 @@ Result<DataLoadReport> load_data(const DataKind& kind, void* data, const ByteVie
     Problems problems{{.source = source, .strict = options.strict, .limits = options.limits}};
     Decoded decoded = read_save(bytes != nullptr ? *bytes : *file,
                                 {.accepts_plain_data = true, .expected = FileKind::plain_data}, problems);
-    if (!problems.failed() && !decoded.image.is_plain_data) {
+    if (!problems.failed() && !decoded.world.is_plain_data) {
         problems.replace_all(wrong_kind(FileKind::plain_data, FileKind::scene));
     }
     if (problems.failed()) {
         return decoded.messages(problems).errors.front();
     }
 
-    const Table& table = decoded.image.tables.front();
+    const Table& table = decoded.world.tables.front();
     const std::uint32_t version = table.type->version;
     MigrationLog log;
-    const Objects fresh = build_plain_data(decoded.image, target, log, problems);
+    const Objects fresh = build_plain_data(decoded.world, target, log, problems);
     Problems::Messages messages = decoded.messages(problems);
     if (problems.failed()) {
         return std::move(messages.errors.front());
@@ -183,7 +183,7 @@ Result<DataLoadReport> load_data(const DataKind& kind, void* data, const ByteVie
         as<Value>(data) = row_value(table, 0);
     } else {
         move_described(*target.codec, data, fresh.get());
-        report.unknown = {decode_value(table.extra(0)), table.extra_versions};
+        report.unknown = {decode_value(table.unknown_fields_of(0)), table.unknown_versions};
     }
     return report;
 }

@@ -6,6 +6,6 @@
 namespace keepsake::detail {
 
 /// Reports what a load of plain data into the type that it names would.
-void check_plain_data(Image& image, const CompiledSchema& schema, Problems& problems);
+void check_plain_data(SnapshotData& world, const CompiledSchema& schema, Problems& problems);
 
 } // namespace keepsake::detail

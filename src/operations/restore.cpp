@@ -47,17 +47,17 @@ std::vector<entt::entity> surplus_of(Handles present, Handles wanted) {
 /// Unlike a load, a restore works in place: it touches only the entities and components that differ.
 class Restorer {
 public:
-    Restorer(SceneState& state, const Image& image, Problems& problems)
-        : state_{state}, image_{image}, problems_{problems}, transients_{state.transients()},
-          placement_{place_over(state, image, transients_, problems)},
-          arrival_{state, image, placement_.ids,
-                   [this](const IdColumn& column) { return handles_of(column, placement_.ids); }} {}
+    Restorer(SceneState& state, const SnapshotData& world, Problems& problems)
+        : state_{state}, world_{world}, problems_{problems}, transients_{state.transients()},
+          plan_{plan_handles_over(state, world, transients_, problems)},
+          scene_writer_{state, world, plan_.ids,
+                        [this](const IdColumn& column) { return handles_of(column, plan_.ids); }} {}
 
     void prepare() {
         find_surplus();
         // Listeners of what goes may change what stays. So values are compared afterwards, unless building them may
         // fail.
-        stage_changes(has_surplus() && image_.lineage);
+        stage_changes(has_surplus() && world_.lineage);
     }
 
     bool commit() {
@@ -72,21 +72,21 @@ public:
             }
             stage_changes(false);
         }
-        state_.carried.forget_entities(transients_);
-        state_.ids = placement_.ids;
-        state_.lineage = image_.lineage ? image_.lineage : state_.lineage;
-        write_identity(state_, image_);
-        const bool entities_in_order = install_entities(state_.registry, placement_, transients_, image_.handles);
+        state_.unknown.forget_entities(transients_);
+        state_.ids = plan_.ids;
+        state_.lineage = world_.lineage ? world_.lineage : state_.lineage;
+        write_identity(state_, world_);
+        const bool entities_in_order = install_entities(state_.registry, plan_, transients_, world_.handles);
 
         restore_parents();
-        const bool pools_in_order = arrival_.write({Arrival::Mode::restore});
-        arrival_.run_hooks();
-        return placement_.exact && entities_in_order && pools_in_order && !problems_.failed();
+        const bool pools_in_order = scene_writer_.write({SceneWriter::Mode::restore});
+        scene_writer_.run_hooks();
+        return plan_.exact && entities_in_order && pools_in_order && !problems_.failed();
     }
 
 private:
     [[nodiscard]] bool has_surplus() const noexcept { return !doomed_.empty() || !removals_.empty(); }
-    /// For an entity of the image.
+    /// For an entity of the snapshot.
     [[nodiscard]] bool stays(entt::entity entity) const {
         return state_.registry.valid(entity) && !doomed_.contains(entity);
     }
@@ -99,16 +99,15 @@ private:
                 doomed_.push(entity);
             }
         };
-        const bool has_gaps = placement_.exact && !image_.handles.gaps.empty();
+        const bool has_gaps = plan_.exact && !world_.handles.gaps.empty();
         const std::vector<entt::entity> among_gaps =
-            has_gaps ? with_gaps(placement_.handles, image_.handles.gaps) : std::vector<entt::entity>{};
-        std::ranges::for_each(surplus_of(state_.alive(), !same_history_
-                                                             ? Handles{}
-                                                             : Handles{has_gaps ? among_gaps : placement_.handles}),
-                              doom);
-        for (std::size_t position = 0; !same_ids_ && position < placement_.handles.size(); ++position) {
-            if (const entt::entity handle = placement_.handles[position];
-                state_.registry.valid(handle) && state_.ids.id_of(handle) != image_.entities[position]) {
+            has_gaps ? with_gaps(plan_.handles, world_.handles.gaps) : std::vector<entt::entity>{};
+        std::ranges::for_each(
+            surplus_of(state_.alive(), !same_history_ ? Handles{} : Handles{has_gaps ? among_gaps : plan_.handles}),
+            doom);
+        for (std::size_t position = 0; !same_ids_ && position < plan_.handles.size(); ++position) {
+            if (const entt::entity handle = plan_.handles[position];
+                state_.registry.valid(handle) && state_.ids.id_of(handle) != world_.entities[position]) {
                 doom(handle);
             }
         }
@@ -120,10 +119,10 @@ private:
     }
 
     void find_surplus(const StoredType& type, entt::sparse_set& pool) {
-        const std::span<const Table* const> tables = arrival_.tables_of(type);
+        const std::span<const Table* const> tables = scene_writer_.tables_of(type);
         std::vector<entt::entity> wanted;
         Handles view;
-        if (tables.size() == 1 && tables.front()->gaps.empty() && placement_.ids.empty() &&
+        if (tables.size() == 1 && tables.front()->gaps.empty() && plan_.ids.empty() &&
             tables.front()->ids.width() == sizeof(entt::entity)) {
             view = {reinterpret_cast<const entt::entity*>(tables.front()->ids.bytes().data()), tables.front()->size()};
         } else {
@@ -133,7 +132,7 @@ private:
                 for (Gap& hole : holes) {
                     hole.handle = bits_of(entt::entity{entt::tombstone});
                 }
-                std::ranges::copy(with_gaps(handles_of(table->ids, placement_.ids), holes), std::back_inserter(wanted));
+                std::ranges::copy(with_gaps(handles_of(table->ids, plan_.ids), holes), std::back_inserter(wanted));
             }
             view = wanted;
         }
@@ -157,10 +156,10 @@ private:
     }
 
     void stage_changes(bool only_what_may_fail) {
-        arrival_.unstage();
+        scene_writer_.unstage();
         std::vector<const StoredType*> types;
         for (const StoredType& type : state_.schema.types()) {
-            if (!arrival_.tables_of(type).empty() && (!only_what_may_fail || type.can_refuse)) {
+            if (!scene_writer_.tables_of(type).empty() && (!only_what_may_fail || type.can_refuse)) {
                 types.push_back(&type);
             }
         }
@@ -182,25 +181,25 @@ private:
     }
 
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles) {
-        arrival_.stage(type, table, std::move(handles), {.run_validators = !image_.lineage}, problems_);
+        scene_writer_.stage(type, table, std::move(handles), {.run_validators = !world_.lineage}, problems_);
     }
 
     void prepare_resource(const StoredType& type) {
-        for (const Table* table : arrival_.tables_of(type)) {
+        for (const Table* table : scene_writer_.tables_of(type)) {
             stage(type, *table, {});
         }
     }
 
     void prepare_pool(const StoredType& type, const Table* live) {
         entt::sparse_set* pool = state_.pool_of(type);
-        for (const Table* table : arrival_.tables_of(type)) {
+        for (const Table* table : scene_writer_.tables_of(type)) {
             TableBuilder changed{table->type, table->partial};
             std::vector<entt::entity> changed_handles;
             const auto check = [&](std::size_t row) {
-                const entt::entity entity = placement_.ids.handle_of(table->ids[row]);
+                const entt::entity entity = plan_.ids.handle_of(table->ids[row]);
                 // A suspect that is in its place differs for certain, which spares the look-ups.
-                const bool is_in_place = live != nullptr && !table->partial && table->extras.empty() &&
-                                         live->extras.empty() && row < live->size() &&
+                const bool is_in_place = live != nullptr && !table->partial && table->unknown_fields.empty() &&
+                                         live->unknown_fields.empty() && row < live->size() &&
                                          live->ids[row] == table->ids[row];
                 if (is_in_place || pool == nullptr || !stays(entity) || !pool->contains(entity) ||
                     !is_same(type, pool->value(entity), *table, row)) {
@@ -216,7 +215,7 @@ private:
                     check(row);
                 }
             }
-            stage(type, arrival_.keep(changed.finish()), std::move(changed_handles));
+            stage(type, scene_writer_.keep(changed.finish()), std::move(changed_handles));
         }
     }
 
@@ -231,7 +230,7 @@ private:
             return same_bytes({component, type.codec->binding->size}, table.row(row));
         }
         // By the new ids, so that equal bytes mean equal handles.
-        const auto id_of = [&](entt::entity handle) { return placement_.ids.id_of(handle); };
+        const auto id_of = [&](entt::entity handle) { return plan_.ids.id_of(handle); };
         scratch_writer_.truncate(0);
         return ObjectWriter{scratch_writer_, id_of, problems_.limits()}.write(*type.codec, component) &&
                same_bytes(scratch_writer_.since(0), table.row(row));
@@ -239,7 +238,7 @@ private:
 
     void restore_parents() {
         const Table present = capture_parents(state_, transients_);
-        const Table* wanted = image_.find(Property::parent);
+        const Table* wanted = world_.find(Property::parent);
         const auto same_ids = [&] {
             return handles_of(present.ids, state_.ids) == handles_of(wanted->ids, state_.ids);
         };
@@ -255,17 +254,17 @@ private:
                 hierarchy.detach(entity);
             }
         }
-        arrival_.write_parents();
+        scene_writer_.write_parents();
     }
 
     SceneState& state_;
-    const Image& image_;
+    const SnapshotData& world_;
     Problems& problems_;
     entt::sparse_set transients_;
-    Placement placement_;
-    Arrival arrival_;
-    const bool same_history_ = !image_.lineage || image_.lineage == state_.lineage;
-    const bool same_ids_ = placement_.ids.same_aliases(state_.ids);
+    HandlePlan plan_;
+    SceneWriter scene_writer_;
+    const bool same_history_ = !world_.lineage || world_.lineage == state_.lineage;
+    const bool same_ids_ = plan_.ids.same_aliases(state_.ids);
     entt::sparse_set doomed_;
     std::vector<std::pair<entt::sparse_set*, entt::entity>> removals_;
     Bytes scratch_;
@@ -277,17 +276,17 @@ private:
 Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOptions& options) {
     // A copy, in case a hook lets the caller's go.
     const Snapshot held = snapshot; // NOLINT(performance-unnecessary-copy-initialization)
-    const Image* image = &SnapshotAccess::image(held);
+    const SnapshotData* world = &SnapshotAccess::content(held);
     Problems problems{{.strict = options.strict}};
-    std::optional<Image> fitted;
+    std::optional<SnapshotData> fitted;
     LevelOverlay level;
     const Catalog& catalog = state_->schema.catalog();
-    if (image->is_plain_data) {
+    if (world->is_plain_data) {
         return Error{ErrorCode::wrong_kind, "expected a scene, found plain data"};
     }
-    if (!image->lineage || needs_fitting(*image, catalog)) {
+    if (!world->lineage || needs_fitting(*world, catalog)) {
         MigrationLog log;
-        level.take_record(fitted.emplace(*image), catalog, problems);
+        level.take_record(fitted.emplace(*world), catalog, problems);
         migrate_scene(*fitted, catalog, log, problems);
         const bool reshaped =
             complete_instances(*state_, *fitted, [](std::string_view) { return true; }, log, problems);
@@ -296,16 +295,16 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
             fitted->may_dangle = true;
             drop_dangling(*fitted, IdIndex{fitted->entities}, problems);
         }
-        image = &*fitted;
+        world = &*fitted;
     }
-    Restorer restorer{*state_, *image, problems};
+    Restorer restorer{*state_, *world, problems};
     restorer.prepare();
-    Problems::Messages messages = word_problems(problems, *image);
+    Problems::Messages messages = word_problems(problems, *world);
     if (problems.failed()) {
         return std::move(messages.errors.front());
     }
     const bool exact = restorer.commit();
-    if (!image->lineage) {
+    if (!world->lineage) {
         level.remember_losses(*state_);
     }
     return RestoreReport{std::move(messages.warnings), exact};

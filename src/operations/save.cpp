@@ -19,7 +19,7 @@ using namespace detail;
 /// A misspelt name would leave its data out without a word.
 void check_component_names(const SceneState& state, const SaveOptions& options, Problems& problems) {
     for (const std::string& name : options.components) {
-        if (state.schema.find(Role::component, name) == nullptr && !state.carried.has_type(name)) {
+        if (state.schema.find(Role::component, name) == nullptr && !state.unknown.has_type(name)) {
             problems.fail({ErrorCode::invalid_argument, concat("there is no component type ", quote(name), " to save",
                                                                state.schema.suggest(Role::component, name))});
         }
@@ -41,7 +41,7 @@ entt::sparse_set entities_left_out(const SceneState& state, const SaveOptions& o
     const auto has_wanted_component = [&](entt::entity entity) {
         return options.components.empty() ||
                std::ranges::any_of(pools, [&](const entt::sparse_set* pool) { return pool->contains(entity); }) ||
-               state.carried.carries_any(entity,
+               state.unknown.carries_any(entity,
                                          [&](std::string_view name) { return is_listed(options.components, name); });
     };
     for (const entt::entity entity : state.alive()) {
@@ -71,13 +71,14 @@ void warn_of_named_pools(const SceneState& state, const SaveOptions& options, Pr
 }
 
 template <class SavedId>
-void drop_unsaved(Image& image, SavedId saved_id, Problems& problems) {
-    ReferenceMapper{saved_id, problems}.edit_all(image);
-    std::erase_if(image.handles.aliases, [&](const Alias& alias) { return saved_id(alias.id) == no_id; });
+void drop_unsaved(SnapshotData& world, SavedId saved_id, Problems& problems) {
+    ReferenceMapper{saved_id, problems}.edit_all(world);
+    std::erase_if(world.handles.aliases, [&](const Alias& alias) { return saved_id(alias.id) == no_id; });
 }
 
 /// Asking the registry spares the index that finish() would have to build.
-void drop_unsaved_now(const SceneState& state, const entt::sparse_set& left_out, Image& image, Problems& problems) {
+void drop_unsaved_now(const SceneState& state, const entt::sparse_set& left_out, SnapshotData& world,
+                      Problems& problems) {
     const entt::sparse_set& all = state.registry.storage<entt::entity>();
     const auto saved_id = [&, none_dead = all.free_list() == all.size(), none_left_out = left_out.empty()](Id id) {
         const entt::entity handle = state.ids.handle_of(id);
@@ -86,12 +87,12 @@ void drop_unsaved_now(const SceneState& state, const entt::sparse_set& left_out,
     };
     // A part may outlive its root, and loses nothing by it.
     Problems unheard{{}};
-    for (Table& table : image.tables) {
+    for (Table& table : world.tables) {
         if (table.type->role == Role::component && table.type->name == prefab_type) {
             ReferenceMapper{saved_id, unheard}.edit(table);
         }
     }
-    drop_unsaved(image, saved_id, problems);
+    drop_unsaved(world, saved_id, problems);
 }
 
 Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
@@ -131,40 +132,40 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
                    .scene_data = options.scene_data,
                    .exact = packed && options.components.empty() && !options.entities,
                    .may_borrow = packed && finish == Finish::at_once && hooks.empty() && !thins},
-                  image_, problems);
+                  world_, problems);
     if (!problems.failed()) {
-        hooks.write(image_);
+        hooks.write(world_);
         if (!state.schema.is_verbatim()) {
-            write_level_record(state, options, image_);
+            write_level_record(state, options, world_);
         }
     }
     if (options.timestamp) {
-        image_.time = now_in_milliseconds();
-        count_in_metadata(image_);
+        world_.time = now_in_milliseconds();
+        count_in_metadata(world_);
     }
     if (!options.metadata) {
-        image_.metadata = {};
+        world_.metadata = {};
     }
     if ((finish == Finish::at_once || thins) && !problems.failed()) {
-        drop_unsaved_now(state, left_out, image_, problems);
+        drop_unsaved_now(state, left_out, world_, problems);
     }
     if (thins && !problems.failed()) {
-        keep_only_overrides(state, image_, options, problems);
+        keep_only_overrides(state, world_, options, problems);
     }
 }
 
 Result<SaveReport> SaveInProgress::finish(Bytes& out, const Executor& executor) {
     Problems& problems = *problems_;
-    if (image_.may_dangle && !problems.failed()) {
-        const IdIndex index{image_.entities};
-        drop_unsaved(image_, [&](Id id) { return index.contains(id) ? id : no_id; }, problems);
+    if (world_.may_dangle && !problems.failed()) {
+        const IdIndex index{world_.entities};
+        drop_unsaved(world_, [&](Id id) { return index.contains(id) ? id : no_id; }, problems);
     }
     if (!problems.failed()) {
-        for (Table& table : image_.tables) {
+        for (Table& table : world_.tables) {
             warn_of_ranges(table, problems);
         }
     }
-    return write_save(image_, options_, problems, out, executor);
+    return write_save(world_, options_, problems, out, executor);
 }
 
 Result<SaveReport> Scene::save(Bytes& out, const SaveOptions& options) const {

@@ -13,7 +13,7 @@ namespace keepsake::detail {
 class SaveInProgress {
 public:
     enum class Finish : std::uint8_t {
-        /// Before the scene changes, and on its thread, so the image may point into its pools.
+        /// Before the scene changes, and on its thread, so the snapshot may point into its pools.
         at_once,
         /// On any thread, even after the scene and its schema are gone.
         later,
@@ -28,14 +28,14 @@ public:
     void capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target, Finish finish);
 
     /// Both are for the time between the halves.
-    [[nodiscard]] Image& image() noexcept { return image_; }
+    [[nodiscard]] SnapshotData& world() noexcept { return world_; }
     [[nodiscard]] Problems& problems() noexcept { return *problems_; }
 
     /// Checks references and ranges, and replaces the content of `out` with the save. On failure `out` is empty.
     Result<SaveReport> finish(Bytes& out, const Executor& executor = {});
 
 private:
-    Image image_;
+    SnapshotData world_;
     EncodeOptions options_;
     std::string target_;
     /// Points into `target_`.

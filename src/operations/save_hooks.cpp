@@ -83,10 +83,10 @@ SaveHooks::SaveHooks(const SceneState& state, const SaveOptions& options, entt::
     }
 }
 
-void SaveHooks::write(Image& image) const {
+void SaveHooks::write(SnapshotData& world) const {
     for (const Table& copies : copies_) {
-        const auto table = std::ranges::find(image.tables, copies.type, &Table::type);
-        if (table == image.tables.end()) {
+        const auto table = std::ranges::find(world.tables, copies.type, &Table::type);
+        if (table == world.tables.end()) {
             continue;
         }
         const IdIndex index{copies.ids};

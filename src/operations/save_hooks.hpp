@@ -14,7 +14,7 @@ public:
 
     [[nodiscard]] bool empty() const noexcept { return copies_.empty(); }
     /// Puts the copies in place of what was captured, which must not borrow.
-    void write(Image& image) const;
+    void write(SnapshotData& world) const;
 
 private:
     std::vector<Table> copies_;

@@ -84,7 +84,7 @@ Result<void> PrefabRevision::read_values() {
         return snapshot.error();
     }
     const CompiledSchema& schema = SceneState::of(scene_).schema;
-    for (const Table& table : SnapshotAccess::image(*snapshot).tables) {
+    for (const Table& table : SnapshotAccess::content(*snapshot).tables) {
         const TableType& type = *table.type;
         const auto property = std::ranges::find(prefab_properties, table.type, property_type);
         table.ids.for_each([&](std::size_t row, Id id) {

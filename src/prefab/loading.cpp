@@ -22,9 +22,9 @@ bool has_sound_overrides(const Value& link) {
 
 class Completer {
 public:
-    Completer(const SceneState& state, Image& image, FunctionRef<bool(std::string_view)> wants, MigrationLog& log,
-              Problems& problems)
-        : state_{state}, image_{image}, wants_{wants}, log_{log}, problems_{problems} {}
+    Completer(const SceneState& state, SnapshotData& world, FunctionRef<bool(std::string_view)> wants,
+              MigrationLog& log, Problems& problems)
+        : state_{state}, world_{world}, wants_{wants}, log_{log}, problems_{problems} {}
 
     bool run() {
         read_links();
@@ -32,8 +32,8 @@ public:
             return false;
         }
         // A new part must not take an id that something still refers to.
-        drop_dangling(image_, IdIndex{image_.entities}, problems_);
-        OpenComponents open{image_, state_.schema.catalog(),
+        drop_dangling(world_, IdIndex{world_.entities}, problems_);
+        OpenComponents open{world_, state_.schema.catalog(),
                             [&](const Table&, const TableType&, Id id) { return parts_.contains(id); }, log_,
                             problems_};
         for (auto& [id, part] : parts_) {
@@ -53,7 +53,7 @@ public:
         for (const Property property : prefab_properties) {
             complete_property(property);
         }
-        keep_entities(image_, [&](Id id) { return !dropped.contains(id); });
+        keep_entities(world_, [&](Id id) { return !dropped.contains(id); });
         return added || !dropped.empty();
     }
 
@@ -70,7 +70,7 @@ private:
 
     /// What is amiss in a link is for fit_tables to report.
     void read_links() {
-        for (const Table& table : image_.tables) {
+        for (const Table& table : world_.tables) {
             for (std::size_t row = 0;
                  table.type->role == Role::component && table.type->name == prefab_type && row < table.size(); ++row) {
                 const Value link = row_value(table, row);
@@ -122,17 +122,17 @@ private:
             if (is_built_in(name)) {
                 continue;
             }
-            const Leaves& leaves = leaves_.of(component.type);
+            const FlatFields& flat_fields = flat_fields_.of(component.type);
             part.overrides.erase(concat("-", name));
-            if (leaves.size() == 0) {
+            if (flat_fields.size() == 0) {
                 part.overrides.insert(name);
             }
-            for (std::size_t i = 0; i < leaves.size(); ++i) {
+            for (std::size_t i = 0; i < flat_fields.size(); ++i) {
                 std::string path = name;
-                for (const std::string& key : leaves[i].path) {
+                for (const std::string& key : flat_fields[i].path) {
                     path += concat(".", key);
                 }
-                if (find_field(component.fields, leaves[i].path) != nullptr) {
+                if (find_field(component.fields, flat_fields[i].path) != nullptr) {
                     part.overrides.insert(std::move(path));
                 }
             }
@@ -140,7 +140,7 @@ private:
     }
 
     void note_property(Property property) {
-        const PropertyLookup rows{image_, property};
+        const PropertyLookup rows{world_, property};
         for (auto& [id, part] : parts_) {
             if (rows.has(id)) {
                 part.overrides.insert(concat("@", property_type(property)->name));
@@ -157,13 +157,13 @@ private:
             }
         }
 
-        for (const Table& table : image_.tables) {
+        for (const Table& table : world_.tables) {
             if (table.type->role == Role::component && !stale.empty()) {
                 table.ids.for_each([&](std::size_t, Id id) { stale.erase(id); });
             }
         }
-        const PropertyLookup parents{image_, Property::parent};
-        image_.entities.for_each([&](std::size_t, Id id) {
+        const PropertyLookup parents{world_, Property::parent};
+        world_.entities.for_each([&](std::size_t, Id id) {
             while (!stale.empty() && !stale.contains(id) && parents.has(id) &&
                    stale.erase(parents.row(id).get<Id>()) != 0) {
                 id = parents.row(id).get<Id>();
@@ -198,15 +198,15 @@ private:
         if (rows.empty()) {
             return;
         }
-        Table longer = rows_of(property, rows, image_.find(property));
-        std::erase_if(image_.tables, [&](const Table& table) { return table.type == longer.type; });
-        image_.tables.push_back(std::move(longer));
+        Table longer = rows_of(property, rows, world_.find(property));
+        std::erase_if(world_.tables, [&](const Table& table) { return table.type == longer.type; });
+        world_.tables.push_back(std::move(longer));
     }
 
     bool add_new_parts() {
         FreshIds fresh;
-        fresh.avoid(image_);
-        const PropertyLookup named{image_, Property::name};
+        fresh.avoid(world_);
+        const PropertyLookup named{world_, Property::name};
         std::vector<std::pair<Id, Bytes>> names;
         std::vector<std::pair<Id, Bytes>> parents;
         const auto give_name = [&](Id id, const PrefabRevision::Part& source) {
@@ -229,14 +229,14 @@ private:
                     !instance.contains(source.parent->key)) {
                     continue;
                 }
-                if (image_.entities.size() >= slot_count) {
+                if (world_.entities.size() >= slot_count) {
                     problems_.stop(
                         {ErrorCode::limit_exceeded, concat("its prefabs make more entities than the ", slot_count,
                                                            " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")});
                     return false;
                 }
                 const Id id = instance[source.key] = fresh.next();
-                image_.entities.push_back(id);
+                world_.entities.push_back(id);
                 parts_[id] = {whole.prefab_name, source.key, root, {}, whole.prefab, &source};
                 give_name(id, source);
                 parents.emplace_back(id, to_bytes({&instance[source.parent->key], sizeof(Id)}));
@@ -244,7 +244,7 @@ private:
         }
         append(Property::name, names);
         append(Property::parent, parents);
-        image_.handles = parents.empty() ? std::move(image_.handles) : HandleState{};
+        world_.handles = parents.empty() ? std::move(world_.handles) : HandleState{};
         return !parents.empty();
     }
 
@@ -283,26 +283,26 @@ private:
             }
         }
         if (!rows.empty()) {
-            image_.tables.push_back(rows_of(property, rows));
+            world_.tables.push_back(rows_of(property, rows));
         }
     }
 
     const SceneState& state_;
-    Image& image_;
+    SnapshotData& world_;
     FunctionRef<bool(std::string_view)> wants_;
     MigrationLog& log_;
     Problems& problems_;
     std::map<Id, Part> parts_;
     /// By the id of the root.
     std::map<Id, PrefabRevision::Instance> instances_;
-    LeavesCache leaves_;
+    FlatFieldsCache flat_fields_;
 };
 
 } // namespace
 
-bool complete_instances(const SceneState& state, Image& image, FunctionRef<bool(std::string_view)> wants,
+bool complete_instances(const SceneState& state, SnapshotData& world, FunctionRef<bool(std::string_view)> wants,
                         MigrationLog& log, Problems& problems) {
-    return Completer{state, image, wants, log, problems}.run();
+    return Completer{state, world, wants, log, problems}.run();
 }
 
 } // namespace keepsake::detail

@@ -15,29 +15,29 @@ namespace {
 
 class OverrideFinder {
 public:
-    OverrideFinder(SceneState& state, Image& image, const SaveOptions& options, Problems& problems)
-        : state_{state}, image_{image}, options_{options}, problems_{problems} {}
+    OverrideFinder(SceneState& state, SnapshotData& world, const SaveOptions& options, Problems& problems)
+        : state_{state}, world_{world}, options_{options}, problems_{problems} {}
 
     void run() {
         gather();
         for (const Property property : prefab_properties) {
             thin_property(property);
         }
-        const PropertyLookup names{image_, Property::name};
+        const PropertyLookup names{world_, Property::name};
         for (auto& [id, saved] : saved_) {
             if (saved.part != nullptr && !names.has(id) && !saved.part->entity.name().empty()) {
                 note(saved, "@name");
             }
         }
         std::vector<Table> thin;
-        for (Table& table : image_.tables) {
+        for (Table& table : world_.tables) {
             const StoredType* type =
                 table.type->role == Role::component ? state_.schema.find(Role::component, table.type->name) : nullptr;
             if (type != nullptr && !is_built_in(table.type->name)) {
                 thin_component(*type, table, thin);
             }
         }
-        std::ranges::move(thin, std::back_inserter(image_.tables));
+        std::ranges::move(thin, std::back_inserter(world_.tables));
         write_links();
     }
 
@@ -52,22 +52,22 @@ private:
     };
 
     /// As a load will see it: a part whose root is not in the save stands alone.
-    [[nodiscard]] Id root_of(Id id, const PrefabLink& link, const IdIndex& in_image) const {
+    [[nodiscard]] Id root_of(Id id, const PrefabLink& link, const IdIndex& in_world) const {
         const auto* root = link.part.empty() ? nullptr : state_.registry.try_get<PrefabLink>(link.root);
         const bool belongs = root != nullptr && root->part.empty() && root->name == link.name &&
-                             in_image.contains(state_.ids.id_of(link.root));
+                             in_world.contains(state_.ids.id_of(link.root));
         return belongs ? state_.ids.id_of(link.root) : id;
     }
 
     void gather() {
-        const IdIndex in_image{image_.entities};
+        const IdIndex in_world{world_.entities};
         for (const auto [handle, link] : state_.registry.storage<PrefabLink>().reach()) {
             const Id id = state_.ids.id_of(handle);
-            if (!in_image.contains(id)) {
+            if (!in_world.contains(id)) {
                 continue;
             }
             const bool has_revision = link.revision && link.revision->name() == link.name;
-            PrefabRevision::Instance& instance = instances_[root_of(id, link, in_image)];
+            PrefabRevision::Instance& instance = instances_[root_of(id, link, in_world)];
             Id& first = instance.try_emplace(link.part, id).first->second;
             first = std::min(first, id);
             Saved& saved = saved_
@@ -86,7 +86,7 @@ private:
 
     void thin_property(Property property) {
         const std::string path = concat("@", property_type(property)->name);
-        const PropertyLookup rows{image_, property};
+        const PropertyLookup rows{world_, property};
         for (auto& [id, saved] : saved_) {
             const bool in_prefab = saved.part != nullptr && saved.part->properties.contains(property);
             ByteReader row = rows.row(id);
@@ -95,8 +95,8 @@ private:
                 note(saved, path);
             }
         }
-        const auto table = std::ranges::find(image_.tables, property_type(property), &Table::type);
-        if (table != image_.tables.end()) {
+        const auto table = std::ranges::find(world_.tables, property_type(property), &Table::type);
+        if (table != world_.tables.end()) {
             static_cast<void>(take_rows(
                 *table, [&](Id id) { return saved_.contains(id) && !saved_.at(id).overrides.contains(path); }));
         }
@@ -120,9 +120,9 @@ private:
         gaps.insert(gaps.end(), next_gap, table.gaps.end());
         Table rows = taken.finish();
         if (rows.size() != 0) {
-            rows.extra_versions = table.extra_versions;
+            rows.unknown_versions = table.unknown_versions;
             keep_rows(table, [&](std::size_t row) { return !wanted(table.ids[row]); });
-            table.gaps = image_.handles.slot_bits != 0 ? std::move(gaps) : std::vector<Gap>{};
+            table.gaps = world_.handles.slot_bits != 0 ? std::move(gaps) : std::vector<Gap>{};
         }
         return rows;
     }
@@ -164,33 +164,33 @@ private:
         Table rows = take_rows(table, [&](Id id) { return saved_.contains(id); });
         warn_of_ranges(rows, problems_);
         const std::string& name = type.table->name;
-        const Leaves leaves{*type.table->layout};
+        const FlatFields flat_fields{*type.table->layout};
         TableBuilder builder{dynamic_twin(rows)};
         rows.ids.for_each([&](std::size_t row, Id id) {
             Saved& saved = saved_.at(id);
             saved.components.insert(name);
             const Value base = base_of(type, saved);
             const Value whole = row_value(rows, row);
-            if (base.is_null() && leaves.size() == 0) {
+            if (base.is_null() && flat_fields.size() == 0) {
                 note(saved, name);
             }
             Value own = Value::Object{};
-            for (std::size_t i = 0; i < leaves.size(); ++i) {
+            for (std::size_t i = 0; i < flat_fields.size(); ++i) {
                 std::string path = name;
-                for (const std::string& key : leaves[i].path) {
+                for (const std::string& key : flat_fields[i].path) {
                     path += concat(".", key);
                 }
                 // By bytes, since -0 is not 0 and a NaN is itself.
-                if (const Value* given = find_field(base, leaves[i].path);
+                if (const Value* given = find_field(base, flat_fields[i].path);
                     given == nullptr ||
-                    !same_bytes(encode_value(*given), encode_value(*find_field(whole, leaves[i].path)))) {
+                    !same_bytes(encode_value(*given), encode_value(*find_field(whole, flat_fields[i].path)))) {
                     note(saved, path);
                 }
                 if (saved.overrides.contains(path)) {
-                    copy_field(whole, leaves[i].path, own);
+                    copy_field(whole, flat_fields[i].path, own);
                 }
             }
-            merge_missing(own, decode_value(rows.extra(row)));
+            merge_missing(own, decode_value(rows.unknown_fields_of(row)));
             if (!own.empty() || saved.overrides.contains(name)) {
                 encode_value(own, builder.out());
                 builder.end_row(id);
@@ -238,8 +238,8 @@ private:
 
     void write_links() {
         const StoredType& type = *state_.schema.find(Role::component, prefab_type);
-        const auto table = std::ranges::find(image_.tables, type.table, &Table::type);
-        if (table == image_.tables.end()) {
+        const auto table = std::ranges::find(world_.tables, type.table, &Table::type);
+        if (table == world_.tables.end()) {
             return;
         }
         TableBuilder builder{type.table};
@@ -263,7 +263,7 @@ private:
     }
 
     SceneState& state_;
-    Image& image_;
+    SnapshotData& world_;
     const SaveOptions& options_;
     Problems& problems_;
     std::map<Id, Saved> saved_;
@@ -278,8 +278,8 @@ bool has_instances(const SceneState& state) {
     return links != nullptr && !links->empty();
 }
 
-void keep_only_overrides(SceneState& state, Image& image, const SaveOptions& options, Problems& problems) {
-    OverrideFinder{state, image, options, problems}.run();
+void keep_only_overrides(SceneState& state, SnapshotData& world, const SaveOptions& options, Problems& problems) {
+    OverrideFinder{state, world, options, problems}.run();
 }
 
 } // namespace keepsake::detail

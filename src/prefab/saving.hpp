@@ -7,7 +7,7 @@ namespace keepsake::detail {
 /// Whether the scene has any instance of a prefab.
 [[nodiscard]] bool has_instances(const SceneState& state);
 
-/// Leaves the instances of a captured image, which must not dangle, only their overrides. The scene remembers those.
-void keep_only_overrides(SceneState& state, Image& image, const SaveOptions& options, Problems& problems);
+/// Leaves the instances of a captured snapshot, which must not dangle, only their overrides. The scene remembers those.
+void keep_only_overrides(SceneState& state, SnapshotData& world, const SaveOptions& options, Problems& problems);
 
 } // namespace keepsake::detail

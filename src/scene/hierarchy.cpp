@@ -6,10 +6,10 @@
 
 namespace keepsake::detail {
 
-void Node::on_destroy(entt::registry& registry, entt::entity entity) {
+void HierarchyNode::on_destroy(entt::registry& registry, entt::entity entity) {
     Hierarchy hierarchy{registry};
     hierarchy.detach(entity);
-    for (const Node& node = registry.get<Node>(entity); node.first_child != entt::null;) {
+    for (const HierarchyNode& node = registry.get<HierarchyNode>(entity); node.first_child != entt::null;) {
         hierarchy.detach(node.first_child);
     }
 }
@@ -52,8 +52,8 @@ void Hierarchy::detach(entt::entity child) {
     if (parent(child) == entt::null) {
         return;
     }
-    Node& own = nodes_.get(child);
-    Node& above = nodes_.get(own.parent);
+    HierarchyNode& own = nodes_.get(child);
+    HierarchyNode& above = nodes_.get(own.parent);
     (own.previous != entt::null ? nodes_.get(own.previous).next : above.first_child) = own.next;
     (own.next != entt::null ? nodes_.get(own.next).previous : above.last_child) = own.previous;
     own.parent = own.previous = own.next = entt::null;
@@ -61,8 +61,8 @@ void Hierarchy::detach(entt::entity child) {
 
 void Hierarchy::attach_after(entt::entity child, entt::entity sibling) {
     detach(child);
-    Node& own = node(child);
-    Node& before = nodes_.get(sibling);
+    HierarchyNode& own = node(child);
+    HierarchyNode& before = nodes_.get(sibling);
     own.parent = before.parent;
     own.previous = sibling;
     own.next = std::exchange(before.next, child);
@@ -71,8 +71,8 @@ void Hierarchy::attach_after(entt::entity child, entt::entity sibling) {
 
 void Hierarchy::attach(entt::entity child, entt::entity parent, std::size_t index) {
     detach(child);
-    Node& own = node(child);
-    Node& above = node(parent);
+    HierarchyNode& own = node(child);
+    HierarchyNode& above = node(parent);
     own.parent = parent;
     own.next = index == SIZE_MAX ? entt::null : above.first_child;
     for (; index != 0 && own.next != entt::null; --index) {
@@ -91,7 +91,7 @@ KEEPSAKE_FLATTEN void Hierarchy::copy_links(const Hierarchy& source, const Entit
     }
     std::vector<std::array<std::size_t, 5>> links(size);
     for (std::size_t i = 0; i < size; ++i) {
-        const Node& node = source.nodes_.get(originals[i]);
+        const HierarchyNode& node = source.nodes_.get(originals[i]);
         links[i] = {originals.position_of(node.parent), originals.position_of(node.first_child),
                     originals.position_of(node.last_child), originals.position_of(node.previous),
                     originals.position_of(node.next)};

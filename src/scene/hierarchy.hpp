@@ -9,7 +9,7 @@
 namespace keepsake::detail {
 
 /// An entity's place in the hierarchy. Linked, so that leaving a parent of any size takes constant time.
-struct Node {
+struct HierarchyNode {
     entt::entity parent = entt::null;
     entt::entity first_child = entt::null;
     entt::entity last_child = entt::null;
@@ -40,7 +40,7 @@ private:
 
 class Hierarchy {
 public:
-    explicit Hierarchy(entt::registry& registry) : nodes_{registry.storage<Node>()} {}
+    explicit Hierarchy(entt::registry& registry) : nodes_{registry.storage<HierarchyNode>()} {}
 
     /// The entities that have, or had, a parent or a child.
     [[nodiscard]] const entt::sparse_set& linked() const noexcept { return nodes_; }
@@ -61,9 +61,11 @@ public:
     void copy_links(const Hierarchy& source, const EntityList& originals, std::span<const entt::entity> copies);
 
 private:
-    Node& node(entt::entity entity) { return nodes_.contains(entity) ? nodes_.get(entity) : nodes_.emplace(entity); }
+    HierarchyNode& node(entt::entity entity) {
+        return nodes_.contains(entity) ? nodes_.get(entity) : nodes_.emplace(entity);
+    }
 
-    entt::storage_for_t<Node>& nodes_;
+    entt::storage_for_t<HierarchyNode>& nodes_;
 };
 
 } // namespace keepsake::detail

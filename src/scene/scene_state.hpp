@@ -49,16 +49,16 @@ struct SceneState {
     Value unknown_keys;
     IdTable ids;
     std::shared_ptr<const Lineage> lineage = std::make_shared<Lineage>();
-    Carried carried{registry};
+    UnknownData unknown{registry};
     LevelLosses losses{registry};
     std::shared_ptr<const PrefabLibrary> prefabs;
     /// False for validate(), which has no library.
     bool reports_missing_prefabs = true;
-    Streams streams;
+    DeltaStreams streams;
     /// The entities that the last load or restore, and deltas since, have brought.
     IdColumn arrived;
     /// Memory that each restore reuses.
-    Image scratch;
+    SnapshotData scratch;
     Systems systems;
     Executor executor;
 

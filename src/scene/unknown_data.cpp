@@ -9,22 +9,22 @@
 namespace keepsake::detail {
 namespace {
 
-struct CarriedComponent {
+struct UnknownComponent {
     TableTypePtr type;
     /// Keeps the pool order for the program that knows the type.
     std::uint64_t order = 0;
     Bytes row;
 };
 
-struct CarriedFields {
+struct UnknownFieldsOfType {
     const void* type = nullptr;
     Bytes fields;
 };
 
 /// One pool for all types: a file may name any number of them, and each pool would cost pages of its own.
-struct Luggage {
-    std::vector<CarriedComponent> components;
-    std::vector<CarriedFields> fields;
+struct UnknownOfEntity {
+    std::vector<UnknownComponent> components;
+    std::vector<UnknownFieldsOfType> fields;
 };
 
 bool comes_before(const TableType& left, const TableType& right) {
@@ -35,24 +35,24 @@ bool comes_before(const TableType& left, const TableType& right) {
 }
 
 void drop_fields(const RemovalWatcher& watcher, entt::registry& registry, entt::entity entity) {
-    if (auto* luggage = registry.try_get<Luggage>(entity)) {
-        std::erase_if(luggage->fields, [&](const CarriedFields& carried) { return carried.type == watcher.subject; });
+    if (auto* held = registry.try_get<UnknownOfEntity>(entity)) {
+        std::erase_if(held->fields, [&](const UnknownFieldsOfType& entry) { return entry.type == watcher.subject; });
     }
 }
 
 /// Without making the pool, which every registry.destroy would then have to visit.
 template <class Visit>
-void for_each_luggage(const entt::registry& registry, Visit visit) {
-    if (const auto* pool = registry.storage<Luggage>()) {
-        for (const auto& [entity, luggage] : pool->each()) {
-            visit(entity, luggage);
+void for_each_holder(const entt::registry& registry, Visit visit) {
+    if (const auto* pool = registry.storage<UnknownOfEntity>()) {
+        for (const auto& [entity, held] : pool->each()) {
+            visit(entity, held);
         }
     }
 }
 
 } // namespace
 
-Carried::~Carried() {
+UnknownData::~UnknownData() {
     for (const auto& [type, unknown] : unknown_fields_) {
         if (const PoolOps* ops = type->description->pool) {
             ops->watch(ops->assure(registry_), unknown.watcher, false);
@@ -61,55 +61,55 @@ Carried::~Carried() {
     forget_entities({});
 }
 
-void Carried::keep_components(const Table& table, std::span<const entt::entity> handles) {
+void UnknownData::keep_components(const Table& table, std::span<const entt::entity> handles) {
     // Unknown fields of an unknown type need not be kept apart.
-    const bool as_values = !table.extras.empty();
+    const bool as_values = !table.unknown_fields.empty();
     const TableTypePtr type = as_values ? dynamic_twin(table) : table.type;
     for (std::size_t row = 0; row < table.size(); ++row) {
         if (registry_.valid(handles[row])) {
-            registry_.get_or_emplace<Luggage>(handles[row])
+            registry_.get_or_emplace<UnknownOfEntity>(handles[row])
                 .components.push_back(
                     {type, next_order_++, as_values ? encode_value(row_value(table, row)) : to_bytes(table.row(row))});
         }
     }
 }
 
-void Carried::keep_fields(const StoredType& type, const Table& table, std::span<const entt::entity> handles) {
-    if (table.extras.empty()) {
+void UnknownData::keep_fields(const StoredType& type, const Table& table, std::span<const entt::entity> handles) {
+    if (table.unknown_fields.empty()) {
         return;
     }
     const auto [entry, is_new] = unknown_fields_.try_emplace(&type);
-    UnknownFields& unknown = entry->second;
-    unknown.versions.insert(table.extra_versions.begin(), table.extra_versions.end());
+    TypeState& unknown = entry->second;
+    unknown.versions.insert(table.unknown_versions.begin(), table.unknown_versions.end());
     const PoolOps* ops = type.description->pool;
     if (ops == nullptr) {
-        unknown.fields = table.extras.front().fields;
+        unknown.fields = table.unknown_fields.front().fields;
         return;
     }
     if (is_new) {
         unknown.watcher = {drop_fields, &type};
         ops->watch(ops->assure(registry_), unknown.watcher, true);
     }
-    for (const Extra& extra : table.extras) {
-        if (registry_.valid(handles[extra.row])) {
-            registry_.get_or_emplace<Luggage>(handles[extra.row]).fields.push_back({&type, extra.fields});
+    for (const UnknownFields& unknown : table.unknown_fields) {
+        if (registry_.valid(handles[unknown.row])) {
+            registry_.get_or_emplace<UnknownOfEntity>(handles[unknown.row]).fields.push_back({&type, unknown.fields});
         }
     }
 }
 
-void Carried::keep_resource_type(const Table& table) {
+void UnknownData::keep_resource_type(const Table& table) {
     resource_types_[table.type->name] = dynamic_twin(table);
 }
 
-void Carried::forget_entities(const entt::sparse_set& except) {
+void UnknownData::forget_entities(const entt::sparse_set& except) {
     std::vector<entt::entity> carriers;
-    for_each_luggage(registry_, [&](entt::entity entity, const Luggage&) {
+    for_each_holder(registry_, [&](entt::entity entity, const UnknownOfEntity&) {
         if (!except.contains(entity)) {
             carriers.push_back(entity);
         }
     });
     for (const entt::entity entity : carriers) {
-        registry_.erase<Luggage>(entity);
+        registry_.erase<UnknownOfEntity>(entity);
     }
     for (auto& [type, unknown] : unknown_fields_) {
         if (type->description->pool != nullptr) {
@@ -118,44 +118,44 @@ void Carried::forget_entities(const entt::sparse_set& except) {
     }
 }
 
-void Carried::forget_resources() {
+void UnknownData::forget_resources() {
     resource_types_.clear();
     std::erase_if(unknown_fields_, [](const auto& entry) { return entry.first->description->pool == nullptr; });
 }
 
-LooseRow Carried::component(entt::entity entity, std::string_view type) const {
-    if (const auto* luggage = std::as_const(registry_).try_get<Luggage>(entity)) {
-        for (const CarriedComponent& carried : luggage->components) {
-            if (carried.type->name == type) {
-                return {carried.type, carried.row};
+LooseRow UnknownData::component(entt::entity entity, std::string_view type) const {
+    if (const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity)) {
+        for (const UnknownComponent& entry : held->components) {
+            if (entry.type->name == type) {
+                return {entry.type, entry.row};
             }
         }
     }
     return {};
 }
 
-void Carried::forget_component(entt::entity entity, std::string_view type) {
-    if (auto* luggage = registry_.try_get<Luggage>(entity)) {
-        std::erase_if(luggage->components, [&](const CarriedComponent& carried) { return carried.type->name == type; });
+void UnknownData::forget_component(entt::entity entity, std::string_view type) {
+    if (auto* held = registry_.try_get<UnknownOfEntity>(entity)) {
+        std::erase_if(held->components, [&](const UnknownComponent& entry) { return entry.type->name == type; });
     }
 }
 
-ByteView Carried::fields(const StoredType& type, entt::entity entity) const {
+ByteView UnknownData::fields(const StoredType& type, entt::entity entity) const {
     const auto unknown = unknown_fields_.find(&type);
     if (unknown == unknown_fields_.end() || entity == entt::null) {
         return unknown == unknown_fields_.end() ? ByteView{} : unknown->second.fields;
     }
-    if (const auto* luggage = std::as_const(registry_).try_get<Luggage>(entity)) {
-        for (const CarriedFields& carried : luggage->fields) {
-            if (carried.type == &type) {
-                return carried.fields;
+    if (const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity)) {
+        for (const UnknownFieldsOfType& entry : held->fields) {
+            if (entry.type == &type) {
+                return entry.fields;
             }
         }
     }
     return {};
 }
 
-void Carried::forget_fields(const StoredType& type, entt::entity entity) {
+void UnknownData::forget_fields(const StoredType& type, entt::entity entity) {
     if (entity == entt::null) {
         unknown_fields_.erase(&type);
     } else {
@@ -163,114 +163,115 @@ void Carried::forget_fields(const StoredType& type, entt::entity entity) {
     }
 }
 
-std::vector<std::string> Carried::type_names(entt::entity entity) const {
+std::vector<std::string> UnknownData::type_names(entt::entity entity) const {
     std::vector<std::string> names;
-    if (const auto* luggage = std::as_const(registry_).try_get<Luggage>(entity)) {
-        for (const CarriedComponent& carried : luggage->components) {
-            names.push_back(carried.type->name);
+    if (const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity)) {
+        for (const UnknownComponent& entry : held->components) {
+            names.push_back(entry.type->name);
         }
     }
     return names;
 }
 
-TableTypePtr Carried::newest_type(std::string_view name) const {
+TableTypePtr UnknownData::newest_type(std::string_view name) const {
     TableTypePtr newest;
-    for_each_luggage(registry_, [&](entt::entity, const Luggage& luggage) {
-        for (const CarriedComponent& carried : luggage.components) {
-            if (carried.type->name == name && (!newest || comes_before(*newest, *carried.type))) {
-                newest = carried.type;
+    for_each_holder(registry_, [&](entt::entity, const UnknownOfEntity& held) {
+        for (const UnknownComponent& entry : held.components) {
+            if (entry.type->name == name && (!newest || comes_before(*newest, *entry.type))) {
+                newest = entry.type;
             }
         }
     });
     return newest;
 }
 
-std::uint32_t Carried::resource_version(std::string_view name) const {
+std::uint32_t UnknownData::resource_version(std::string_view name) const {
     const auto found = resource_types_.find(name);
     return found != resource_types_.end() ? found->second->version : 1;
 }
 
-bool Carried::carries_any(entt::entity entity, FunctionRef<bool(std::string_view)> wanted) const {
-    const auto* luggage = std::as_const(registry_).try_get<Luggage>(entity);
-    return luggage != nullptr && std::ranges::any_of(luggage->components, [&](const CarriedComponent& carried) {
-               return wanted(carried.type->name);
+bool UnknownData::carries_any(entt::entity entity, FunctionRef<bool(std::string_view)> wanted) const {
+    const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity);
+    return held != nullptr && std::ranges::any_of(held->components, [&](const UnknownComponent& entry) {
+               return wanted(entry.type->name);
            });
 }
 
-void Carried::write_components(Image& image, const entt::sparse_set& left_out,
-                               FunctionRef<bool(std::string_view)> wanted, IdOf id_of) const {
-    using Row = std::pair<const CarriedComponent*, entt::entity>;
+void UnknownData::write_components(SnapshotData& world, const entt::sparse_set& left_out,
+                                   FunctionRef<bool(std::string_view)> wanted, IdOf id_of) const {
+    using Row = std::pair<const UnknownComponent*, entt::entity>;
     const auto by_type = [](const TableType* left, const TableType* right) { return comes_before(*left, *right); };
     std::map<const TableType*, std::vector<Row>, decltype(by_type)> tables{by_type};
-    for_each_luggage(registry_, [&](entt::entity entity, const Luggage& luggage) {
-        for (const CarriedComponent& carried : luggage.components) {
-            if (!left_out.contains(entity) && wanted(carried.type->name)) {
-                tables[carried.type.get()].emplace_back(&carried, entity);
+    for_each_holder(registry_, [&](entt::entity entity, const UnknownOfEntity& held) {
+        for (const UnknownComponent& entry : held.components) {
+            if (!left_out.contains(entity) && wanted(entry.type->name)) {
+                tables[entry.type.get()].emplace_back(&entry, entity);
             }
         }
     });
     for (auto& [type, rows] : tables) {
         std::ranges::sort(rows, {}, [](const Row& row) { return row.first->order; });
         TableBuilder builder{rows.front().first->type};
-        for (const auto& [carried, entity] : rows) {
-            builder.out().put_bytes(carried->row);
+        for (const auto& [entry, entity] : rows) {
+            builder.out().put_bytes(entry->row);
             builder.end_row(id_of(entity));
         }
-        image.tables.push_back(builder.finish());
+        world.tables.push_back(builder.finish());
     }
 }
 
-void Carried::write_fields(const StoredType& type, Table& table, FunctionRef<std::size_t(entt::entity)> row_of) const {
+void UnknownData::write_fields(const StoredType& type, Table& table,
+                               FunctionRef<std::size_t(entt::entity)> row_of) const {
     const auto unknown = unknown_fields_.find(&type);
     if (unknown == unknown_fields_.end()) {
         return;
     }
     if (type.description->pool == nullptr) {
-        table.extras.push_back({0, unknown->second.fields});
+        table.unknown_fields.push_back({0, unknown->second.fields});
     }
-    for_each_luggage(registry_, [&](entt::entity entity, const Luggage& luggage) {
-        const auto carried = std::ranges::find(luggage.fields, &type, &CarriedFields::type);
-        if (const std::size_t row = carried != luggage.fields.end() ? row_of(entity) : nowhere; row != nowhere) {
-            table.extras.push_back({row, carried->fields});
+    for_each_holder(registry_, [&](entt::entity entity, const UnknownOfEntity& held) {
+        const auto entry = std::ranges::find(held.fields, &type, &UnknownFieldsOfType::type);
+        if (const std::size_t row = entry != held.fields.end() ? row_of(entity) : nowhere; row != nowhere) {
+            table.unknown_fields.push_back({row, entry->fields});
         }
     });
-    std::ranges::sort(table.extras, {}, &Extra::row);
-    if (!table.extras.empty()) {
-        table.extra_versions = unknown->second.versions;
+    std::ranges::sort(table.unknown_fields, {}, &UnknownFields::row);
+    if (!table.unknown_fields.empty()) {
+        table.unknown_versions = unknown->second.versions;
     }
 }
 
-void Carried::write_resources(Image& image) const {
+void UnknownData::write_resources(SnapshotData& world) const {
     for (const auto& [name, type] : resource_types_) {
-        if (image.data.contains(name)) {
-            image.tables.push_back(take_resource(image, type));
+        if (world.data.contains(name)) {
+            world.tables.push_back(take_resource(world, type));
         }
     }
 }
 
-std::vector<Carried::Parcel> Carried::parcels_of(entt::entity entity) const {
-    std::vector<Parcel> parcels;
-    const auto* luggage = std::as_const(registry_).try_get<Luggage>(entity);
-    if (luggage == nullptr) {
-        return parcels;
+std::vector<UnknownData::UnknownPart> UnknownData::parts_of(entt::entity entity) const {
+    std::vector<UnknownPart> parts;
+    const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity);
+    if (held == nullptr) {
+        return parts;
     }
-    for (const CarriedComponent& carried : luggage->components) {
-        TableBuilder builder{carried.type};
-        builder.out().put_bytes(carried.row);
+    for (const UnknownComponent& entry : held->components) {
+        TableBuilder builder{entry.type};
+        builder.out().put_bytes(entry.row);
         builder.end_row(no_id);
-        parcels.push_back({builder.finish()});
+        parts.push_back({builder.finish()});
     }
-    for (const CarriedFields& carried : luggage->fields) {
-        const auto* type = static_cast<const StoredType*>(carried.type);
-        Parcel& parcel = parcels.emplace_back(Parcel{TableBuilder{type->table}.finish(), type});
-        parcel.table.extras.push_back({0, carried.fields});
-        parcel.table.extra_versions = unknown_fields_.find(type)->second.versions;
+    for (const UnknownFieldsOfType& entry : held->fields) {
+        const auto* type = static_cast<const StoredType*>(entry.type);
+        UnknownPart& part = parts.emplace_back(UnknownPart{TableBuilder{type->table}.finish(), type});
+        part.table.unknown_fields.push_back({0, entry.fields});
+        part.table.unknown_versions = unknown_fields_.find(type)->second.versions;
     }
-    return parcels;
+    return parts;
 }
 
-bool Carried::is_own(const entt::sparse_set& pool) noexcept {
-    return pool.info() == entt::type_id<Luggage>();
+bool UnknownData::is_own(const entt::sparse_set& pool) noexcept {
+    return pool.info() == entt::type_id<UnknownOfEntity>();
 }
 
 } // namespace keepsake::detail

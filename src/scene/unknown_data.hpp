@@ -11,14 +11,14 @@ namespace keepsake::detail {
 
 /// What loads brought that the schema does not know, kept for the next save. The data of an entity lies in components
 /// of its own, and so goes with it.
-class Carried {
+class UnknownData {
 public:
     using IdOf = FunctionRef<Id(entt::entity)>;
 
-    explicit Carried(entt::registry& registry) noexcept : registry_{registry} {}
-    Carried(const Carried&) = delete;
-    Carried& operator=(const Carried&) = delete;
-    ~Carried();
+    explicit UnknownData(entt::registry& registry) noexcept : registry_{registry} {}
+    UnknownData(const UnknownData&) = delete;
+    UnknownData& operator=(const UnknownData&) = delete;
+    ~UnknownData();
 
     /// `handles` are those of the table's rows.
     void keep_components(const Table& table, std::span<const entt::entity> handles);
@@ -47,25 +47,25 @@ public:
     [[nodiscard]] bool carries_any(entt::entity entity, FunctionRef<bool(std::string_view)> wanted) const;
 
     /// Adds a table for each wanted type.
-    void write_components(Image& image, const entt::sparse_set& left_out, FunctionRef<bool(std::string_view)> wanted,
-                          IdOf id_of) const;
-    /// Gives a captured table its extras. `row_of` is `nowhere` for an entity that the table lacks.
+    void write_components(SnapshotData& world, const entt::sparse_set& left_out,
+                          FunctionRef<bool(std::string_view)> wanted, IdOf id_of) const;
+    /// Gives a captured table its unknown fields. `row_of` is `nowhere` for an entity that the table lacks.
     void write_fields(const StoredType& type, Table& table, FunctionRef<std::size_t(entt::entity)> row_of) const;
     /// Turns the scene data that came as resources back into them.
-    void write_resources(Image& image) const;
+    void write_resources(SnapshotData& world) const;
 
     /// What an entity carries of one type, as keep_components and keep_fields take it.
-    struct Parcel {
-        /// One row of an unknown component, or no row and the extra of a known one.
+    struct UnknownPart {
+        /// One row of an unknown component, or no row and the unknown of a known one.
         Table table;
         const StoredType* known = nullptr;
     };
-    [[nodiscard]] std::vector<Parcel> parcels_of(entt::entity entity) const;
+    [[nodiscard]] std::vector<UnknownPart> parts_of(entt::entity entity) const;
     /// Whether this is the pool that holds it all.
     [[nodiscard]] static bool is_own(const entt::sparse_set& pool) noexcept;
 
 private:
-    struct UnknownFields {
+    struct TypeState {
         NestedVersions versions;
         /// Of a resource. Those of components are on their entities.
         Bytes fields;
@@ -75,7 +75,7 @@ private:
 
     entt::registry& registry_;
     std::uint64_t next_order_ = 0;
-    std::map<const StoredType*, UnknownFields> unknown_fields_;
+    std::map<const StoredType*, TypeState> unknown_fields_;
     std::map<std::string, TableTypePtr, std::less<>> resource_types_;
 };
 

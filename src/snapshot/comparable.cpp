@@ -12,7 +12,7 @@ namespace {
 /// Finds the rows of properties that a document leaves out.
 class IdleRows {
 public:
-    explicit IdleRows(const Image& image) : guids_{image, Property::guid}, texts_{image, Property::guid_text} {}
+    explicit IdleRows(const SnapshotData& world) : guids_{world, Property::guid}, texts_{world, Property::guid_text} {}
 
     [[nodiscard]] std::vector<bool> in(const Table& table) const {
         std::vector<bool> idle(table.type->role == Role::property ? table.size() : 0);
@@ -58,33 +58,33 @@ Table dynamic_copy(const Table& table) {
 
 } // namespace
 
-const Image& without_idle_rows(const Image& image, std::optional<Image>& storage) {
+const SnapshotData& without_idle_rows(const SnapshotData& world, std::optional<SnapshotData>& storage) {
     // All are found first, because the look-ups read the tables that lose rows.
-    const IdleRows idle_rows{image};
+    const IdleRows idle_rows{world};
     std::vector<std::vector<bool>> idle;
-    idle.reserve(image.tables.size());
-    for (const Table& table : image.tables) {
+    idle.reserve(world.tables.size());
+    for (const Table& table : world.tables) {
         idle.push_back(idle_rows.in(table));
     }
     for (std::size_t i = 0; i < idle.size(); ++i) {
         if (std::ranges::count(idle[i], true) != 0) {
-            keep_rows((storage ? *storage : storage.emplace(image)).tables[i],
+            keep_rows((storage ? *storage : storage.emplace(world)).tables[i],
                       [&](std::size_t row) { return !idle[i][row]; });
         }
     }
-    return storage ? *storage : image;
+    return storage ? *storage : world;
 }
 
-const Image& made_comparable(const Image& image, std::optional<Image>& storage) {
+const SnapshotData& made_comparable(const SnapshotData& world, std::optional<SnapshotData>& storage) {
     Problems unheard{{}};
-    static_cast<void>(without_idle_rows(without_dangling(image, storage, unheard), storage));
-    for (std::size_t i = 0; i < image.tables.size(); ++i) {
-        if (!image.tables[i].extra_versions.empty()) {
-            Table& table = (storage ? *storage : storage.emplace(image)).tables[i];
+    static_cast<void>(without_idle_rows(without_dangling(world, storage, unheard), storage));
+    for (std::size_t i = 0; i < world.tables.size(); ++i) {
+        if (!world.tables[i].unknown_versions.empty()) {
+            Table& table = (storage ? *storage : storage.emplace(world)).tables[i];
             table = dynamic_copy(table);
         }
     }
-    return storage ? *storage : image;
+    return storage ? *storage : world;
 }
 
 } // namespace keepsake::detail

@@ -196,7 +196,7 @@ Result<Value> count_of(const Layout& layout, const Value& value) {
 
 } // namespace
 
-Value read_ticks(const Layout& layout, ByteReader& in) {
+Value read_duration(const Layout& layout, ByteReader& in) {
     const Tick tick{layout};
     const Value count = read_number(layout.number, in);
     if (layout.kind == Kind::duration) {
@@ -206,7 +206,7 @@ Value read_ticks(const Layout& layout, ByteReader& in) {
     return date ? Value{*date} : tick.spelled_out(count);
 }
 
-Result<void> write_ticks(const Layout& layout, const Value& value, ByteWriter& out) {
+Result<void> write_duration(const Layout& layout, const Value& value, ByteWriter& out) {
     const Result<Value> count = count_of(layout, value);
     if (!count) {
         return count.error();

@@ -9,14 +9,14 @@ namespace keepsake::detail {
 namespace {
 
 /// A short description can nest structs so as to have billions of leaves. The packed format fixes these numbers.
-constexpr std::size_t most_leaves = 256;
-constexpr std::size_t deepest_leaf = 8;
+constexpr std::size_t most_flat_fields = 256;
+constexpr std::size_t deepest_flat_field = 8;
 
 void add_differences(const Value& before, const Value& after, FieldPath& path, FieldPaths& found) {
     const auto visit = [&](const std::string& key, const Value* left, const Value* right) {
         path.push_back(key);
         if (left != nullptr && right != nullptr && left->kind() == Value::Kind::object &&
-            right->kind() == Value::Kind::object && path.size() < deepest_leaf) {
+            right->kind() == Value::Kind::object && path.size() < deepest_flat_field) {
             add_differences(*left, *right, path, found);
         } else if (left == nullptr || right == nullptr || *left != *right) {
             found.push_back(path);
@@ -65,24 +65,24 @@ FieldPaths differing_fields(const Value& before, const Value& after) {
     return found;
 }
 
-Leaves::Leaves(const Layout& root) {
+FlatFields::FlatFields(const Layout& root) {
     if (FieldPath path; root.kind == Kind::structure && !open(root, path, true)) {
-        leaves_.clear();
+        flat_fields_.clear();
         offset_ = 0;
         open(root, path = {}, false);
     }
 }
 
-bool Leaves::open(const Layout& layout, FieldPath& path, bool nested) {
+bool FlatFields::open(const Layout& layout, FieldPath& path, bool nested) {
     for (const Field& field : layout.fields) {
         path.push_back(field.key);
         if (!nested || field.layout->kind != Kind::structure || field.layout->is_tag()) {
-            leaves_.push_back({path, field.layout, offset_});
+            flat_fields_.push_back({path, field.layout, offset_});
             offset_ += field.layout->fixed_size;
-        } else if (path.size() == deepest_leaf || !open(*field.layout, path, true)) {
+        } else if (path.size() == deepest_flat_field || !open(*field.layout, path, true)) {
             return false;
         }
-        if (nested && leaves_.size() > most_leaves) {
+        if (nested && flat_fields_.size() > most_flat_fields) {
             return false;
         }
         path.pop_back();
@@ -90,33 +90,33 @@ bool Leaves::open(const Layout& layout, FieldPath& path, bool nested) {
     return true;
 }
 
-const Leaves::Mask& Leaves::mask_of(const FieldPaths& paths) const {
+const FlatFields::Mask& FlatFields::mask_of(const FieldPaths& paths) const {
     Mask& mask = masks_[paths];
     if (mask.empty()) {
         const std::set<FieldPath> chosen{paths.begin(), paths.end()};
-        for (const Leaf& leaf : leaves_) {
+        for (const FlatField& leaf : flat_fields_) {
             mask.push_back(paths.empty() || chosen.contains(leaf.path) ? 1 : 0);
         }
     }
     return mask;
 }
 
-FieldPaths Leaves::paths_of(const Mask& mask) const {
+FieldPaths FlatFields::paths_of(const Mask& mask) const {
     FieldPaths paths;
     for (std::size_t i = 0; i < size(); ++i) {
         if (mask[i] != 0) {
-            paths.push_back(leaves_[i].path);
+            paths.push_back(flat_fields_[i].path);
         }
     }
     return paths;
 }
 
-void Leaves::split(ByteView row, const Mask* held, std::vector<ByteView>& parts) const {
+void FlatFields::split(ByteView row, const Mask* held, std::vector<ByteView>& parts) const {
     parts.resize(size());
     ByteReader in{row};
     for (std::size_t i = 0; i < size(); ++i) {
         const std::byte* start = in.position();
-        if (const Layout& layout = *leaves_[i].layout; held == nullptr || (*held)[i] != 0) {
+        if (const Layout& layout = *flat_fields_[i].layout; held == nullptr || (*held)[i] != 0) {
             layout.fixed_size != 0 ? static_cast<void>(in.bytes(layout.fixed_size)) : skip_part(layout, in);
         }
         parts[i] = in.since(start);

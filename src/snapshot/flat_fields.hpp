@@ -24,9 +24,9 @@ inline void copy_field(const Value& from, const FieldPath& path, Value& to) {
 [[nodiscard]] FieldPaths differing_fields(const Value& before, const Value& after);
 
 /// The fields of a struct with its nested structs opened up: the grain at which deltas work. Other layouts have none.
-class Leaves {
+class FlatFields {
 public:
-    struct Leaf {
+    struct FlatField {
         FieldPath path;
         const Layout* layout = nullptr;
         /// In a row of fixed size.
@@ -35,10 +35,10 @@ public:
     /// A character for each leaf: 1 if it is chosen.
     using Mask = std::string;
 
-    explicit Leaves(const Layout& root);
+    explicit FlatFields(const Layout& root);
 
-    [[nodiscard]] std::size_t size() const noexcept { return leaves_.size(); }
-    [[nodiscard]] const Leaf& operator[](std::size_t index) const noexcept { return leaves_[index]; }
+    [[nodiscard]] std::size_t size() const noexcept { return flat_fields_.size(); }
+    [[nodiscard]] const FlatField& operator[](std::size_t index) const noexcept { return flat_fields_[index]; }
 
     /// All of them for no paths.
     [[nodiscard]] const Mask& mask_of(const FieldPaths& paths) const;
@@ -51,19 +51,19 @@ private:
     /// False if that makes too many.
     bool open(const Layout& layout, FieldPath& path, bool nested);
 
-    std::vector<Leaf> leaves_;
+    std::vector<FlatField> flat_fields_;
     std::size_t offset_ = 0;
     mutable std::map<FieldPaths, Mask> masks_;
 };
 
-class LeavesCache {
+class FlatFieldsCache {
 public:
-    [[nodiscard]] const Leaves& of(const TableTypePtr& type) {
+    [[nodiscard]] const FlatFields& of(const TableTypePtr& type) {
         return known_.try_emplace(type, *type->layout).first->second;
     }
 
 private:
-    std::map<TableTypePtr, Leaves> known_;
+    std::map<TableTypePtr, FlatFields> known_;
 };
 
 } // namespace keepsake::detail

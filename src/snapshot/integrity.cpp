@@ -16,9 +16,9 @@ Place entity_place(const Table& table, std::size_t row) {
 }
 
 /// Vouches for the usual table at a third of the cost of look-ups, by keeping each entity's id under its low bits.
-class RollCall {
+class QuickMembership {
 public:
-    explicit RollCall(const IdColumn& entities) {
+    explicit QuickMembership(const IdColumn& entities) {
         if (entities.width() != sizeof(std::uint32_t)) {
             return;
         }
@@ -54,12 +54,12 @@ private:
 
 } // namespace
 
-void check_membership(const Image& image, const IdIndex& index, Problems& problems) {
-    RollCall roll_call{image.entities};
+void check_membership(const SnapshotData& world, const IdIndex& index, Problems& problems) {
+    QuickMembership quick{world.entities};
     // Each entity is stamped with the last type that it was seen in.
     std::vector<std::uint32_t> stamps;
     std::uint32_t stamp = 0;
-    const std::vector<const Table*> tables = image.sorted_tables();
+    const std::vector<const Table*> tables = world.sorted_tables();
     const auto is_as_before = [&](std::size_t i) {
         return i != 0 && i < tables.size() && tables[i]->type->role == tables[i - 1]->type->role &&
                tables[i]->type->name == tables[i - 1]->type->name;
@@ -73,18 +73,18 @@ void check_membership(const Image& image, const IdIndex& index, Problems& proble
             problems.fail({ErrorCode::duplicate, concat("duplicate table ", quote(type.name))});
         }
         if (type.role == Role::resource) {
-            if (image.data.contains(type.name)) {
+            if (world.data.contains(type.name)) {
                 problems.fail({ErrorCode::duplicate, "a resource has the same name"}, table->place(0));
             }
             continue;
         }
         // A component that every entity has is often in the entities' own order.
         const bool has_all =
-            table->ids.width() == image.entities.width() && same_bytes(table->ids.bytes(), image.entities.bytes());
-        if (is_new_type && !is_as_before(i + 1) && (has_all || roll_call.vouches_for(table->ids))) {
+            table->ids.width() == world.entities.width() && same_bytes(table->ids.bytes(), world.entities.bytes());
+        if (is_new_type && !is_as_before(i + 1) && (has_all || quick.vouches_for(table->ids))) {
             continue;
         }
-        stamps.resize(image.entities.size());
+        stamps.resize(world.entities.size());
         table->ids.for_each([&, stamp, stamped = stamps.data()](std::size_t row, Id id) {
             const IdIndex::Position position = index.find(id);
             if (position == IdIndex::absent) [[unlikely]] {
@@ -95,7 +95,7 @@ void check_membership(const Image& image, const IdIndex& index, Problems& proble
             }
         });
     }
-    if (const Table* parents = image.find(Property::parent)) {
+    if (const Table* parents = world.find(Property::parent)) {
         for (std::size_t row = 0; row < parents->size(); ++row) {
             if (!index.contains(ByteReader{parents->row(row)}.get<Id>())) {
                 problems.fail({ErrorCode::malformed, "its parent is not in the file"}, entity_place(*parents, row));
@@ -104,8 +104,8 @@ void check_membership(const Image& image, const IdIndex& index, Problems& proble
     }
 }
 
-void check_hierarchy(const Image& image, Problems& problems) {
-    const Table* parents = image.find(Property::parent);
+void check_hierarchy(const SnapshotData& world, Problems& problems) {
+    const Table* parents = world.find(Property::parent);
     if (parents == nullptr) {
         return;
     }
@@ -137,8 +137,8 @@ void check_hierarchy(const Image& image, Problems& problems) {
     }
 }
 
-void check_guids(const Image& image, Problems& problems) {
-    const Table* guids = image.find(Property::guid);
+void check_guids(const SnapshotData& world, Problems& problems) {
+    const Table* guids = world.find(Property::guid);
     if (guids == nullptr) {
         return;
     }

@@ -32,7 +32,7 @@ bool ReferenceMapper::may_change(const Table& table) const {
     if (!concerns(table) || table.size() == 0) {
         return false;
     }
-    if (!table.has_fixed_rows() || !table.extras.empty()) {
+    if (!table.has_fixed_rows() || !table.unknown_fields.empty()) {
         return true;
     }
     bool changes = false;
@@ -42,32 +42,33 @@ bool ReferenceMapper::may_change(const Table& table) const {
     return changes;
 }
 
-void ReferenceMapper::edit_all(Image& image) {
-    for (Table& table : image.tables) {
+void ReferenceMapper::edit_all(SnapshotData& world) {
+    for (Table& table : world.tables) {
         if (may_change(table)) {
             edit(table);
         }
     }
-    edit(image.data, {.offset = image.data_origin, .subject = "sceneData"});
-    edit(image.metadata, {.subject = "metadata"});
-    edit(image.unknown_keys, {.subject = "the document"});
-    image.may_dangle = false;
+    edit(world.data, {.offset = world.data_origin, .subject = "sceneData"});
+    edit(world.metadata, {.subject = "metadata"});
+    edit(world.unknown_keys, {.subject = "the document"});
+    world.may_dangle = false;
 }
 
-const Image& without_dangling(const Image& image, std::optional<Image>& storage, Problems& problems) {
-    if (!image.may_dangle) {
-        return image;
+const SnapshotData& without_dangling(const SnapshotData& world, std::optional<SnapshotData>& storage,
+                                     Problems& problems) {
+    if (!world.may_dangle) {
+        return world;
     }
-    Image& sound = storage.emplace(image);
+    SnapshotData& sound = storage.emplace(world);
     const IdIndex index{sound.entities};
     drop_dangling(sound, index, problems);
     std::erase_if(sound.handles.aliases, [&](const Alias& alias) { return !index.contains(alias.id); });
     return sound;
 }
 
-void drop_dangling(Image& image, const IdIndex& index, Problems& problems) {
-    if (image.may_dangle) {
-        ReferenceMapper{[&](Id id) { return index.contains(id) ? id : no_id; }, problems}.edit_all(image);
+void drop_dangling(SnapshotData& world, const IdIndex& index, Problems& problems) {
+    if (world.may_dangle) {
+        ReferenceMapper{[&](Id id) { return index.contains(id) ? id : no_id; }, problems}.edit_all(world);
     }
 }
 

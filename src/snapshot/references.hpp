@@ -24,7 +24,7 @@ public:
           }} {}
 
     /// All tables, and the values of the scene.
-    void edit_all(Image& image);
+    void edit_all(SnapshotData& world);
     /// False if it is plain to see that edit() would change no reference.
     [[nodiscard]] bool may_change(const Table& table) const;
 
@@ -40,10 +40,11 @@ private:
     std::function<bool(ByteView, std::size_t)> keeps_all_;
 };
 
-/// The image if it does not dangle, else a copy in `storage` whose dangling references are null.
-[[nodiscard]] const Image& without_dangling(const Image& image, std::optional<Image>& storage, Problems& problems);
+/// The snapshot if it does not dangle, else a copy in `storage` whose dangling references are null.
+[[nodiscard]] const SnapshotData& without_dangling(const SnapshotData& world, std::optional<SnapshotData>& storage,
+                                                   Problems& problems);
 
-/// Nulls the references to entities that are not in `index`, if the image may have any.
-void drop_dangling(Image& image, const IdIndex& index, Problems& problems);
+/// Nulls the references to entities that are not in `index`, if the snapshot may have any.
+void drop_dangling(SnapshotData& world, const IdIndex& index, Problems& problems);
 
 } // namespace keepsake::detail

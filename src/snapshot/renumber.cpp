@@ -6,7 +6,7 @@
 
 namespace keepsake::detail {
 
-void renumber(Image& image, const IdMap& new_ids) {
+void renumber(SnapshotData& world, const IdMap& new_ids) {
     if (new_ids.empty()) {
         return;
     }
@@ -17,10 +17,10 @@ void renumber(Image& image, const IdMap& new_ids) {
         return mapped;
     };
     Problems unheard{{}};
-    ReferenceMapper{map, unheard}.edit_all(image);
-    image.entities = map_all(image.entities);
-    image.handles = {};
-    for (Table& table : image.tables) {
+    ReferenceMapper{map, unheard}.edit_all(world);
+    world.entities = map_all(world.entities);
+    world.handles = {};
+    for (Table& table : world.tables) {
         table.own();
         table.ids = map_all(table.ids);
         table.gaps.clear();
@@ -30,11 +30,11 @@ void renumber(Image& image, const IdMap& new_ids) {
     }
 }
 
-void FreshIds::avoid(const Image& image) {
+void FreshIds::avoid(const SnapshotData& world) {
     // The slot after the last one in use, so that a new id is a handle too.
     constexpr std::uint64_t slot_mask = 0xfffff;
-    image.entities.for_each([&](std::size_t, Id id) { next_ = std::max(next_, (bits_of(id) & slot_mask) + 1); });
-    taken_.emplace_back(image.entities);
+    world.entities.for_each([&](std::size_t, Id id) { next_ = std::max(next_, (bits_of(id) & slot_mask) + 1); });
+    taken_.emplace_back(world.entities);
 }
 
 Id FreshIds::next() {
@@ -44,14 +44,14 @@ Id FreshIds::next() {
     return Id{next_++};
 }
 
-IdMap match_by_guid(const Image& base, const Image& image, FreshIds& fresh) {
+IdMap match_by_guid(const SnapshotData& base, const SnapshotData& world, FreshIds& fresh) {
     const std::map<Guid, Id> in_base = ids_by_guid(base);
     const PropertyLookup base_guids{base, Property::guid};
-    const PropertyLookup guids{image, Property::guid};
+    const PropertyLookup guids{world, Property::guid};
     IdMap new_ids;
     std::set<Id> matched;
     std::set<Id> claimed;
-    for (const auto& [guid, id] : ids_by_guid(image)) {
+    for (const auto& [guid, id] : ids_by_guid(world)) {
         if (const auto twin = in_base.find(guid); twin != in_base.end()) {
             matched.insert(id);
             claimed.insert(twin->second);
@@ -60,7 +60,7 @@ IdMap match_by_guid(const Image& base, const Image& image, FreshIds& fresh) {
             }
         }
     }
-    image.entities.for_each([&](std::size_t, Id id) {
+    world.entities.for_each([&](std::size_t, Id id) {
         if (!in_base.empty() && !matched.contains(id) &&
             (claimed.contains(id) || (guids.has(id) && base_guids.has(id)))) {
             new_ids.emplace(id, fresh.next());

@@ -15,12 +15,12 @@ using IdMap = std::map<Id, Id>;
 }
 
 /// Gives entities other ids, wherever those stand. The result must have no id twice.
-void renumber(Image& image, const IdMap& new_ids);
+void renumber(SnapshotData& world, const IdMap& new_ids);
 
-/// Hands out ids that none of some images has.
+/// Hands out ids that none of some snapshots has.
 class FreshIds {
 public:
-    void avoid(const Image& image);
+    void avoid(const SnapshotData& world);
     [[nodiscard]] Id next();
 
 private:
@@ -28,7 +28,7 @@ private:
     std::uint64_t next_ = 0;
 };
 
-/// The ids that make `image` agree with `base` on which entity is which: by guid where both have one, else by id.
-[[nodiscard]] IdMap match_by_guid(const Image& base, const Image& image, FreshIds& fresh);
+/// The ids that make `world` agree with `base` on which entity is which: by guid where both have one, else by id.
+[[nodiscard]] IdMap match_by_guid(const SnapshotData& base, const SnapshotData& world, FreshIds& fresh);
 
 } // namespace keepsake::detail

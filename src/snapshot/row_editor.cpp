@@ -39,7 +39,7 @@ RowEditor::RowEditor(unsigned interest) noexcept
     : interest_{(interest & (has_references | has_guids)) != 0 ? interest | has_values : interest} {}
 
 bool RowEditor::concerns(const Table& table) const noexcept {
-    const unsigned content = table.type->layout->content | (table.extras.empty() ? 0U : has_values);
+    const unsigned content = table.type->layout->content | (table.unknown_fields.empty() ? 0U : has_values);
     return (content & interest_) != 0 && table.type != property_type(Property::parent);
 }
 
@@ -74,11 +74,11 @@ void RowEditor::edit(Table& table) {
         table.borrowed = {};
     }
     if ((interest_ & has_values) != 0) {
-        for (Extra& extra : table.extras) {
-            row_ = extra.row;
-            Value fields = decode_value(extra.fields);
+        for (UnknownFields& unknown : table.unknown_fields) {
+            row_ = unknown.row;
+            Value fields = decode_value(unknown.fields);
             visit(fields);
-            extra.fields = encode_value(fields);
+            unknown.fields = encode_value(fields);
         }
     }
     table_ = nullptr;

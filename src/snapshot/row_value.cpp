@@ -86,7 +86,7 @@ Value read_as_value(const Layout& layout, ByteReader& in) {
         return {};
     case Kind::duration:
     case Kind::date:
-        return read_ticks(layout, in);
+        return read_duration(layout, in);
     case Kind::enumeration:
         return read_enum(layout, in);
     case Kind::structure:
@@ -126,8 +126,8 @@ Value read_as_value(const Layout& layout, ByteReader& in) {
 Value row_value(const Table& table, std::size_t row) {
     ByteReader in{table.row(row)};
     Value value = read_as_value(*table.type->layout, in);
-    if (const ByteView extra = table.extra(row); !extra.empty()) {
-        merge_missing(value, decode_value(extra));
+    if (const ByteView unknown = table.unknown_fields_of(row); !unknown.empty()) {
+        merge_missing(value, decode_value(unknown));
     }
     return value;
 }

@@ -34,7 +34,7 @@ struct HandleState {
 struct Lineage {};
 
 /// What a Snapshot holds, open to the library.
-struct Image {
+struct SnapshotData {
     /// Plain data is one resource table and nothing else.
     bool is_plain_data = false;
     std::string name;
@@ -66,7 +66,7 @@ struct Image {
 /// The row of each entity in one property's table.
 class PropertyLookup {
 public:
-    PropertyLookup(const Image& image, Property property);
+    PropertyLookup(const SnapshotData& world, Property property);
 
     [[nodiscard]] bool has(Id id) const noexcept { return table_ != nullptr && index_.contains(id); }
     /// For an entity without the property, it reads as zero.
@@ -80,30 +80,30 @@ private:
     IdIndex index_;
 };
 
-[[nodiscard]] std::map<Guid, Id> ids_by_guid(const Image& image);
+[[nodiscard]] std::map<Guid, Id> ids_by_guid(const SnapshotData& world);
 
-/// The messages, with the names that `image` gives their entities.
-[[nodiscard]] Problems::Messages word_problems(const Problems& problems, const Image& image,
+/// The messages, with the names that `world` gives their entities.
+[[nodiscard]] Problems::Messages word_problems(const Problems& problems, const SnapshotData& world,
                                                Locator* locator = nullptr);
 
 /// Drops the entities for which `keep` is false, with their rows. Their children become roots.
-void keep_entities(Image& image, FunctionRef<bool(Id)> keep);
+void keep_entities(SnapshotData& world, FunctionRef<bool(Id)> keep);
 
 /// Gives the metadata the counts that ESEngine's has.
-void count_in_metadata(Image& image);
+void count_in_metadata(SnapshotData& world);
 
-/// Takes the scene data under a dynamic type's name out of the image, as a resource of that type.
-[[nodiscard]] Table take_resource(Image& image, TableTypePtr type);
+/// Takes the scene data under a dynamic type's name out of the snapshot, as a resource of that type.
+[[nodiscard]] Table take_resource(SnapshotData& world, TableTypePtr type);
 
 /// The member of a save's metadata that describes its slot. There it is in the header, and every tool keeps it.
 inline constexpr std::string_view slot_key = "__slot";
 
 struct SnapshotAccess {
-    [[nodiscard]] static const Image& image(const Snapshot& snapshot) noexcept;
-    /// The snapshot's image if no copy shares it, else a new one, for the caller to overwrite.
-    [[nodiscard]] static Image& overwrite(Snapshot& snapshot);
+    [[nodiscard]] static const SnapshotData& content(const Snapshot& snapshot) noexcept;
+    /// The snapshot's snapshot if no copy shares it, else a new one, for the caller to overwrite.
+    [[nodiscard]] static SnapshotData& overwrite(Snapshot& snapshot);
     /// The same with its content, for the caller to change.
-    [[nodiscard]] static Image& change(Snapshot& snapshot);
+    [[nodiscard]] static SnapshotData& change(Snapshot& snapshot);
 };
 
 } // namespace keepsake::detail

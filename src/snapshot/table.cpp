@@ -5,9 +5,9 @@
 
 namespace keepsake::detail {
 
-ByteView Table::extra(std::size_t index) const noexcept {
-    const auto found = std::ranges::lower_bound(extras, index, {}, &Extra::row);
-    return found != extras.end() && found->row == index ? ByteView{found->fields} : ByteView{};
+ByteView Table::unknown_fields_of(std::size_t index) const noexcept {
+    const auto found = std::ranges::lower_bound(unknown_fields, index, {}, &UnknownFields::row);
+    return found != unknown_fields.end() && found->row == index ? ByteView{found->fields} : ByteView{};
 }
 
 std::size_t Table::search_page(std::size_t index) const noexcept {
@@ -17,15 +17,15 @@ std::size_t Table::search_page(std::size_t index) const noexcept {
 std::size_t Table::memory() const noexcept {
     std::size_t total = sizeof(Table) + ids.bytes().size() + owned.capacity() + ends.capacity() * sizeof(std::size_t) +
                         gaps.size() * sizeof(Gap);
-    for (const Extra& extra : extras) {
-        total += sizeof extra + extra.fields.size();
+    for (const UnknownFields& unknown : unknown_fields) {
+        total += sizeof unknown + unknown.fields.size();
     }
     return total;
 }
 
 NestedVersions Table::nested_versions() const {
     NestedVersions versions = type->nested;
-    versions.insert(extra_versions.begin(), extra_versions.end());
+    versions.insert(unknown_versions.begin(), unknown_versions.end());
     return versions;
 }
 
@@ -62,8 +62,8 @@ void Table::recycle(TableTypePtr new_type) {
     stands_alone = false;
     saved_version = 0;
     gaps.clear();
-    extras.clear();
-    extra_versions.clear();
+    unknown_fields.clear();
+    unknown_versions.clear();
     origins.clear();
     stored_size = 0;
 }
@@ -73,9 +73,9 @@ TableBuilder::TableBuilder(TableTypePtr type, bool partial) : out_{std::in_place
     table_.partial = partial;
 }
 
-void TableBuilder::add_extra(ByteView fields) {
+void TableBuilder::add_unknown_fields(ByteView fields) {
     if (!fields.empty()) {
-        table_.extras.push_back({table_.size(), to_bytes(fields)});
+        table_.unknown_fields.push_back({table_.size(), to_bytes(fields)});
     }
 }
 
@@ -86,7 +86,7 @@ void TableBuilder::note_origin(std::size_t origin) {
 
 void TableBuilder::copy_row(const Table& from, std::size_t index) {
     out_->put_bytes(from.row(index));
-    add_extra(from.extra(index));
+    add_unknown_fields(from.unknown_fields_of(index));
     end_row(from.ids[index], from.origin(index));
 }
 
@@ -108,7 +108,7 @@ void keep_rows(Table& table, FunctionRef<bool(std::size_t)> keep) {
         }
     }
     Table rest = kept.finish();
-    rest.extra_versions = std::move(table.extra_versions);
+    rest.unknown_versions = std::move(table.unknown_versions);
     rest.edited = table.edited;
     rest.saved_version = table.saved_version;
     table = std::move(rest);

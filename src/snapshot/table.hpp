@@ -20,7 +20,7 @@ struct Gap {
 };
 
 /// The fields of a row that its layout has no place for.
-struct Extra {
+struct UnknownFields {
     std::size_t row = 0;
     /// An encoded object.
     Bytes fields;
@@ -50,8 +50,8 @@ struct Table {
 
     std::vector<Gap> gaps;
     /// By row.
-    std::vector<Extra> extras;
-    NestedVersions extra_versions;
+    std::vector<UnknownFields> unknown_fields;
+    NestedVersions unknown_versions;
 
     /// Where each row begins in the document that it came from, if it did.
     std::vector<std::size_t> origins;
@@ -85,7 +85,7 @@ struct Table {
     }
     [[nodiscard]] std::size_t search_page(std::size_t index) const noexcept;
     /// Empty if the row has none.
-    [[nodiscard]] ByteView extra(std::size_t index) const noexcept;
+    [[nodiscard]] ByteView unknown_fields_of(std::size_t index) const noexcept;
     [[nodiscard]] std::size_t origin(std::size_t index) const noexcept {
         return index < origins.size() ? origins[index] : nowhere;
     }
@@ -110,7 +110,7 @@ public:
     /// For the bytes of the next row.
     [[nodiscard]] ByteWriter& out() noexcept { return *out_; }
     /// Gives the next row its unknown fields.
-    void add_extra(ByteView fields);
+    void add_unknown_fields(ByteView fields);
     void end_row(Id id, std::size_t origin = nowhere) {
         row_start_ = out_->size();
         if (!table_.has_fixed_rows()) {

@@ -49,7 +49,7 @@ std::string_view key_of(const Field& field) {
 
 } // namespace
 
-Value Conformer::write_row(const Layout& layout, const Value& value) {
+Value ValueToRow::write_row(const Layout& layout, const Value& value) {
     if (layout.kind == Kind::value) {
         encode_value(value, out_);
         return {};
@@ -57,7 +57,7 @@ Value Conformer::write_row(const Layout& layout, const Value& value) {
     return value.is_null() ? write_struct(layout, Value::Object{}, true) : write_struct(layout, value, true);
 }
 
-void Conformer::write(const Layout& layout, const Value& value, const Range* range) {
+void ValueToRow::write(const Layout& layout, const Value& value, const Range* range) {
     switch (layout.kind) {
     case Kind::structure:
         write_struct(layout, value, false);
@@ -86,7 +86,7 @@ void Conformer::write(const Layout& layout, const Value& value, const Range* ran
     }
 }
 
-void Conformer::write_leaf(const Layout& layout, const Value& value) {
+void ValueToRow::write_leaf(const Layout& layout, const Value& value) {
     const auto put = [&](const auto& result) {
         if (check(result)) {
             out_.put(*result);
@@ -131,7 +131,7 @@ void Conformer::write_leaf(const Layout& layout, const Value& value) {
     }
 }
 
-void Conformer::write_in_range(Kind kind, const Value& value, const Range* range) {
+void ValueToRow::write_in_range(Kind kind, const Value& value, const Range* range) {
     if (is_integer(kind) && options_.from_document && is_rounded_fraction(value)) {
         fail({ErrorCode::type_mismatch, concat("expected an integer, found a fraction close to ", describe(value))});
         return;
@@ -153,7 +153,7 @@ void Conformer::write_in_range(Kind kind, const Value& value, const Range* range
     }
 }
 
-Value Conformer::write_struct(const Layout& layout, const Value& value, bool carries) {
+Value ValueToRow::write_struct(const Layout& layout, const Value& value, bool carries) {
     const auto* object = value.get_if<Value::Object>();
     if (object == nullptr) {
         fail(mismatch("an object", value));
@@ -197,7 +197,7 @@ Value Conformer::write_struct(const Layout& layout, const Value& value, bool car
     return unknown;
 }
 
-void Conformer::note_unknown(const Layout& layout, const std::string& key, bool carried) {
+void ValueToRow::note_unknown(const Layout& layout, const std::string& key, bool carried) {
     const Trail::Step step{trail_, key};
     const std::string_view fate = carried ? "kept for the next save" : "dropped, because it is inside a container";
     warn({ErrorCode::unknown_field,
@@ -205,7 +205,7 @@ void Conformer::note_unknown(const Layout& layout, const std::string& key, bool 
          concat(layout.name, ".", key, fate));
 }
 
-void Conformer::write_enum(const Layout& layout, const Value& value) {
+void ValueToRow::write_enum(const Layout& layout, const Value& value) {
     if (value.kind() == Value::Kind::number) {
         check(write_number(layout.number, value, out_));
         return;
@@ -221,20 +221,20 @@ void Conformer::write_enum(const Layout& layout, const Value& value) {
     }
 }
 
-void Conformer::write_time(const Layout& layout, const Value& value) {
+void ValueToRow::write_time(const Layout& layout, const Value& value) {
     if (const auto* text = value.get_if<std::string>(); text != nullptr && layout.kind == Kind::date) {
         if (const Result<ParsedDate> parsed = parse_date(*text)) {
             if (parsed->zone_assumed) {
                 warn(assumed_zone_warning(*text), "zone");
             }
-            check(write_ticks(layout, parsed->date, out_));
+            check(write_duration(layout, parsed->date, out_));
             return;
         }
     }
-    check(write_ticks(layout, value, out_));
+    check(write_duration(layout, value, out_));
 }
 
-void Conformer::write_bytes(const Value& value) {
+void ValueToRow::write_bytes(const Value& value) {
     if (const auto* bytes = value.get_if<Bytes>()) {
         out_.put_string(*bytes);
     } else if (const auto* numbers = value.get_if<Value::Array>()) {
@@ -248,7 +248,7 @@ void Conformer::write_bytes(const Value& value) {
     }
 }
 
-void Conformer::write_sequence(const Layout& layout, const Value& value, const Range* range) {
+void ValueToRow::write_sequence(const Layout& layout, const Value& value, const Range* range) {
     const bool is_tuple = layout.kind == Kind::tuple;
     const auto* bytes = !is_tuple && layout.element().kind == Kind::uint8 ? value.get_if<Bytes>() : nullptr;
     const Value::Array* elements = elements_of(value);
@@ -275,7 +275,7 @@ void Conformer::write_sequence(const Layout& layout, const Value& value, const R
     }
 }
 
-void Conformer::write_map(const Layout& layout, const Value& value) {
+void ValueToRow::write_map(const Layout& layout, const Value& value) {
     const auto entry = [&](PathStepView where, const Value& key, const Value& mapped) {
         const Trail::Step step{trail_, where};
         write(layout.element(), key);
@@ -305,7 +305,7 @@ void Conformer::write_map(const Layout& layout, const Value& value) {
     }
 }
 
-void Conformer::write_variant(const Layout& layout, const Value& value) {
+void ValueToRow::write_variant(const Layout& layout, const Value& value) {
     const Value* type = value.find("type");
     if (type == nullptr) {
         fail(mismatch(R"({"type": ..., "value": ...})", value));
@@ -328,10 +328,10 @@ void Conformer::write_variant(const Layout& layout, const Value& value) {
     write(*alternative->layout, value["value"]);
 }
 
-void report_fault(Fault fault, Conformer::Severity severity, const Table& table, std::size_t row, Problems& problems) {
+void report_fault(Fault fault, ValueToRow::Severity severity, const Table& table, std::size_t row, Problems& problems) {
     Place place = table.place(row, std::move(fault.path));
-    severity == Conformer::Severity::error ? problems.fail(std::move(fault.error), std::move(place))
-                                           : problems.warn(std::move(fault.error), std::move(place));
+    severity == ValueToRow::Severity::error ? problems.fail(std::move(fault.error), std::move(place))
+                                            : problems.warn(std::move(fault.error), std::move(place));
 }
 
 std::optional<Bytes> exact_row(const Layout& layout, const Value& value) {
@@ -339,8 +339,8 @@ std::optional<Bytes> exact_row(const Layout& layout, const Value& value) {
     bool faultless = true;
     {
         ByteWriter out{row};
-        const auto report = [&](const Fault&, Conformer::Severity, std::string_view) { faultless = false; };
-        static_cast<void>(Conformer{out, {}, report}.write_row(layout, value));
+        const auto report = [&](const Fault&, ValueToRow::Severity, std::string_view) { faultless = false; };
+        static_cast<void>(ValueToRow{out, {}, report}.write_row(layout, value));
     }
     ByteReader in{row};
     if (!faultless || read_as_value(layout, in) != value) {

@@ -9,7 +9,7 @@ namespace keepsake::detail {
 
 /// Writes Values as rows of a layout, matching by name. It reports every misfit and goes on; after an error what it
 /// wrote is of no use.
-class Conformer {
+class ValueToRow {
 public:
     enum class Severity : std::uint8_t { warning, error };
     /// Warnings that say the same have the same topic, unless that is empty.
@@ -22,7 +22,8 @@ public:
         bool from_document = false;
     };
 
-    Conformer(ByteWriter& out, const Options& options, Report report) : out_{out}, options_{options}, report_{report} {}
+    ValueToRow(ByteWriter& out, const Options& options, Report report)
+        : out_{out}, options_{options}, report_{report} {}
 
     /// Returns the fields that the layout has no place for, or null.
     [[nodiscard]] Value write_row(const Layout& layout, const Value& value);
@@ -58,8 +59,8 @@ private:
     Trail trail_;
 };
 
-/// Hands what a Conformer or an Upgrader reports of a row to the problems, with its place.
-void report_fault(Fault fault, Conformer::Severity severity, const Table& table, std::size_t row, Problems& problems);
+/// Hands what a ValueToRow or an ValueMigrator reports of a row to the problems, with its place.
+void report_fault(Fault fault, ValueToRow::Severity severity, const Table& table, std::size_t row, Problems& problems);
 
 /// The row that holds exactly this value, if the layout has one.
 [[nodiscard]] std::optional<Bytes> exact_row(const Layout& layout, const Value& value);

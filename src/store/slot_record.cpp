@@ -14,8 +14,8 @@ bool is_sound(const Thumbnail& thumbnail) {
 
 } // namespace
 
-void add_slot_record(const SlotSaveOptions& slot, Image& image, Problems& problems) {
-    Value& record = image.metadata[slot_key] = Value::Object{{"title", slot.title}};
+void add_slot_record(const SlotSaveOptions& slot, SnapshotData& world, Problems& problems) {
+    Value& record = world.metadata[slot_key] = Value::Object{{"title", slot.title}};
     if (slot.metadata.kind() == Value::Kind::object) {
         record["metadata"] = slot.metadata;
     } else if (!slot.metadata.is_null()) {
@@ -30,7 +30,7 @@ void add_slot_record(const SlotSaveOptions& slot, Image& image, Problems& proble
                               thumbnail->width, " by ", thumbnail->height, " and has ", thumbnail->pixels.size())});
     }
     const Limits& limits = problems.limits();
-    if (std::optional<Fault> fault = find_unloadable(image.metadata, scene_value_levels(limits), limits)) {
+    if (std::optional<Fault> fault = find_unloadable(world.metadata, scene_value_levels(limits), limits)) {
         problems.fail(std::move(fault->error), {.subject = "metadata", .path = std::move(fault->path)});
     }
 }

@@ -9,7 +9,7 @@
 
 namespace keepsake::detail {
 
-void add_slot_record(const SlotSaveOptions& slot, Image& image, Problems& problems);
+void add_slot_record(const SlotSaveOptions& slot, SnapshotData& world, Problems& problems);
 /// What is not as add_slot_record() writes it counts as absent: a bad thumbnail must not cost a save.
 [[nodiscard]] SlotInfo describe_slot(std::string_view name, std::size_t backup, SaveInfo save);
 

@@ -31,8 +31,8 @@ void SlotWrite::capture(std::string_view slot_name, const Scene& scene, const Sl
     replaces = slot.replaces;
     executor = finish == SaveInProgress::Finish::at_once ? SceneState::of(scene).executor : Executor{};
     save.capture(SceneState::of(scene), options, options.format.value_or(Format::packed), slot_text(name), finish);
-    save.image().time = now_in_milliseconds();
-    add_slot_record(slot, save.image(), save.problems());
+    save.world().time = now_in_milliseconds();
+    add_slot_record(slot, save.world(), save.problems());
 }
 
 SlotStore::SlotStore(std::shared_ptr<Storage> storage, SaveSlotsOptions options)

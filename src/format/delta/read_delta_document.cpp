@@ -131,12 +131,12 @@ private:
             return {};
         }
         LooseRow row{property_type(known.property)};
-        const auto report = [&](const Fault& fault, Conformer::Severity, std::string_view) {
+        const auto report = [&](const Fault& fault, ValueToRow::Severity, std::string_view) {
             fail(fault.error, known.key);
         };
         ByteWriter out{row.bytes};
         if (!row.type->layout->is_tag()) {
-            Conformer{out, {}, report}.write(*row.type->layout, *value);
+            ValueToRow{out, {}, report}.write(*row.type->layout, *value);
         } else if (*value != false) {
             fail(mismatch("true or false", *value), known.key);
         }

@@ -135,13 +135,13 @@ private:
             });
             return fields;
         }
-        const Leaves& leaves = leaves_.of(type);
-        const ByteView bits = in_.bytes((leaves.size() + 7) / 8);
-        mask_.assign(leaves.size(), 0);
-        for (std::size_t i = 0; i < leaves.size() && in_.ok(); ++i) {
+        const FlatFields& flat_fields = flat_fields_.of(type);
+        const ByteView bits = in_.bytes((flat_fields.size() + 7) / 8);
+        mask_.assign(flat_fields.size(), 0);
+        for (std::size_t i = 0; i < flat_fields.size() && in_.ok(); ++i) {
             mask_[i] = static_cast<char>(static_cast<unsigned>(bits[i / 8]) >> i % 8 & 1U);
         }
-        return leaves.paths_of(mask_);
+        return flat_fields.paths_of(mask_);
     }
 
     /// The table has its type and ids.
@@ -149,11 +149,11 @@ private:
         const Layout& layout = *table.type->layout;
         std::vector<const Layout*> parts{&layout};
         if (sparse && !table.type->is_dynamic()) {
-            const Leaves& leaves = leaves_.of(table.type);
+            const FlatFields& flat_fields = flat_fields_.of(table.type);
             parts.clear();
-            for (std::size_t i = 0; i < leaves.size(); ++i) {
+            for (std::size_t i = 0; i < flat_fields.size(); ++i) {
                 if (mask_[i] != 0) {
-                    parts.push_back(leaves[i].layout);
+                    parts.push_back(flat_fields[i].layout);
                 }
             }
         }
@@ -227,8 +227,8 @@ private:
     Result<void> cause_;
     Expansion expansion_;
     std::vector<TableTypePtr> types_;
-    LeavesCache leaves_;
-    Leaves::Mask mask_;
+    FlatFieldsCache flat_fields_;
+    FlatFields::Mask mask_;
 };
 
 } // namespace

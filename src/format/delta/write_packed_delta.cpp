@@ -108,25 +108,25 @@ private:
             }
             return;
         }
-        const Leaves& leaves = leaves_.of(table.type);
-        const Leaves::Mask& mask = mask_of(changes);
+        const FlatFields& flat_fields = flat_fields_.of(table.type);
+        const FlatFields::Mask& mask = mask_of(changes);
         if (table.has_fixed_rows()) {
             std::size_t thin_size = 0;
-            for (std::size_t i = 0; i < leaves.size(); ++i) {
-                thin_size += mask[i] != 0 ? leaves[i].layout->fixed_size : 0;
+            for (std::size_t i = 0; i < flat_fields.size(); ++i) {
+                thin_size += mask[i] != 0 ? flat_fields[i].layout->fixed_size : 0;
             }
             std::byte* to = out.claim((last - first) * thin_size);
-            for (std::size_t i = 0; i < leaves.size(); ++i) {
-                const std::size_t size = mask[i] != 0 ? leaves[i].layout->fixed_size : 0;
-                copy_strided(to, thin_size, table.row(first).data() + leaves[i].offset, table.type->row_size(), size,
-                             size != 0 ? last - first : 0);
+            for (std::size_t i = 0; i < flat_fields.size(); ++i) {
+                const std::size_t size = mask[i] != 0 ? flat_fields[i].layout->fixed_size : 0;
+                copy_strided(to, thin_size, table.row(first).data() + flat_fields[i].offset, table.type->row_size(),
+                             size, size != 0 ? last - first : 0);
                 to += size;
             }
             return;
         }
         for (std::size_t row = first; row < last; ++row) {
-            leaves.split(table.row(row), nullptr, parts_);
-            for (std::size_t i = 0; i < leaves.size(); ++i) {
+            flat_fields.split(table.row(row), nullptr, parts_);
+            for (std::size_t i = 0; i < flat_fields.size(); ++i) {
                 if (mask[i] != 0) {
                     out.put_bytes(parts_[i]);
                 }
@@ -134,8 +134,8 @@ private:
         }
     }
 
-    const Leaves::Mask& mask_of(const RowChanges& changes) {
-        return leaves_.of(changes.after.type).mask_of(changes.fields);
+    const FlatFields::Mask& mask_of(const RowChanges& changes) {
+        return flat_fields_.of(changes.after.type).mask_of(changes.fields);
     }
 
     /// A type is described at its first use, and goes by its number from then on.
@@ -161,7 +161,7 @@ private:
             }
             return;
         }
-        const Leaves::Mask& mask = mask_of(changes);
+        const FlatFields::Mask& mask = mask_of(changes);
         for (std::size_t first = 0; first < mask.size(); first += 8) {
             unsigned bits = 0;
             for (std::size_t i = first; i < std::min(first + 8, mask.size()); ++i) {
@@ -199,7 +199,7 @@ private:
     bool whole_;
     ByteWriter& out_;
     std::vector<const TableType*> types_;
-    LeavesCache leaves_;
+    FlatFieldsCache flat_fields_;
 
     std::vector<ByteView> parts_;
 };

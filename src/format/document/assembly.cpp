@@ -17,7 +17,7 @@ class ReferenceResolver final : public ReferenceMapper {
 public:
     ReferenceResolver(const PendingReferences& pending, const Decoded& decoded, Problems& problems)
         : ReferenceMapper{[this](Id number) { return resolve(number); }, problems}, pending_{pending},
-          index_{decoded.index}, by_guid_{ids_by_guid(decoded.image)}, guids_{decoded.image, Property::guid} {}
+          index_{decoded.index}, by_guid_{ids_by_guid(decoded.world)}, guids_{decoded.world, Property::guid} {}
 
 private:
     [[nodiscard]] Id resolve(Id number) const {
@@ -184,8 +184,8 @@ void Assembly::settle_ids() {
         }
         return ids;
     };
-    image().entities = column();
-    result_.index = IdIndex{image().entities};
+    world().entities = column();
+    result_.index = IdIndex{world().entities};
     if (result_.index.repeats().empty() && !result_.index.contains(no_id)) {
         return;
     }
@@ -212,15 +212,15 @@ void Assembly::settle_ids() {
             id = result_.index.contains(candidate) || mentioned.contains(candidate) ? no_id : candidate;
         }
     }
-    image().entities = column();
-    result_.index = IdIndex{image().entities};
+    world().entities = column();
+    result_.index = IdIndex{world().entities};
 }
 
 void Assembly::add_table(Table table) {
     IdColumn ids;
     table.ids.for_each([&](std::size_t, Id entity) { ids.push_back(id_of(entity)); });
     table.ids = std::move(ids);
-    image().tables.push_back(std::move(table));
+    world().tables.push_back(std::move(table));
 }
 
 void Assembly::settle_parents(Problems& problems) {
@@ -298,9 +298,9 @@ void Assembly::settle_components() {
 
 void Assembly::settle_resources() {
     for (const auto& [name, listed] : resource_types_) {
-        if (image().data.contains(name)) {
-            image().tables.push_back(
-                take_resource(image(), make_dynamic_type(Role::resource, name, listed.version, listed.nested)));
+        if (world().data.contains(name)) {
+            world().tables.push_back(
+                take_resource(world(), make_dynamic_type(Role::resource, name, listed.version, listed.nested)));
         }
     }
 }
@@ -322,7 +322,7 @@ void Assembly::finish(bool complete) {
     settle_components();
     settle_resources();
     if (!references_.empty()) {
-        ReferenceResolver{references_, result_, of_links}.edit_all(image());
+        ReferenceResolver{references_, result_, of_links}.edit_all(world());
     }
 }
 

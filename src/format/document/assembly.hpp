@@ -29,7 +29,7 @@ public:
 
     Assembly(const ReadRequest& request, Decoded& result, Problems& problems);
 
-    [[nodiscard]] Image& image() noexcept { return result_.image; }
+    [[nodiscard]] SnapshotData& world() noexcept { return result_.world; }
     [[nodiscard]] PendingReferences& references() noexcept { return references_; }
 
     /// Returns its number. `parent` is a number too, or `no_id`.

@@ -50,7 +50,7 @@ void read_data_document(const Value& document, Decoded& result, Problems& proble
         problems.stop(type.error(), {0});
         return;
     }
-    Image& image = result.image;
+    SnapshotData& world = result.world;
     if (document["data"].kind() != Value::Kind::object) {
         problems.stop(mismatch("an object", document["data"]), {0, no_id, "the document", {"data"}});
         return;
@@ -66,9 +66,9 @@ void read_data_document(const Value& document, Decoded& result, Problems& proble
     TableBuilder builder{*type};
     encode_value(document["data"], builder.out());
     builder.end_row(no_id, result.locator->follow(0, {"data"}));
-    image.tables.emplace_back(builder.finish()).stands_alone = true;
-    image.is_plain_data = true;
-    image.may_dangle = true;
+    world.tables.emplace_back(builder.finish()).stands_alone = true;
+    world.is_plain_data = true;
+    world.may_dangle = true;
 }
 
 } // namespace keepsake::detail

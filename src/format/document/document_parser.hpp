@@ -26,7 +26,7 @@ public:
         if (const std::optional<Value> keys = has_entities ? std::nullopt : top_level_keys();
             keys && !keys->contains("entities")) {
             problems_.replace_all(wrong_document(expected_, *keys));
-            assembly_.image().is_plain_data = kind_of_document(*keys) == FileKind::plain_data;
+            assembly_.world().is_plain_data = kind_of_document(*keys) == FileKind::plain_data;
         }
         assembly_.finish(!in_.error());
     }
@@ -189,7 +189,7 @@ private:
 
     /// Returns whether it came to the entities.
     bool parse_top() {
-        Image& image = assembly_.image();
+        SnapshotData& world = assembly_.world();
         Frame frame;
         if (!enter(Token::object, frame.cursor, no_id, {})) {
             return false;
@@ -199,10 +199,10 @@ private:
             const std::size_t start = here();
             switch (key) {
             case TopKey::name:
-                image.name = read<std::string_view>(no_id, name).value_or("");
+                world.name = read<std::string_view>(no_id, name).value_or("");
                 break;
             case TopKey::version:
-                image.scene_version = read<std::uint32_t>(no_id, name).value_or(1);
+                world.scene_version = read<std::uint32_t>(no_id, name).value_or(1);
                 break;
             case TopKey::entities:
                 parse_entities();
@@ -215,25 +215,25 @@ private:
                 }
                 break;
             case TopKey::scene_data:
-                image.data_origin = start;
-                image.data = read_object(name);
+                world.data_origin = start;
+                world.data = read_object(name);
                 break;
             case TopKey::timestamp:
                 parse_timestamp(start);
                 break;
             case TopKey::metadata:
-                image.metadata = read_object(name);
+                world.metadata = read_object(name);
                 break;
             }
         }
-        image.unknown_keys = frame.unknown ? std::move(*frame.unknown) : Value{};
+        world.unknown_keys = frame.unknown ? std::move(*frame.unknown) : Value{};
         return (frame.seen >> static_cast<unsigned>(TopKey::entities) & 1U) != 0;
     }
 
     void parse_timestamp(std::size_t start) {
         const Result<std::optional<Date>> time = timestamp_of(values_.read({no_id, "timestamp"}));
         if (time) {
-            assembly_.image().time = *time;
+            assembly_.world().time = *time;
         } else {
             problems_.fail(time.error(), {start, no_id, "timestamp"});
         }

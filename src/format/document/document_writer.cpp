@@ -16,10 +16,10 @@ namespace keepsake::detail {
 namespace {
 
 /// The entries of `componentTypeRegistry` or `resourceTypeRegistry`.
-Value::Array type_registry(const Image& image, Role role) {
+Value::Array type_registry(const SnapshotData& world, Role role) {
     Value::Array entries;
     const TableType* previous = nullptr;
-    for (const Table* table : image.sorted_tables()) {
+    for (const Table* table : world.sorted_tables()) {
         const TableType& type = *table->type;
         // A typed table without rows only holds gaps, which mean nothing here.
         if (type.role != role || (table->size() == 0 && !type.is_dynamic())) {
@@ -37,9 +37,9 @@ Value::Array type_registry(const Image& image, Role role) {
 }
 
 /// Scene data and resources together, by key.
-Value scene_data(const Image& image) {
-    Value data = image.data;
-    for (const Table& table : image.tables) {
+Value scene_data(const SnapshotData& world) {
+    Value data = world.data;
+    for (const Table& table : world.tables) {
         if (table.type->role == Role::resource) {
             data[table.type->name] = row_value(table, 0);
         }
@@ -69,18 +69,18 @@ KEEPSAKE_NOINLINE Members beside(const Value& unknown, std::span<const std::stri
 
 /// What the writers of one document share.
 struct DocumentSource {
-    const Image& image;
+    const SnapshotData& world;
     const Limits& limits;
     const Executor& executor;
-    Outline outline{image};
-    PropertyLookup names{image, Property::name};
-    PropertyLookup tags{image, Property::tag};
-    PropertyLookup orders{image, Property::update_order};
-    PropertyLookup inactive{image, Property::inactive};
-    PropertyLookup disabled{image, Property::disabled};
-    PropertyLookup guids{image, Property::guid};
-    PropertyLookup guid_texts{image, Property::guid_text};
-    PropertyLookup unknown_keys{image, Property::unknown_keys};
+    Outline outline{world};
+    PropertyLookup names{world, Property::name};
+    PropertyLookup tags{world, Property::tag};
+    PropertyLookup orders{world, Property::update_order};
+    PropertyLookup inactive{world, Property::inactive};
+    PropertyLookup disabled{world, Property::disabled};
+    PropertyLookup guids{world, Property::guid};
+    PropertyLookup guid_texts{world, Property::guid_text};
+    PropertyLookup unknown_keys{world, Property::unknown_keys};
 };
 
 template <class Writer>
@@ -89,29 +89,29 @@ public:
     DocumentWriter(const DocumentSource& source, Writer& out) : source_{source}, out_{out} {}
 
     void write() {
-        Value::Object tail{{"componentTypeRegistry", type_registry(source_.image, Role::component)}};
+        Value::Object tail{{"componentTypeRegistry", type_registry(source_.world, Role::component)}};
         const auto add = [&](std::string_view key, Value value) {
             if (!value.empty()) {
                 tail[key] = std::move(value);
             }
         };
-        add("resourceTypeRegistry", type_registry(source_.image, Role::resource));
-        add("sceneData", scene_data(source_.image));
-        if (source_.image.time) {
-            tail["timestamp"] = timestamp(*source_.image.time);
+        add("resourceTypeRegistry", type_registry(source_.world, Role::resource));
+        add("sceneData", scene_data(source_.world));
+        if (source_.world.time) {
+            tail["timestamp"] = timestamp(*source_.world.time);
         }
-        add("metadata", source_.image.metadata);
+        add("metadata", source_.world.metadata);
         Members members;
         for (const auto& member : tail) {
             members.push_back(&member);
         }
-        std::ranges::copy(beside(source_.image.unknown_keys, top_keys), std::back_inserter(members));
+        std::ranges::copy(beside(source_.world.unknown_keys, top_keys), std::back_inserter(members));
 
         out_.begin_object(3 + members.size());
         out_.plain_key("name");
-        out_.string(source_.image.name);
+        out_.string(source_.world.name);
         out_.plain_key("version");
-        out_.number(source_.image.scene_version);
+        out_.number(source_.world.scene_version);
         out_.plain_key("entities");
         write_entities();
         write_members(members);
@@ -136,7 +136,7 @@ private:
         const std::span<const Outline::Position> roots = source_.outline.roots();
         out_.begin_array(roots.size());
         constexpr std::uint64_t bytes_per_entity = 100;
-        if (!is_worth_sharing(source_.executor, source_.image.entities.size() * bytes_per_entity)) {
+        if (!is_worth_sharing(source_.executor, source_.world.entities.size() * bytes_per_entity)) {
             write_trees(roots);
             out_.end_array();
             return;
@@ -150,7 +150,7 @@ private:
                 return;
             }
             ByteWriter bytes{parts[part]};
-            bytes.expect(roots.size() > shared_parts ? source_.image.entities.size() * bytes_per_entity : 0);
+            bytes.expect(roots.size() > shared_parts ? source_.world.entities.size() * bytes_per_entity : 0);
             Writer later = start.later_elements(bytes);
             DocumentWriter{source_, later}.write_trees(roots.subspan(first, last - first));
         });
@@ -178,13 +178,13 @@ private:
             const Outline::Position entity = level.rest.front();
             level.rest = level.rest.subspan(1);
             begin_entity(entity, level.parent != no_id);
-            levels.push_back({source_.outline.children(entity), source_.image.entities[entity]});
+            levels.push_back({source_.outline.children(entity), source_.world.entities[entity]});
         }
     }
 
     /// All but the children, and what follows them.
     KEEPSAKE_FLATTEN void begin_entity(Outline::Position entity, bool has_parent) {
-        const Id id = source_.image.entities[entity];
+        const Id id = source_.world.entities[entity];
         const std::string guid = source_.guids.has(id) ? guid_of(id) : std::string{};
         const bool has_unknown = source_.unknown_keys.has(id);
         if (has_unknown) {
@@ -275,17 +275,18 @@ private:
 
 } // namespace
 
-void write_json(const Image& image, bool pretty, const Limits& limits, ByteWriter& out, const Executor& executor) {
+void write_json(const SnapshotData& world, bool pretty, const Limits& limits, ByteWriter& out,
+                const Executor& executor) {
     JsonWriter json{out, pretty};
-    DocumentWriter{DocumentSource{image, limits, executor}, json}.write();
+    DocumentWriter{DocumentSource{world, limits, executor}, json}.write();
     if (pretty) {
         out.put('\n');
     }
 }
 
-void write_msgpack(const Image& image, const Limits& limits, ByteWriter& out, const Executor& executor) {
+void write_msgpack(const SnapshotData& world, const Limits& limits, ByteWriter& out, const Executor& executor) {
     MsgpackWriter msgpack{out};
-    DocumentWriter{DocumentSource{image, limits, executor}, msgpack}.write();
+    DocumentWriter{DocumentSource{world, limits, executor}, msgpack}.write();
 }
 
 } // namespace keepsake::detail

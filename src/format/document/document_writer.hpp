@@ -6,8 +6,9 @@
 
 namespace keepsake::detail {
 
-/// The image must not dangle. Both stop early once the output is past the limit of input.
-void write_json(const Image& image, bool pretty, const Limits& limits, ByteWriter& out, const Executor& executor);
-void write_msgpack(const Image& image, const Limits& limits, ByteWriter& out, const Executor& executor);
+/// The snapshot must not dangle. Both stop early once the output is past the limit of input.
+void write_json(const SnapshotData& world, bool pretty, const Limits& limits, ByteWriter& out,
+                const Executor& executor);
+void write_msgpack(const SnapshotData& world, const Limits& limits, ByteWriter& out, const Executor& executor);
 
 } // namespace keepsake::detail

@@ -13,9 +13,9 @@ namespace keepsake::detail {
 namespace {
 
 /// A document lists the versions of nested types once for a type and version, and not for each table.
-void warn_of_mixed_versions(const Image& image, Problems& problems) {
+void warn_of_mixed_versions(const SnapshotData& world, Problems& problems) {
     const Table* previous = nullptr;
-    for (const Table* table : image.sorted_tables()) {
+    for (const Table* table : world.sorted_tables()) {
         const TableType& type = *table->type;
         if (type.role != Role::component || (table->size() == 0 && !type.is_dynamic())) {
             continue;
@@ -32,8 +32,8 @@ void warn_of_mixed_versions(const Image& image, Problems& problems) {
 }
 
 /// No schema describes such a component, but an edit can give a carried one that shape.
-void warn_of_false_hierarchy(const Image& image, Problems& problems) {
-    for (const Table& table : image.tables) {
+void warn_of_false_hierarchy(const SnapshotData& world, Problems& problems) {
+    for (const Table& table : world.tables) {
         const TableType& type = *table.type;
         const bool may_spell = type.role == Role::component && type.name == hierarchy_type &&
                                (type.is_dynamic() || type.layout->find_field("childIds") != nullptr);
@@ -64,8 +64,8 @@ bool fit_beside(const Value& unknown, std::span<const std::string_view> known) {
 /// The entities that hold unknown keys for a component, by its type.
 using KeyHolders = std::map<std::string, std::set<Id>, std::less<>>;
 
-void warn_of_keys_without_component(const Image& image, KeyHolders holders, Problems& problems) {
-    for (const Table& table : image.tables) {
+void warn_of_keys_without_component(const SnapshotData& world, KeyHolders holders, Problems& problems) {
+    for (const Table& table : world.tables) {
         if (const auto found = holders.find(table.type->name);
             found != holders.end() && table.type->role == Role::component) {
             table.ids.for_each([&](std::size_t, Id id) { found->second.erase(id); });
@@ -82,15 +82,15 @@ void warn_of_keys_without_component(const Image& image, KeyHolders holders, Prob
 }
 
 /// A document's own unknown keys always fit. A delta or a packed file can bring others.
-void warn_of_unplaced_keys(const Image& image, Problems& problems) {
+void warn_of_unplaced_keys(const SnapshotData& world, Problems& problems) {
     const auto warn = [&](Id entity) {
         problems.warn({ErrorCode::unknown_field, "some unknown keys have no place in a document; packed keeps them"},
                       {.entity = entity});
     };
-    if (!image.unknown_keys.empty() && !fit_beside(image.unknown_keys, top_keys)) {
+    if (!world.unknown_keys.empty() && !fit_beside(world.unknown_keys, top_keys)) {
         warn(no_id);
     }
-    const Table* table = image.find(Property::unknown_keys);
+    const Table* table = world.find(Property::unknown_keys);
     KeyHolders holders;
     for (std::size_t row = 0; table != nullptr && row < table->size(); ++row) {
         const Id id = table->ids[row];
@@ -106,15 +106,15 @@ void warn_of_unplaced_keys(const Image& image, Problems& problems) {
             warn(id);
         }
     }
-    warn_of_keys_without_component(image, std::move(holders), problems);
+    warn_of_keys_without_component(world, std::move(holders), problems);
 }
 
 } // namespace
 
-void warn_of_document_losses(const Image& image, Problems& problems) {
-    warn_of_mixed_versions(image, problems);
-    warn_of_false_hierarchy(image, problems);
-    warn_of_unplaced_keys(image, problems);
+void warn_of_document_losses(const SnapshotData& world, Problems& problems) {
+    warn_of_mixed_versions(world, problems);
+    warn_of_false_hierarchy(world, problems);
+    warn_of_unplaced_keys(world, problems);
 }
 
 } // namespace keepsake::detail

@@ -4,7 +4,7 @@
 
 namespace keepsake::detail {
 
-/// Warns of whatever packed keeps and a scene document of this image would not.
-void warn_of_document_losses(const Image& image, Problems& problems);
+/// Warns of whatever packed keeps and a scene document of this snapshot would not.
+void warn_of_document_losses(const SnapshotData& world, Problems& problems);
 
 } // namespace keepsake::detail

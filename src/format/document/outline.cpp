@@ -42,10 +42,10 @@ void Outline::Lists<Item>::build(std::size_t entities, Produce produce) {
     produce([&](Position entity, Item item) { items[starts[entity + 1]++] = item; });
 }
 
-Outline::Outline(const Image& image) : tables_{image.sorted_tables()} {
+Outline::Outline(const SnapshotData& world) : tables_{world.sorted_tables()} {
     std::erase_if(tables_, [](const Table* table) { return table->type->role != Role::component; });
-    const IdIndex index{image.entities};
-    const std::size_t count = image.entities.size();
+    const IdIndex index{world.entities};
+    const std::size_t count = world.entities.size();
 
     components_.build(count, [&](auto add) {
         for (std::uint32_t table = 0; table < tables_.size(); ++table) {
@@ -54,7 +54,7 @@ Outline::Outline(const Image& image) : tables_{image.sorted_tables()} {
         }
     });
     children_.build(count, [&](auto add) {
-        if (const Table* parents = image.find(Property::parent)) {
+        if (const Table* parents = world.find(Property::parent)) {
             parents->ids.for_each([&](std::size_t row, Id id) {
                 add(index.find(ByteReader{parents->row(row)}.get<Id>()), index.find(id));
             });
@@ -67,7 +67,7 @@ Outline::Outline(const Image& image) : tables_{image.sorted_tables()} {
     }
     std::vector<std::pair<Id, Position>> roots;
     roots.reserve(count - children_.items.size());
-    image.entities.for_each([&](std::size_t position, Id id) {
+    world.entities.for_each([&](std::size_t position, Id id) {
         if (!is_child[position]) {
             roots.emplace_back(id, static_cast<Position>(position));
         }

@@ -7,7 +7,7 @@
 
 namespace keepsake::detail {
 
-/// An image turned from tables into the tree that a document is. Entities go by their position in the image.
+/// A snapshot turned from tables into the tree that a document is. Entities go by their position in the snapshot.
 class Outline {
 public:
     using Position = IdIndex::Position;
@@ -17,7 +17,7 @@ public:
         std::uint32_t row = 0;
     };
 
-    explicit Outline(const Image& image);
+    explicit Outline(const SnapshotData& world);
 
     /// By type name.
     [[nodiscard]] const std::vector<const Table*>& component_tables() const noexcept { return tables_; }

@@ -127,8 +127,8 @@ private:
         const Value value = ValueReader{in_, pending_, problems}.read({});
         bool fits = !problems.failed() && !in_.error();
         if (fits) {
-            const auto report = [&](const Fault&, Conformer::Severity, std::string_view) { fits = false; };
-            Conformer{*out_, {.from_document = true}, report}.write(layout, value);
+            const auto report = [&](const Fault&, ValueToRow::Severity, std::string_view) { fits = false; };
+            ValueToRow{*out_, {.from_document = true}, report}.write(layout, value);
         }
         return fits;
     }

@@ -17,7 +17,7 @@ public:
 
     /// `stencil` is the table's, and is made here if that pays.
     KEEPSAKE_NOINLINE void write(const Table& table, std::size_t row, std::optional<Stencil>& stencil) {
-        if (!table.extras.empty() && !table.extra(row).empty()) {
+        if (!table.unknown_fields.empty() && !table.unknown_fields_of(row).empty()) {
             write_value(out_, row_value(table, row), guid_of_);
             return;
         }

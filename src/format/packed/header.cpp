@@ -13,7 +13,7 @@ namespace {
 
 template <class Entry, class Visit>
 void for_each_field(Entry& entry, Visit visit) {
-    [&](auto&... fields) { (visit(fields), ...); }(entry.ids, entry.id_width, entry.gaps, entry.extras,
+    [&](auto&... fields) { (visit(fields), ...); }(entry.ids, entry.id_width, entry.gaps, entry.unknown_fields,
                                                    entry.compression, entry.size, entry.stored_size, entry.checksum);
 }
 

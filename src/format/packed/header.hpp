@@ -16,7 +16,7 @@ struct SectionEntry {
     std::uint32_t ids = 0;
     std::uint8_t id_width = 4;
     std::uint32_t gaps = 0;
-    std::uint32_t extras = 0;
+    std::uint32_t unknown_fields = 0;
     Compression compression = Compression::none;
     std::uint64_t size = 0;
     std::uint64_t stored_size = 0;

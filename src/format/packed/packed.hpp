@@ -4,8 +4,8 @@
 
 namespace keepsake::detail {
 
-/// The image must not dangle. Returns the size of the content before compression.
-std::uint64_t write_packed(const Image& image, bool compress, ByteWriter& out, const Executor& executor = {});
+/// The snapshot must not dangle. Returns the size of the content before compression.
+std::uint64_t write_packed(const SnapshotData& world, bool compress, ByteWriter& out, const Executor& executor = {});
 
 [[nodiscard]] Error content_too_large(const Limits& limits);
 

@@ -35,10 +35,10 @@ Result<void> read_order(ByteReader& in, const SectionEntry& entry, IdColumn& ids
     return {};
 }
 
-Result<void> read_entities(ByteReader& in, const SectionEntry& entry, Image& image) {
-    HandleState& handles = image.handles;
-    Result<void> order = read_order(in, entry, image.entities, handles.gaps);
-    image.entities.own();
+Result<void> read_entities(ByteReader& in, const SectionEntry& entry, SnapshotData& world) {
+    HandleState& handles = world.handles;
+    Result<void> order = read_order(in, entry, world.entities, handles.gaps);
+    world.entities.own();
     if (!order) {
         return order;
     }
@@ -59,7 +59,7 @@ Result<void> read_entities(ByteReader& in, const SectionEntry& entry, Image& ima
     return in.ok() && in.left() == 0 ? Result<void>{} : not_valid("handles");
 }
 
-Result<void> read_values(ByteReader& in, bool compressed, Image& image, const Limits& limits) {
+Result<void> read_values(ByteReader& in, bool compressed, SnapshotData& world, const Limits& limits) {
     // One byte can stand for a whole Value, so the size of the content alone does not bound the memory.
     ByteReader ahead = in;
     const std::size_t values =
@@ -67,7 +67,7 @@ Result<void> read_values(ByteReader& in, bool compressed, Image& image, const Li
     if (compressed && values > std::max<std::uint64_t>(limits.max_decompressed_bytes / sizeof(Value), 1024)) {
         return content_too_large(limits);
     }
-    for (Value* target : {&image.data, &image.unknown_keys}) {
+    for (Value* target : {&world.data, &world.unknown_keys}) {
         Result<Value> value = read_checked_object(in, limits);
         if (!value) {
             return value.error();
@@ -88,19 +88,20 @@ Result<void> read_table(ByteReader& in, const SectionEntry& entry, Table& table,
             return not_valid("ids");
         }
     }
-    if (entry.extras != 0) {
-        table.extra_versions = read_nested_versions(in);
+    if (entry.unknown_fields != 0) {
+        table.unknown_versions = read_nested_versions(in);
     }
-    for (std::uint32_t i = 0; i < entry.extras; ++i) {
+    for (std::uint32_t i = 0; i < entry.unknown_fields; ++i) {
         const std::uint64_t row = in.varint();
         const std::byte* start = in.position();
         if (const Result<Value> fields = read_checked_object(in, limits); !fields) {
             return fields.error();
         }
-        if (row >= table.size() || (i != 0 && row <= table.extras.back().row) || table.type->role == Role::property) {
+        if (row >= table.size() || (i != 0 && row <= table.unknown_fields.back().row) ||
+            table.type->role == Role::property) {
             return not_valid("unknown fields");
         }
-        table.extras.push_back({static_cast<std::size_t>(row), to_bytes(in.since(start))});
+        table.unknown_fields.push_back({static_cast<std::size_t>(row), to_bytes(in.since(start))});
     }
     table.borrowed = in.bytes(in.left());
     return check_rows(table, limits, expansion);
@@ -165,7 +166,7 @@ std::vector<StoredSection> find_sections(ByteReader in, const PackedHeader& head
     return sections;
 }
 
-Result<void> read_section(StoredSection section, std::size_t index, Image& image, const Limits& limits,
+Result<void> read_section(StoredSection section, std::size_t index, SnapshotData& world, const Limits& limits,
                           Expansion& expansion) {
     const SectionEntry& entry = section.entry;
     const Result<Bytes>& unpacked = section.open();
@@ -178,21 +179,21 @@ Result<void> read_section(StoredSection section, std::size_t index, Image& image
     Table table;
     table.type = section.type;
     table.stored_size = entry.stored_size;
-    table.stands_alone = image.is_plain_data;
+    table.stands_alone = world.is_plain_data;
     const bool compressed = entry.compression != Compression::none;
     ByteReader in{compressed ? *unpacked : section.bytes};
-    if (!table.type && (entry.extras != 0 || (index != 0 && (entry.ids != 0 || entry.gaps != 0)))) {
+    if (!table.type && (entry.unknown_fields != 0 || (index != 0 && (entry.ids != 0 || entry.gaps != 0)))) {
         return not_valid("counts");
     }
     if (!table.type) {
-        return index == 0 ? read_entities(in, entry, image) : read_values(in, compressed, image, limits);
+        return index == 0 ? read_entities(in, entry, world) : read_values(in, compressed, world, limits);
     }
     Result<void> read = read_table(in, entry, table, limits, expansion);
     if (read) {
         if (compressed) {
             table.own();
         }
-        image.tables.push_back(std::move(table));
+        world.tables.push_back(std::move(table));
     }
     return read;
 }
@@ -217,13 +218,13 @@ void read_packed(ByteView file, const ReadRequest& request, Decoded& result, Pro
         return;
     }
 
-    Image& image = result.image;
+    SnapshotData& world = result.world;
     Expansion expansion;
-    image.is_plain_data = header->is_plain_data;
+    world.is_plain_data = header->is_plain_data;
     std::vector<StoredSection> sections = find_sections(in, *header, request);
     for (std::size_t i = 0; i < sections.size() && !problems.stopped(); ++i) {
         const auto offset = static_cast<std::size_t>(sections[i].bytes.data() - file.data());
-        const Result<void> read = read_section(std::move(sections[i]), i, image, problems.limits(), expansion);
+        const Result<void> read = read_section(std::move(sections[i]), i, world, problems.limits(), expansion);
         if (!read) {
             const std::string_view name = i == 0   ? "entities"
                                           : i == 1 ? "sceneData"
@@ -234,15 +235,15 @@ void read_packed(ByteView file, const ReadRequest& request, Decoded& result, Pro
             i == 0 ? problems.stop(error) : problems.fail(error);
         }
     }
-    image.name = std::move(header->name);
-    image.scene_version = header->scene_version;
-    image.time = header->time;
-    image.metadata = std::move(header->metadata);
-    image.may_dangle = true;
+    world.name = std::move(header->name);
+    world.scene_version = header->scene_version;
+    world.time = header->time;
+    world.metadata = std::move(header->metadata);
+    world.may_dangle = true;
 
-    result.index = IdIndex{image.entities};
+    result.index = IdIndex{world.entities};
     for (const IdIndex::Position position : result.index.repeats()) {
-        problems.stop({ErrorCode::duplicate, concat("duplicate id ", image.entities[position])});
+        problems.stop({ErrorCode::duplicate, concat("duplicate id ", world.entities[position])});
     }
     if (result.index.contains(no_id)) {
         problems.stop({ErrorCode::malformed, concat("the id ", no_id, " is reserved for no entity")});

@@ -46,9 +46,9 @@ Section make_section(const IdColumn& ids, const std::vector<Gap>& gaps, WriteRes
     return section;
 }
 
-Section entities_section(const Image& image) {
-    const HandleState& handles = image.handles;
-    return make_section(image.entities, handles.gaps, [&](ByteWriter& out) {
+Section entities_section(const SnapshotData& world) {
+    const HandleState& handles = world.handles;
+    return make_section(world.entities, handles.gaps, [&](ByteWriter& out) {
         out.put(static_cast<std::uint8_t>(handles.slot_bits));
         if (handles.slot_bits == 0) {
             return;
@@ -64,10 +64,10 @@ Section entities_section(const Image& image) {
     });
 }
 
-Section values_section(const Image& image) {
+Section values_section(const SnapshotData& world) {
     return make_section({}, {}, [&](ByteWriter& out) {
-        encode_value(sorted_by_key(image.data), out);
-        encode_value(image.unknown_keys, out);
+        encode_value(sorted_by_key(world.data), out);
+        encode_value(world.unknown_keys, out);
     });
 }
 
@@ -75,15 +75,15 @@ Section table_section(const Table& table) {
     const IdColumn no_ids;
     Section section =
         make_section(table.type->role == Role::resource ? no_ids : table.ids, table.gaps, [&](ByteWriter& out) {
-            if (!table.extras.empty()) {
-                write_nested_versions(table.extra_versions, out);
+            if (!table.unknown_fields.empty()) {
+                write_nested_versions(table.unknown_versions, out);
             }
-            for (const Extra& extra : table.extras) {
-                out.put_varint(extra.row);
-                out.put_bytes(extra.fields);
+            for (const UnknownFields& unknown : table.unknown_fields) {
+                out.put_varint(unknown.row);
+                out.put_bytes(unknown.fields);
             }
         });
-    section.entry.extras = static_cast<std::uint32_t>(table.extras.size());
+    section.entry.unknown_fields = static_cast<std::uint32_t>(table.unknown_fields.size());
     section.rows = table.pages.empty() ? std::vector{table.rows()} : table.pages;
     section.row_size = table.type->row_size();
     return section;
@@ -158,16 +158,16 @@ void write_at_once(std::span<Section> sections, bool compress, ByteWriter& out, 
 
 } // namespace
 
-std::uint64_t write_packed(const Image& image, bool compress, ByteWriter& out, const Executor& executor) {
-    PackedHeader header{.is_plain_data = image.is_plain_data,
-                        .name = image.name,
-                        .scene_version = image.scene_version,
-                        .time = image.time,
-                        .metadata = image.metadata};
+std::uint64_t write_packed(const SnapshotData& world, bool compress, ByteWriter& out, const Executor& executor) {
+    PackedHeader header{.is_plain_data = world.is_plain_data,
+                        .name = world.name,
+                        .scene_version = world.scene_version,
+                        .time = world.time,
+                        .metadata = world.metadata};
     std::vector<Section> sections;
-    sections.push_back(entities_section(image));
-    sections.push_back(values_section(image));
-    for (const Table* table : image.sorted_tables()) {
+    sections.push_back(entities_section(world));
+    sections.push_back(values_section(world));
+    for (const Table* table : world.sorted_tables()) {
         header.types.push_back(table->type);
         sections.push_back(table_section(*table));
     }

@@ -6,21 +6,21 @@
 
 namespace keepsake::detail {
 
-void pack_image(const Image& image, bool compress, Bytes& out) {
+void pack_snapshot(const SnapshotData& world, bool compress, Bytes& out) {
     ByteWriter writer{out};
-    write_packed(image, compress, writer);
+    write_packed(world, compress, writer);
 }
 
-Result<Image> unpack_image(ByteView bytes, const Limits& limits) {
+Result<SnapshotData> unpack_snapshot(ByteView bytes, const Limits& limits) {
     Problems problems{{.limits = limits}};
     Decoded decoded;
     read_packed(bytes, {}, decoded, problems);
-    if (problems.failed() || decoded.image.is_plain_data) {
+    if (problems.failed() || decoded.world.is_plain_data) {
         return problems.failed() ? decoded.messages(problems).errors.front()
                                  : wrong_kind(FileKind::scene, FileKind::plain_data);
     }
-    std::ranges::for_each(decoded.image.tables, &Table::own);
-    return std::move(decoded.image);
+    std::ranges::for_each(decoded.world.tables, &Table::own);
+    return std::move(decoded.world);
 }
 
 Limits without_size_limits(Limits limits) noexcept {

@@ -20,7 +20,7 @@ constexpr std::size_t max_containers = 32;
 /// Of one type's migrations, and of archive subsystems. The work on either grows with the square of their count.
 constexpr std::size_t max_entries = 4096;
 
-void limit_entries(const Node& list) {
+void limit_entries(const SchemaNode& list) {
     list.require(list.value().size() <= max_entries, concat("there are more than ", max_entries),
                  ErrorCode::limit_exceeded);
 }
@@ -28,7 +28,7 @@ void limit_entries(const Node& list) {
 /// Names of which none may come twice, whether it is current, former or retired.
 class Scope {
 public:
-    std::string claim(std::string name, const Node& place) {
+    std::string claim(std::string name, const SchemaNode& place) {
         if (!is_name(name) || name == "__type" || name == "__entityRef" || name == "__version") {
             place.require(false, concat(quote(name), " cannot be a name"));
         } else if (!taken_.insert(name).second) {
@@ -37,9 +37,9 @@ public:
         return name;
     }
 
-    std::vector<std::string> claim_all(const Node& list) {
+    std::vector<std::string> claim_all(const SchemaNode& list) {
         std::vector<std::string> names;
-        list.each_element([&](const Node& name) { names.push_back(claim(name.text(), name)); });
+        list.each_element([&](const SchemaNode& name) { names.push_back(claim(name.text(), name)); });
         return names;
     }
 
@@ -47,11 +47,11 @@ private:
     std::set<std::string> taken_;
 };
 
-std::vector<Migration> read_migrations(const Node& list, std::uint32_t version) {
+std::vector<Migration> read_migrations(const SchemaNode& list, std::uint32_t version) {
     limit_entries(list);
     std::vector<Migration> migrations;
     std::set<std::pair<std::uint32_t, std::uint32_t>> seen;
-    list.each_element([&](const Node& step) {
+    list.each_element([&](const SchemaNode& step) {
         step.expect_pair("[from, to]");
         const auto from = step[0].at_least(1U);
         const auto to = step[1].at_least(1U);
@@ -62,7 +62,7 @@ std::vector<Migration> read_migrations(const Node& list, std::uint32_t version) 
     return migrations;
 }
 
-Kind read_number_kind(const Node& name, bool may_be_real) {
+Kind read_number_kind(const SchemaNode& name, bool may_be_real) {
     const Kind kind = simple_kind(name.text()).value_or(Kind::none);
     return name.expect(may_be_real ? is_number(kind) : is_integer(kind),
                        may_be_real ? "a type of number" : "a type of integer")
@@ -70,10 +70,10 @@ Kind read_number_kind(const Node& name, bool may_be_real) {
                : Kind::int64;
 }
 
-void read_ticks(const Node& type, Layout& layout) {
+void read_duration(const SchemaNode& type, Layout& layout) {
     const bool is_date = layout.kind == Kind::date;
     layout.number = read_number_kind(type[kind_name(layout.kind)], !is_date);
-    const Node tick = type["tick"];
+    const SchemaNode tick = type["tick"];
     tick.expect_pair("[numerator, denominator]");
     const std::int64_t up = layout.tick_numerator = tick[0].at_least(std::int64_t{1});
     const std::int64_t down = layout.tick_denominator = tick[1].at_least(std::int64_t{1});
@@ -82,7 +82,7 @@ void read_ticks(const Node& type, Layout& layout) {
                  "a date's tick is whole seconds, or whole nanoseconds that divide a second");
 }
 
-Range read_range(const Node& bounds, const Layout& field, bool clamp) {
+Range read_range(const SchemaNode& bounds, const Layout& field, bool clamp) {
     const Layout* numbers = &field;
     while (numbers->kind == Kind::optional || numbers->kind == Kind::array || numbers->kind == Kind::list) {
         numbers = &numbers->element();
@@ -90,7 +90,7 @@ Range read_range(const Node& bounds, const Layout& field, bool clamp) {
     bounds.require(is_number(numbers->kind), "a range needs a number, or an optional, array or list of numbers");
     bounds.expect_pair("[min, max]");
     return with_number_type(numbers->kind, [&]<class T>(T) {
-        const auto bound = [&](const Node& node) {
+        const auto bound = [&](const SchemaNode& node) {
             const Result<T> number = node.value().as<T>();
             node.expect(number.has_value(), concat("a number that fits ", kind_name(numbers->kind)));
             return number.value_or(0);
@@ -102,9 +102,9 @@ Range read_range(const Node& bounds, const Layout& field, bool clamp) {
     });
 }
 
-void check_default(const Node& value, const Layout& layout) {
-    const auto report = [&](Fault fault, Conformer::Severity /*severity*/, std::string_view /*topic*/) {
-        Node place = value;
+void check_default(const SchemaNode& value, const Layout& layout) {
+    const auto report = [&](Fault fault, ValueToRow::Severity /*severity*/, std::string_view /*topic*/) {
+        SchemaNode place = value;
         for (const PathStep& step : fault.path) {
             place = std::visit([&](const auto& key) { return place[key]; }, step);
         }
@@ -112,17 +112,17 @@ void check_default(const Node& value, const Layout& layout) {
     };
     Bytes unused;
     ByteWriter out{unused};
-    Conformer{out, {}, report}.write(layout, value.value());
+    ValueToRow{out, {}, report}.write(layout, value.value());
 }
 
 class SchemaReader {
 public:
-    SchemaReader(SchemaModel& model, Node root) : model_{model}, root_{std::move(root)} {}
+    SchemaReader(SchemaModel& model, SchemaNode root) : model_{model}, root_{std::move(root)} {}
 
     void read() {
         read_header();
         read_archives(root_["archives"]);
-        root_["retired"].each_member([&](const std::string& name, const Node& type) {
+        root_["retired"].each_member([&](const std::string& name, const SchemaNode& type) {
             type.expect_keys({"migrations"});
             model_.catalog.retired.emplace(type_names_.claim(name, type),
                                            read_migrations(type["migrations"], UINT32_MAX));
@@ -140,38 +140,38 @@ public:
     }
 
 private:
-    static bool check(const Node& place, const Result<void>& result) {
+    static bool check(const SchemaNode& place, const Result<void>& result) {
         if (!result) {
             place.fail(result.error());
         }
         return place.ok();
     }
 
-    void each_type(void (SchemaReader::*step)(const std::string&, const Node&)) {
-        root_["types"].each_member([&](const std::string& name, const Node& type) { (this->*step)(name, type); });
+    void each_type(void (SchemaReader::*step)(const std::string&, const SchemaNode&)) {
+        root_["types"].each_member([&](const std::string& name, const SchemaNode& type) { (this->*step)(name, type); });
     }
 
     void read_header() {
         root_.require(root_.has(schema_file_key),
                       concat("expected a schema file, found JSON without the key ", quote(schema_file_key)),
                       ErrorCode::wrong_kind);
-        const Node format = root_[schema_file_key];
+        const SchemaNode format = root_[schema_file_key];
         const auto version = format.at_least(1U);
         format.require(version <= schema_file_version,
                        concat("the schema file has format version ", version, ", and this release reads up to version ",
                               schema_file_version),
                        ErrorCode::newer_format);
         root_.expect_keys({schema_file_key, "scene", "types", "retired", "archives"});
-        const Node scene = root_["scene"];
+        const SchemaNode scene = root_["scene"];
         scene.expect_keys({"version", "migrations"});
         model_.catalog.scene_version = scene["version"].at_least(1U);
         model_.catalog.scene_migrations = read_migrations(scene["migrations"], model_.catalog.scene_version);
     }
 
-    void read_archives(const Node& archives) {
+    void read_archives(const SchemaNode& archives) {
         limit_entries(archives);
         std::map<Guid, ArchiveVersion> sorted;
-        archives.each_member([&](const std::string& key, const Node& entry) {
+        archives.each_member([&](const std::string& key, const SchemaNode& entry) {
             entry.expect_keys({"name", "version"});
             const ArchiveVersion read{Guid::parse(key).value_or({}), Scope{}.claim(entry["name"].text(), entry["name"]),
                                       entry["version"].at_least(0)};
@@ -183,14 +183,14 @@ private:
         }
     }
 
-    Layout& add(Kind kind, const Node& place) {
+    Layout& add(Kind kind, const SchemaNode& place) {
         Layout& layout = layouts_->add();
         layout.kind = kind;
         parts_.emplace_back(&layout, place);
         return layout;
     }
 
-    void declare(const std::string& name, const Node& type) {
+    void declare(const std::string& name, const SchemaNode& type) {
         type.expect(type.value().kind() == Value::Kind::object, "an object");
         const std::string role = type["role"].text();
         Layout& layout = add(Kind::structure, type);
@@ -217,14 +217,14 @@ private:
         declared_.emplace(name, &layout);
     }
 
-    void define(const std::string& name, const Node& type) {
+    void define(const std::string& name, const SchemaNode& type) {
         Layout& layout = *declared_.find(name)->second;
         Scope names;
         layout.dropped_keys = names.claim_all(type["retired"]);
         if (layout.kind == Kind::structure) {
             const std::vector<std::string>& unsaved = model_.unsaved[&layout] = names.claim_all(type["unsaved"]);
             layout.dropped_keys.insert(layout.dropped_keys.end(), unsaved.begin(), unsaved.end());
-            type["fields"].each_member([&](const std::string& key, const Node& field) {
+            type["fields"].each_member([&](const std::string& key, const SchemaNode& field) {
                 layout.fields.push_back(read_field(key, field, names));
             });
         } else if (layout.kind == Kind::enumeration) {
@@ -234,7 +234,7 @@ private:
         }
     }
 
-    Field read_field(const std::string& key, const Node& node, Scope& names) {
+    Field read_field(const std::string& key, const SchemaNode& node, Scope& names) {
         node.expect_keys({"type", "default", "range", "clamp", "formerly"});
         Field field{.key = names.claim(key, node),
                     .layout = &read_type(node["type"], max_containers),
@@ -247,9 +247,9 @@ private:
         return field;
     }
 
-    static void read_values(const Node& type, Layout& layout, Scope& names) {
+    static void read_values(const SchemaNode& type, Layout& layout, Scope& names) {
         layout.number = read_number_kind(type["number"], false);
-        type["values"].each_member([&](const std::string& name, const Node& value) {
+        type["values"].each_member([&](const std::string& name, const SchemaNode& value) {
             value.expect_keys({"number", "formerly"});
             const std::uint64_t bits = with_number_type(layout.number, [&]<class T>(T) {
                 const Result<T> number = value.value()["number"].as<T>();
@@ -260,7 +260,7 @@ private:
         });
     }
 
-    const Layout& find_declared(const Node& name) {
+    const Layout& find_declared(const SchemaNode& name) {
         const auto found = declared_.find(name.text());
         if (found == declared_.end() || found->second->kind == Kind::value) {
             name.require(false,
@@ -274,7 +274,7 @@ private:
     }
 
     /// After a fault the layout is of no use.
-    const Layout& read_type(const Node& type, std::size_t levels) {
+    const Layout& read_type(const SchemaNode& type, std::size_t levels) {
         if (const auto* name = type.value().get_if<std::string>()) {
             const std::optional<Kind> kind = simple_kind(*name);
             return kind ? add(*kind, type) : find_declared(type);
@@ -297,13 +297,13 @@ private:
         return dynamic_layout();
     }
 
-    void read_details(const Node& type, Layout& layout, std::size_t levels) {
+    void read_details(const SchemaNode& type, Layout& layout, std::size_t levels) {
         const std::string kind = kind_name(layout.kind);
         switch (layout.kind) {
         case Kind::duration:
         case Kind::date:
             type.expect_keys({kind, "tick"});
-            read_ticks(type, layout);
+            read_duration(type, layout);
             return;
         case Kind::array:
             type.expect_keys({kind, "length"});
@@ -324,10 +324,10 @@ private:
         }
     }
 
-    void read_parts(const Node& list, Layout& layout, std::size_t levels) {
+    void read_parts(const SchemaNode& list, Layout& layout, std::size_t levels) {
         list.expect(!list.value().empty(), "an array of types");
         Scope alternatives;
-        list.each_element([&](const Node& node) {
+        list.each_element([&](const SchemaNode& node) {
             const Layout& part = read_type(node, levels);
             node.expect(layout.name.empty() || part.kind == Kind::structure, "a struct");
             const bool has_key = layout.kind == Kind::variant && node.ok();
@@ -346,13 +346,13 @@ private:
         }
     }
 
-    void publish(const std::string& name, const Node& type) {
+    void publish(const std::string& name, const SchemaNode& type) {
         const Layout& layout = *declared_.find(name)->second;
         if (layout.kind == Kind::enumeration || layout.kind == Kind::variant || !check(type, bounds_.admit(layout))) {
             return;
         }
         for (const Field& field : layout.fields) {
-            if (const Node node = type["fields"][field.key]; node.has("default")) {
+            if (const SchemaNode node = type["fields"][field.key]; node.has("default")) {
                 check_default(node["default"], *field.layout);
             }
         }
@@ -367,9 +367,9 @@ private:
     }
 
     SchemaModel& model_;
-    Node root_;
+    SchemaNode root_;
     std::shared_ptr<LayoutSet> layouts_ = std::make_shared<LayoutSet>();
-    std::vector<std::pair<const Layout*, Node>> parts_;
+    std::vector<std::pair<const Layout*, SchemaNode>> parts_;
     std::map<std::string, Layout*, std::less<>> declared_;
     Scope type_names_;
     LayoutBounds bounds_;

@@ -5,31 +5,31 @@
 
 namespace keepsake::detail {
 
-Node::Node(const Node& parent, const Value& value, PathStep step)
+SchemaNode::SchemaNode(const SchemaNode& parent, const Value& value, PathStep step)
     : value_{&value}, fault_{parent.fault_}, path_{parent.path_} {
     path_.push_back(std::move(step));
 }
 
-void Node::fail(Error error) const {
+void SchemaNode::fail(Error error) const {
     if (ok()) {
         *fault_ = {std::move(error), path_};
     }
 }
 
-bool Node::require(bool condition, std::string_view complaint, ErrorCode code) const {
+bool SchemaNode::require(bool condition, std::string_view complaint, ErrorCode code) const {
     if (!condition) {
         fail({code, std::string{complaint}});
     }
     return ok();
 }
 
-bool Node::expect(bool condition, std::string_view what) const {
+bool SchemaNode::expect(bool condition, std::string_view what) const {
     return condition ? ok() : require(false, mismatch(what, *value_).message);
 }
 
-bool Node::expect_keys(std::initializer_list<std::string_view> keys) const {
+bool SchemaNode::expect_keys(std::initializer_list<std::string_view> keys) const {
     expect(value_->kind() == Value::Kind::object, "an object");
-    each_member([&](const std::string& key, const Node& member) {
+    each_member([&](const std::string& key, const SchemaNode& member) {
         if (std::ranges::find(keys, key) == keys.end()) {
             member.require(false, concat("unknown key ", quote(key), suggestion(key, keys, std::identity{})));
         }
@@ -37,11 +37,11 @@ bool Node::expect_keys(std::initializer_list<std::string_view> keys) const {
     return ok();
 }
 
-bool Node::expect_pair(std::string_view what) const {
+bool SchemaNode::expect_pair(std::string_view what) const {
     return expect(value_->kind() == Value::Kind::array && value_->size() == 2, what);
 }
 
-void Node::each_member(FunctionRef<void(const std::string&, const Node&)> visit) const {
+void SchemaNode::each_member(FunctionRef<void(const std::string&, const SchemaNode&)> visit) const {
     const auto* object = value_->get_if<Value::Object>();
     if (object == nullptr) {
         expect(value_->is_null(), "an object");
@@ -52,14 +52,14 @@ void Node::each_member(FunctionRef<void(const std::string&, const Node&)> visit)
     }
 }
 
-void Node::each_element(FunctionRef<void(const Node&)> visit) const {
+void SchemaNode::each_element(FunctionRef<void(const SchemaNode&)> visit) const {
     expect(value_->is_null() || value_->kind() == Value::Kind::array, "an array");
     for (std::size_t i = 0; i < value_->size() && ok(); ++i) {
         visit((*this)[i]);
     }
 }
 
-std::string Node::text() const {
+std::string SchemaNode::text() const {
     const auto* text = value_->get_if<std::string>();
     expect(text != nullptr, "a string");
     return text != nullptr ? *text : "";

@@ -14,16 +14,18 @@
 namespace keepsake::detail {
 
 /// A value of a file that knows its place. The first fault sticks; after it, reads give stand-ins and loops end.
-class Node {
+class SchemaNode {
 public:
-    Node(const Value& root, std::optional<Fault>& fault) noexcept : value_{&root}, fault_{&fault} {}
+    SchemaNode(const Value& root, std::optional<Fault>& fault) noexcept : value_{&root}, fault_{&fault} {}
 
     [[nodiscard]] const Value& value() const noexcept { return *value_; }
     [[nodiscard]] bool ok() const noexcept { return !*fault_; }
     [[nodiscard]] bool has(std::string_view key) const { return value_->contains(key); }
     /// Null if there is no such member or element.
-    [[nodiscard]] Node operator[](std::string_view key) const { return {*this, (*value_)[key], std::string{key}}; }
-    [[nodiscard]] Node operator[](std::size_t index) const { return {*this, (*value_)[index], index}; }
+    [[nodiscard]] SchemaNode operator[](std::string_view key) const {
+        return {*this, (*value_)[key], std::string{key}};
+    }
+    [[nodiscard]] SchemaNode operator[](std::size_t index) const { return {*this, (*value_)[index], index}; }
 
     void fail(Error error) const;
     // These fail unless what they ask holds, and return ok().
@@ -34,8 +36,8 @@ public:
     bool expect_pair(std::string_view what) const;
 
     /// A null is as good as an empty one.
-    void each_member(FunctionRef<void(const std::string&, const Node&)> visit) const;
-    void each_element(FunctionRef<void(const Node&)> visit) const;
+    void each_member(FunctionRef<void(const std::string&, const SchemaNode&)> visit) const;
+    void each_element(FunctionRef<void(const SchemaNode&)> visit) const;
 
     [[nodiscard]] std::string text() const;
 
@@ -49,7 +51,7 @@ public:
     }
 
 private:
-    Node(const Node& parent, const Value& value, PathStep step);
+    SchemaNode(const SchemaNode& parent, const Value& value, PathStep step);
 
     const Value* value_;
     std::optional<Fault>* fault_;

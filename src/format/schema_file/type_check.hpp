@@ -9,7 +9,7 @@
 
 namespace keepsake::detail {
 
-/// Follows saved types into today's as the Upgrader and the Conformer follow saved values, and reports where some
+/// Follows saved types into today's as the ValueMigrator and the ValueToRow follow saved values, and reports where some
 /// value would not arrive.
 class TypeChecker {
 public:

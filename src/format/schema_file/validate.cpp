@@ -120,22 +120,22 @@ void fit_plain_data(Table& table, const Catalog& catalog, MigrationLog& log, Pro
 }
 
 void check_save(Decoded& decoded, const SchemaModel& schema, Problems& problems) {
-    Image& image = decoded.image;
+    SnapshotData& world = decoded.world;
     const Catalog& catalog = schema.catalog;
     MigrationLog log;
-    if (!image.is_plain_data) {
-        migrate_scene(image, catalog, log, problems);
-        fit_tables(image, catalog, log, problems);
+    if (!world.is_plain_data) {
+        migrate_scene(world, catalog, log, problems);
+        fit_tables(world, catalog, log, problems);
     } else if (!problems.failed()) {
-        fit_plain_data(image.tables.front(), catalog, log, problems);
+        fit_plain_data(world.tables.front(), catalog, log, problems);
     }
     if (problems.stopped()) {
         return;
     }
-    drop_dangling(image, decoded.index, problems);
-    for (const Table& table : image.tables) {
+    drop_dangling(world, decoded.index, problems);
+    for (const Table& table : world.tables) {
         if (table.type ==
-            Catalog::find(image.is_plain_data ? catalog.plain_data : catalog.of(table.type->role), table.type->name)) {
+            Catalog::find(world.is_plain_data ? catalog.plain_data : catalog.of(table.type->role), table.type->name)) {
             RowChecker{table, schema.archives, problems}.check();
         }
     }

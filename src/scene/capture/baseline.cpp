@@ -8,7 +8,7 @@ namespace keepsake::detail {
 Result<void> Baseline::look() {
     for (const std::string& name : options_.components) {
         // A misspelt name would leave its data out without a word.
-        if (state_.schema.find(Role::component, name) == nullptr && !state_.carried.has_type(name) &&
+        if (state_.schema.find(Role::component, name) == nullptr && !state_.unknown.has_type(name) &&
             std::ranges::none_of(base_.tables, [&](const Table& table) { return table.type->name == name; })) {
             return Error{ErrorCode::invalid_argument, concat("there is no component type ", quote(name), " to track",
                                                              state_.schema.suggest(Role::component, name))};
@@ -29,7 +29,8 @@ Result<void> Baseline::look() {
         live_.name.clear();
         live_.metadata = live_.unknown_keys = {};
     }
-    comparison_ = compare_images(base_, live_, !options_.structure_only || options_.keep_old_values, state_.executor);
+    comparison_ =
+        compare_snapshots(base_, live_, !options_.structure_only || options_.keep_old_values, state_.executor);
     return {};
 }
 

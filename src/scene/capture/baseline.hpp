@@ -7,26 +7,26 @@
 
 namespace keepsake::detail {
 
-/// An image of a scene as it was, and a look at it as it is. What trackers, histories and timelines share.
+/// A snapshot of a scene as it was, and a look at it as it is. What trackers, histories and timelines share.
 class Baseline {
 public:
-    /// With `exact`, the images have all that a restore needs.
+    /// With `exact`, the snapshots have all that a restore needs.
     Baseline(SceneState& state, TrackerOptions options, bool exact = false)
         : state_{state}, options_{std::move(options)}, exact_{exact} {}
 
     [[nodiscard]] SceneState& state() const noexcept { return state_; }
     [[nodiscard]] const TrackerOptions& options() const noexcept { return options_; }
-    [[nodiscard]] Image& base() noexcept { return base_; }
+    [[nodiscard]] SnapshotData& base() noexcept { return base_; }
     [[nodiscard]] std::size_t memory() const noexcept { return base_.memory() + live_.memory(); }
 
     /// Captures the scene and compares it with the base. What the rest give lasts until the game runs on.
     Result<void> look();
-    [[nodiscard]] const Image& live() const noexcept { return live_; }
+    [[nodiscard]] const SnapshotData& live() const noexcept { return live_; }
     [[nodiscard]] const Comparison& comparison() const noexcept { return comparison_; }
     [[nodiscard]] bool is_tracked(Id id) const;
     /// The base becomes what look() saw.
     void advance() { catch_up(base_, live_, comparison_); }
-    /// Frees both images.
+    /// Frees both snapshots.
     void clear() noexcept {
         base_ = {};
         live_ = {};
@@ -38,8 +38,8 @@ private:
     TrackerOptions options_;
     bool exact_;
     entt::sparse_set left_out_;
-    Image base_;
-    Image live_;
+    SnapshotData base_;
+    SnapshotData live_;
     Comparison comparison_;
 };
 

@@ -89,8 +89,8 @@ private:
 
 class Capturer {
 public:
-    Capturer(const SceneState& state, const CaptureRequest& request, Image& image, Problems& problems)
-        : state_{state}, request_{request}, image_{image}, problems_{problems} {}
+    Capturer(const SceneState& state, const CaptureRequest& request, SnapshotData& world, Problems& problems)
+        : state_{state}, request_{request}, world_{world}, problems_{problems} {}
 
     void capture() {
         capture_entities();
@@ -106,21 +106,21 @@ public:
                 capture_pool(type);
             }
         }
-        image_.tables.resize(used_);
+        world_.tables.resize(used_);
         if (Table parents = capture_parents(state_, request_.left_out); parents.size() != 0) {
-            image_.tables.push_back(std::move(parents));
+            world_.tables.push_back(std::move(parents));
         }
-        state_.carried.write_components(
-            image_, request_.left_out, [&](std::string_view name) { return is_listed(request_.components, name); },
+        state_.unknown.write_components(
+            world_, request_.left_out, [&](std::string_view name) { return is_listed(request_.components, name); },
             *this);
-        state_.carried.write_resources(image_);
+        state_.unknown.write_resources(world_);
     }
 
     void capture_only(std::span<const StoredType* const> types) {
         for (const StoredType* type : types) {
             capture_pool(*type);
         }
-        image_.tables.resize(used_);
+        world_.tables.resize(used_);
     }
 
     Id operator()(entt::entity handle) const { return state_.ids.id_of(handle); }
@@ -128,10 +128,10 @@ public:
 private:
     /// A world has the same tables from one capture to the next, so each finds its memory where it left it.
     Table& next_table(const StoredType& type) {
-        if (used_ == image_.tables.size()) {
-            image_.tables.emplace_back();
+        if (used_ == world_.tables.size()) {
+            world_.tables.emplace_back();
         }
-        Table& table = image_.tables[used_++];
+        Table& table = world_.tables[used_++];
         table.recycle(type.table);
         return table;
     }
@@ -140,9 +140,9 @@ private:
         const entt::sparse_set& entities = state_.registry.storage<entt::entity>();
         const std::size_t alive = entities.free_list();
         const SavedRange range{entities, alive, request_.left_out};
-        range.write_ids(state_.ids, request_.may_borrow, image_.entities);
+        range.write_ids(state_.ids, request_.may_borrow, world_.entities);
 
-        HandleState& handles = image_.handles;
+        HandleState& handles = world_.handles;
         if (!request_.exact) {
             handles = {};
             return;
@@ -165,16 +165,16 @@ private:
     }
 
     void capture_values() {
-        image_.is_plain_data = false;
-        image_.name = state_.name;
-        image_.scene_version = state_.schema.scene_version();
-        image_.time.reset();
-        image_.metadata = checked(state_.metadata, "metadata");
-        image_.data = request_.scene_data ? checked(state_.data, "sceneData") : Value{};
-        image_.unknown_keys = state_.unknown_keys;
-        image_.lineage = state_.lineage;
-        image_.may_dangle = true;
-        image_.data_origin = nowhere;
+        world_.is_plain_data = false;
+        world_.name = state_.name;
+        world_.scene_version = state_.schema.scene_version();
+        world_.time.reset();
+        world_.metadata = checked(state_.metadata, "metadata");
+        world_.data = request_.scene_data ? checked(state_.data, "sceneData") : Value{};
+        world_.unknown_keys = state_.unknown_keys;
+        world_.lineage = state_.lineage;
+        world_.may_dangle = true;
+        world_.data_origin = nowhere;
     }
 
     Value checked(const Value& object, const char* subject) {
@@ -186,7 +186,7 @@ private:
     }
 
     void capture_resource(const StoredType& type) {
-        if (image_.data.contains(type.table->name)) {
+        if (world_.data.contains(type.table->name)) {
             problems_.fail({ErrorCode::duplicate, "a resource has the same name"},
                            {.subject = "sceneData", .path = {type.table->name}});
         }
@@ -202,7 +202,7 @@ private:
         if (!type.table->layout->is_tag()) {
             write_objects(writer, type, resource, 1, table, 0);
         }
-        state_.carried.write_fields(type, table, [](entt::entity) { return nowhere; });
+        state_.unknown.write_fields(type, table, [](entt::entity) { return nowhere; });
     }
 
     /// The packed writer takes a component's rows as one block, and a RowEditor walks them from the start.
@@ -236,7 +236,7 @@ private:
             table.gaps = range.gaps();
         }
         write_rows(type, *pool, range, table);
-        state_.carried.write_fields(type, table, [&](entt::entity entity) { return range.row_of(entity); });
+        state_.unknown.write_fields(type, table, [&](entt::entity entity) { return range.row_of(entity); });
     }
 
     void write_rows(const StoredType& type, const entt::sparse_set& pool, const SavedRange& range, Table& table) {
@@ -282,27 +282,27 @@ private:
 
     const SceneState& state_;
     const CaptureRequest& request_;
-    Image& image_;
+    SnapshotData& world_;
     Problems& problems_;
     std::size_t used_ = 0;
 };
 
 } // namespace
 
-void capture_world(const SceneState& state, const CaptureRequest& request, Image& image, Problems& problems) {
+void capture_world(const SceneState& state, const CaptureRequest& request, SnapshotData& world, Problems& problems) {
     require(!state.committing, "a listener or hook must not save or capture during a load");
-    Capturer{state, request, image, problems}.capture();
+    Capturer{state, request, world, problems}.capture();
 }
 
 void capture_pools(const SceneState& state, std::span<const StoredType* const> types, const entt::sparse_set& left_out,
-                   Image& image, Problems& problems) {
+                   SnapshotData& world, Problems& problems) {
     const CaptureRequest request{.left_out = left_out, .exact = false, .may_borrow = true, .to_compare = true};
-    Capturer{state, request, image, problems}.capture_only(types);
+    Capturer{state, request, world, problems}.capture_only(types);
 }
 
 Table capture_parents(const SceneState& state, const entt::sparse_set& left_out) {
     TableBuilder builder{property_type(Property::parent)};
-    const auto* nodes = std::as_const(state.registry).storage<Node>();
+    const auto* nodes = std::as_const(state.registry).storage<HierarchyNode>();
     if (nodes == nullptr) {
         return builder.finish();
     }
@@ -337,12 +337,12 @@ Result<Snapshot> Scene::capture(const CaptureOptions& options) const {
 Result<void> Scene::capture_into(Snapshot& snapshot, const CaptureOptions& options) const {
     using namespace detail;
     Problems problems{{.limits = options.limits}};
-    Image& image = SnapshotAccess::overwrite(snapshot);
-    capture_world(*state_, {.left_out = state_->transients()}, image, problems);
+    SnapshotData& world = SnapshotAccess::overwrite(snapshot);
+    capture_world(*state_, {.left_out = state_->transients()}, world, problems);
     if (!problems.failed()) {
         return {};
     }
-    Error error = word_problems(problems, image).errors.front();
+    Error error = word_problems(problems, world).errors.front();
     snapshot = {};
     return error;
 }

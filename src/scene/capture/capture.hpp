@@ -20,12 +20,12 @@ struct CaptureRequest {
     bool to_compare = false;
 };
 
-/// Overwrites the image with the world, reusing its memory. References stay as they are, dead or not.
-void capture_world(const SceneState& state, const CaptureRequest& request, Image& image, Problems& problems);
+/// Overwrites the snapshot with the world, reusing its memory. References stay as they are, dead or not.
+void capture_world(const SceneState& state, const CaptureRequest& request, SnapshotData& world, Problems& problems);
 
 /// Only the tables of these types, to compare.
 void capture_pools(const SceneState& state, std::span<const StoredType* const> types, const entt::sparse_set& left_out,
-                   Image& image, Problems& problems);
+                   SnapshotData& world, Problems& problems);
 
 /// The `parent` table: parents by id, and the children of each in order.
 [[nodiscard]] Table capture_parents(const SceneState& state, const entt::sparse_set& left_out);

@@ -73,7 +73,7 @@ KEEPSAKE_FLATTEN void create_entities(entt::registry& registry, Handles handles)
     }
 }
 
-bool install_entities(entt::registry& registry, const Placement& placement, const entt::sparse_set& survivors,
+bool install_entities(entt::registry& registry, const HandlePlan& plan, const entt::sparse_set& kept_entities,
                       const HandleState& saved) {
     const std::span<const Gap> gaps = saved.gaps;
     auto& pool = registry.storage<entt::entity>();
@@ -81,11 +81,11 @@ bool install_entities(entt::registry& registry, const Placement& placement, cons
         // Creating them one by one is the only way to tell the listeners. The order is put right below.
         const std::vector<entt::entity> kept(pool.data(), pool.data() + pool.free_list());
         rewrite(registry, kept, {}, 0);
-        create_entities(registry, placement.handles);
+        create_entities(registry, plan.handles);
     }
     // A listener may have destroyed one.
     std::vector<entt::entity> staying;
-    std::copy_if(survivors.rbegin(), survivors.rend(), std::back_inserter(staying),
+    std::copy_if(kept_entities.rbegin(), kept_entities.rend(), std::back_inserter(staying),
                  [&](entt::entity entity) { return registry.valid(entity); });
     std::vector<entt::entity> former;
     std::ranges::transform(gaps, std::back_inserter(former), [](const Gap& gap) { return as_handle(gap.handle); });
@@ -96,11 +96,11 @@ bool install_entities(entt::registry& registry, const Placement& placement, cons
 
     std::vector<entt::entity> alive;
     if (!staying.empty()) {
-        alive = with_gaps(placement.handles, in_place ? gaps : std::span<const Gap>{});
+        alive = with_gaps(plan.handles, in_place ? gaps : std::span<const Gap>{});
         alive.insert(alive.end(), in_place ? staying.end() : staying.begin(), staying.end());
     }
-    rewrite(registry, staying.empty() ? placement.handles : alive, placement.dead,
-            staying.size() == survivors.size() ? placement.first_unused_slot : 0);
+    rewrite(registry, staying.empty() ? plan.handles : alive, plan.dead,
+            staying.size() == kept_entities.size() ? plan.first_unused_slot : 0);
     return in_place;
 }
 

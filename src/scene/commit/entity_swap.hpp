@@ -7,9 +7,9 @@ namespace keepsake::detail {
 /// Destroys every entity that is not in `kept`, those that listeners create meanwhile too.
 void destroy_all_but(SceneState& state, FunctionRef<bool(entt::entity)> kept);
 
-/// Gives the registry the placement's entities and free list. What is alive must be `survivors`, or in the placement.
-/// `saved` has the survivors' former places. False if the order could not be kept.
-bool install_entities(entt::registry& registry, const Placement& placement, const entt::sparse_set& survivors,
+/// Gives the registry the placement's entities and free list. What is alive must be `kept_entities`, or in the
+/// placement. `saved` has the kept entities' former places. False if the order could not be kept.
+bool install_entities(entt::registry& registry, const HandlePlan& plan, const entt::sparse_set& kept_entities,
                       const HandleState& saved);
 
 /// Creates entities whose handles were chosen beforehand.

@@ -73,42 +73,43 @@ entt::entity former_handle(std::span<const Alias> aliases, Id id) {
 }
 
 /// A capture has no slot twice. So while the same Transient entities are there, every handle is free to come back.
-std::optional<Placement> place_as_captured(const Image& image, const entt::sparse_set& survivors) {
-    const HandleState& saved = image.handles;
-    if (!image.lineage || saved.slot_bits != slot_bits || !saved.aliases.empty() ||
-        saved.gaps.size() != survivors.size() ||
-        !std::ranges::all_of(saved.gaps, [&](const Gap& gap) { return survivors.contains(as_handle(gap.handle)); })) {
+std::optional<HandlePlan> plan_as_captured(const SnapshotData& world, const entt::sparse_set& kept_entities) {
+    const HandleState& saved = world.handles;
+    if (!world.lineage || saved.slot_bits != slot_bits || !saved.aliases.empty() ||
+        saved.gaps.size() != kept_entities.size() || !std::ranges::all_of(saved.gaps, [&](const Gap& gap) {
+            return kept_entities.contains(as_handle(gap.handle));
+        })) {
         return std::nullopt;
     }
-    Placement placement{handles_of(image.entities, {}), {}, handles_of(saved.free_list, {}), 0, true};
+    HandlePlan plan{handles_of(world.entities, {}), {}, handles_of(saved.free_list, {}), 0, true};
     const auto slots =
-        static_cast<HandleTraits::entity_type>(placement.handles.size() + placement.dead.size() + survivors.size());
+        static_cast<HandleTraits::entity_type>(plan.handles.size() + plan.dead.size() + kept_entities.size());
     HandleTraits::entity_type any_beyond = 0;
-    for (const Handles handles : {Handles{placement.handles}, Handles{placement.dead}, handles_in(survivors)}) {
+    for (const Handles handles : {Handles{plan.handles}, Handles{plan.dead}, handles_in(kept_entities)}) {
         for (const entt::entity handle : handles) {
             any_beyond |= entt::to_entity(handle) >= slots ? 1U : 0U;
         }
     }
-    placement.first_unused_slot = any_beyond == 0 ? slots : 0;
-    return placement;
+    plan.first_unused_slot = any_beyond == 0 ? slots : 0;
+    return plan;
 }
 
 } // namespace
 
-Placement place_over(const SceneState& state, const Image& image, const entt::sparse_set& survivors, Problems& problems,
-                     const std::map<Id, entt::entity>& pinned) {
-    if (std::optional<Placement> as_captured = place_as_captured(image, survivors)) {
+HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world, const entt::sparse_set& kept_entities,
+                             Problems& problems, const std::map<Id, entt::entity>& pinned) {
+    if (std::optional<HandlePlan> as_captured = plan_as_captured(world, kept_entities)) {
         return std::move(*as_captured);
     }
-    Placement placement;
-    if (!has_room(image.entities.size(), survivors.size(), problems)) {
-        return placement;
+    HandlePlan plan;
+    if (!has_room(world.entities.size(), kept_entities.size(), problems)) {
+        return plan;
     }
     const HandleState unknown;
-    const HandleState& saved = image.handles.slot_bits == slot_bits ? image.handles : unknown;
-    Slots slots{image.entities.size() + saved.free_list.size() + survivors.size()};
-    for (const entt::entity survivor : survivors) {
-        slots.claim(survivor);
+    const HandleState& saved = world.handles.slot_bits == slot_bits ? world.handles : unknown;
+    Slots slots{world.entities.size() + saved.free_list.size() + kept_entities.size()};
+    for (const entt::entity kept : kept_entities) {
+        slots.claim(kept);
     }
 
     for (const auto& [id, handle] : pinned) {
@@ -118,33 +119,30 @@ Placement place_over(const SceneState& state, const Image& image, const entt::sp
     std::vector<std::size_t> homeless;
     // Mostly each id is a handle that is free to come back.
     const bool ids_are_handles =
-        saved.aliases.empty() && pinned.empty() && image.entities.width() == sizeof(entt::entity);
-    placement.handles =
-        ids_are_handles ? handles_of(image.entities, {}) : std::vector<entt::entity>(image.entities.size());
-    for (std::size_t position = ids_are_handles ? slots.claim_while_easy(placement.handles) : 0,
-                     count = placement.handles.size();
+        saved.aliases.empty() && pinned.empty() && world.entities.width() == sizeof(entt::entity);
+    plan.handles = ids_are_handles ? handles_of(world.entities, {}) : std::vector<entt::entity>(world.entities.size());
+    for (std::size_t position = ids_are_handles ? slots.claim_while_easy(plan.handles) : 0, count = plan.handles.size();
          position < count; ++position) {
-        const Id id = image.entities[position];
+        const Id id = world.entities[position];
         const entt::entity handle = saved.aliases.empty() ? as_handle(bits_of(id)) : former_handle(saved.aliases, id);
-        placement.handles[position] = handle;
+        plan.handles[position] = handle;
         if (const auto pin = pinned.empty() ? pinned.end() : pinned.find(id); pin != pinned.end()) [[unlikely]] {
             any_moved = any_moved || pin->second != handle;
-            placement.ids.bind(id, placement.handles[position] = pin->second);
+            plan.ids.bind(id, plan.handles[position] = pin->second);
         } else if (!slots.claim(handle)) [[unlikely]] {
             homeless.push_back(position);
         } else if (bits_of(handle) != bits_of(id)) [[unlikely]] {
-            placement.ids.add(id, handle);
+            plan.ids.add(id, handle);
         }
     }
-    placement.exact = saved.slot_bits != 0 && homeless.empty() && !any_moved && saved.gaps.size() == survivors.size();
+    plan.exact = saved.slot_bits != 0 && homeless.empty() && !any_moved && saved.gaps.size() == kept_entities.size();
 
     // One that had to move before stays where it is now, so that a second restore finds it again.
     std::erase_if(homeless, [&](std::size_t position) {
-        placement.handles[position] = state.ids.handle_of(image.entities[position]);
-        const bool stays =
-            state.registry.valid(placement.handles[position]) && slots.claim(placement.handles[position]);
+        plan.handles[position] = state.ids.handle_of(world.entities[position]);
+        const bool stays = state.registry.valid(plan.handles[position]) && slots.claim(plan.handles[position]);
         if (stays) {
-            placement.ids.add(image.entities[position], placement.handles[position]);
+            plan.ids.add(world.entities[position], plan.handles[position]);
         }
         return stays;
     });
@@ -152,44 +150,44 @@ Placement place_over(const SceneState& state, const Image& image, const entt::sp
     const auto bury = [&](entt::entity handle) {
         const bool claimed = slots.claim(handle);
         if (claimed) {
-            placement.dead.push_back(handle);
+            plan.dead.push_back(handle);
         }
-        placement.exact = placement.exact && claimed;
+        plan.exact = plan.exact && claimed;
     };
     saved.free_list.for_each([&](std::size_t, Id handle) { bury(as_handle(bits_of(handle))); });
     for (const Gap& gap : saved.gaps) {
-        if (const entt::entity transient = as_handle(gap.handle); !survivors.contains(transient)) {
+        if (const entt::entity transient = as_handle(gap.handle); !kept_entities.contains(transient)) {
             bury(HandleTraits::next(transient));
-            placement.exact = false;
+            plan.exact = false;
         }
     }
 
     for (const std::size_t position : homeless) {
-        entt::entity& handle = placement.handles[position];
+        entt::entity& handle = plan.handles[position];
         handle = first_handle_of(slots.first_unused());
         if (!slots.claim(handle)) {
-            handle = placement.dead.back();
-            placement.dead.pop_back();
+            handle = plan.dead.back();
+            plan.dead.pop_back();
         }
-        placement.ids.add(image.entities[position], handle);
+        plan.ids.add(world.entities[position], handle);
     }
-    if (image.lineage) {
+    if (world.lineage) {
         // A capture also has the aliases of dead entities, which its references may name.
         for (const Alias& alias : saved.aliases) {
-            placement.ids.add(alias.id, as_handle(alias.handle));
+            plan.ids.add(alias.id, as_handle(alias.handle));
         }
     }
-    placement.first_unused_slot = slots.first_unused();
-    return placement;
+    plan.first_unused_slot = slots.first_unused();
+    return plan;
 }
 
-Placement place_beside(const SceneState& state, std::size_t count, Problems& problems) {
-    Placement placement;
+HandlePlan plan_handles_beside(const SceneState& state, std::size_t count, Problems& problems) {
+    HandlePlan plan;
     const entt::sparse_set& entities = state.registry.storage<entt::entity>();
     if (has_room(count, entities.free_list(), problems)) {
-        placement.handles = next_handles(entities, count);
+        plan.handles = next_handles(entities, count);
     }
-    return placement;
+    return plan;
 }
 
 KEEPSAKE_FLATTEN std::vector<entt::entity> next_handles(const entt::sparse_set& entities, std::size_t count) {

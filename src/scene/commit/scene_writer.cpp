@@ -29,45 +29,45 @@ void add_missing(Value& into, const Value& from) {
 
 } // namespace
 
-void write_identity(SceneState& state, const Image& image) {
-    state.name = image.name;
-    state.metadata = object_or_empty(image.metadata);
+void write_identity(SceneState& state, const SnapshotData& world) {
+    state.name = world.name;
+    state.metadata = object_or_empty(world.metadata);
     if (!state.schema.is_verbatim()) {
         // It describes the slot that the file was in.
         state.metadata.erase(slot_key);
     }
-    state.unknown_keys = image.unknown_keys;
+    state.unknown_keys = world.unknown_keys;
     state.streams.clear();
-    state.arrived.assign(image.entities.bytes(), image.entities.width());
+    state.arrived.assign(world.entities.bytes(), world.entities.width());
 }
 
-Arrival::Arrival(SceneState& state, const Image& image, const IdTable& ids, HandlesOf handles_of)
-    : state_{state}, image_{image}, ids_{ids}, handles_of_{std::move(handles_of)} {
-    for (const Table& table : image.tables) {
+SceneWriter::SceneWriter(SceneState& state, const SnapshotData& world, const IdTable& ids, HandlesOf handles_of)
+    : state_{state}, world_{world}, ids_{ids}, handles_of_{std::move(handles_of)} {
+    for (const Table& table : world.tables) {
         if (const StoredType* type = known(table)) {
             tables_[type].push_back(&table);
         }
     }
 }
 
-std::span<const Table* const> Arrival::tables_of(const StoredType& type) const {
+std::span<const Table* const> SceneWriter::tables_of(const StoredType& type) const {
     const auto found = tables_.find(&type);
     return found != tables_.end() ? found->second : std::span<const Table* const>{};
 }
 
-void Arrival::stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
-                    const Staged::Options& options, Problems& problems) {
+void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
+                        const Staged::Options& options, Problems& problems) {
     stage(type, table, std::move(handles), options, [&](Id id) { return ids_.handle_of(id); }, problems);
 }
 
-void Arrival::stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
-                    const Staged::Options& options, Staged::HandleOf handle_of, Problems& problems) {
+void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
+                        const Staged::Options& options, Staged::HandleOf handle_of, Problems& problems) {
     if (table.size() != 0) {
         staged_.emplace_back(type, table, std::move(handles), options).build(handle_of, problems);
     }
 }
 
-void Arrival::write_staged() {
+void SceneWriter::write_staged() {
     for (Staged& staged : staged_) {
         if (staged.type().description->resource != nullptr) {
             write_resource(staged);
@@ -76,7 +76,7 @@ void Arrival::write_staged() {
     write_components(true);
 }
 
-void Arrival::stage_all(Problems& problems) {
+void SceneWriter::stage_all(Problems& problems) {
     for (const StoredType& type : state_.schema.types()) {
         for (const Table* table : tables_of(type)) {
             const bool is_resource = type.table->role == Role::resource;
@@ -86,7 +86,7 @@ void Arrival::stage_all(Problems& problems) {
     }
 }
 
-void Arrival::reset_missing_resources(Mode mode) {
+void SceneWriter::reset_missing_resources(Mode mode) {
     for (const StoredType& type : state_.schema.types()) {
         const TypeDescription& description = *type.description;
         if (description.resource == nullptr || !tables_of(type).empty() ||
@@ -103,28 +103,28 @@ void Arrival::reset_missing_resources(Mode mode) {
     }
 }
 
-void Arrival::write_values(Mode mode) {
+void SceneWriter::write_values(Mode mode) {
     if (mode == Mode::merge) {
-        add_missing(state_.data, image_.data);
+        add_missing(state_.data, world_.data);
     } else {
-        state_.data = object_or_empty(image_.data);
+        state_.data = object_or_empty(world_.data);
         reset_missing_resources(mode);
     }
-    for (const Table& table : image_.tables) {
+    for (const Table& table : world_.tables) {
         if (table.type->role == Role::resource && known(table) == nullptr && !state_.data.contains(table.type->name)) {
             add_missing(state_.data, Value::Object{{table.type->name, row_value(table, 0)}});
-            state_.carried.keep_resource_type(table);
+            state_.unknown.keep_resource_type(table);
         }
     }
 }
 
-void Arrival::write_resource(Staged& staged) {
+void SceneWriter::write_resource(Staged& staged) {
     staged.write_resource(state_.registry);
-    state_.carried.keep_fields(staged.type(), staged.table(), {});
+    state_.unknown.keep_fields(staged.type(), staged.table(), {});
 }
 
-void Arrival::write_parents() {
-    const Table* parents = image_.find(Property::parent);
+void SceneWriter::write_parents() {
+    const Table* parents = world_.find(Property::parent);
     if (parents == nullptr) {
         return;
     }
@@ -138,7 +138,7 @@ void Arrival::write_parents() {
     }
 }
 
-std::vector<const Staged*> Arrival::copy_at_once() {
+std::vector<const Staged*> SceneWriter::copy_at_once() {
     std::vector<const Staged*> chosen;
     if (!state_.executor) {
         return chosen;
@@ -162,7 +162,7 @@ std::vector<const Staged*> Arrival::copy_at_once() {
     return chosen;
 }
 
-void Arrival::write_components(bool onto_old_entities) {
+void SceneWriter::write_components(bool onto_old_entities) {
     entt::registry& registry = state_.registry;
     // Until a listener has run, nothing can have got in the way of a new entity's components.
     bool undisturbed = !onto_old_entities && registry.storage<entt::entity>().on_construct().empty();
@@ -186,20 +186,20 @@ void Arrival::write_components(bool onto_old_entities) {
     }
 }
 
-void Arrival::write_carried() {
-    for (const Table& table : image_.tables) {
+void SceneWriter::write_unknown() {
+    for (const Table& table : world_.tables) {
         if (table.type->role != Role::component) {
             continue;
         }
         if (const StoredType* type = known(table); type == nullptr) {
-            state_.carried.keep_components(table, handles_of_(table.ids));
-        } else if (!table.extras.empty()) {
-            state_.carried.keep_fields(*type, table, handles_of_(table.ids));
+            state_.unknown.keep_components(table, handles_of_(table.ids));
+        } else if (!table.unknown_fields.empty()) {
+            state_.unknown.keep_fields(*type, table, handles_of_(table.ids));
         }
     }
 }
 
-bool Arrival::write_order() {
+bool SceneWriter::write_order() {
     std::vector<PoolOrder> orders;
     for (const StoredType& type : state_.schema.types()) {
         const std::span<const Table* const> tables = tables_of(type);
@@ -226,7 +226,7 @@ bool Arrival::write_order() {
     return arrange_pools(state_, orders, reseated_);
 }
 
-void Arrival::run_hooks() {
+void SceneWriter::run_hooks() {
     for (const Staged& staged : staged_) {
         if (staged.type().table->name == prefab_type) {
             respawn_unsaved(state_, staged.added());
@@ -266,29 +266,29 @@ void Arrival::run_hooks() {
     }
 }
 
-bool Arrival::write(const Plan& plan) {
+bool SceneWriter::write(const Options& options) {
     // Listeners may need a resource to be there. Those that are there wait, so that what listeners do to them is
     // undone.
     std::vector<Staged*> waiting;
-    if (plan.scene_data && plan.mode != Mode::merge) {
-        state_.carried.forget_resources();
+    if (options.scene_data && options.mode != Mode::merge) {
+        state_.unknown.forget_resources();
     }
     for (Staged& staged : staged_) {
         if (const ResourceOps* resource = staged.type().description->resource;
             resource != nullptr && resource->find(state_.registry) == nullptr) {
             write_resource(staged);
-        } else if (resource != nullptr && plan.mode != Mode::merge) {
+        } else if (resource != nullptr && options.mode != Mode::merge) {
             waiting.push_back(&staged);
         }
     }
-    write_components(plan.onto_old_entities);
-    const bool in_order = plan.mode != Mode::merge && image_.handles.slot_bits == slot_bits && write_order();
-    write_carried();
+    write_components(options.onto_old_entities);
+    const bool in_order = options.mode != Mode::merge && world_.handles.slot_bits == slot_bits && write_order();
+    write_unknown();
     for (Staged* staged : waiting) {
         write_resource(*staged);
     }
-    if (plan.scene_data) {
-        write_values(plan.mode);
+    if (options.scene_data) {
+        write_values(options.mode);
     }
     return in_order;
 }

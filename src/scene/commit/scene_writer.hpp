@@ -8,16 +8,16 @@
 
 namespace keepsake::detail {
 
-/// An image on its way into a scene: the steps that load, merge and restore share.
+/// A snapshot on its way into a scene: the steps that load, merge and restore share.
 /// The stage functions may fail and change nothing. The write functions change the scene and cannot fail.
-class Arrival {
+class SceneWriter {
 public:
     using HandlesOf = std::function<std::vector<entt::entity>(const IdColumn&)>;
 
-    /// The image must fit the schema. `ids` resolves its references, and `handles_of` the entities of its rows.
-    Arrival(SceneState& state, const Image& image, const IdTable& ids, HandlesOf handles_of);
+    /// The snapshot must fit the schema. `ids` resolves its references, and `handles_of` the entities of its rows.
+    SceneWriter(SceneState& state, const SnapshotData& world, const IdTable& ids, HandlesOf handles_of);
 
-    /// The image's tables of a type. Only a document, or a save that carried the type, can have several.
+    /// The snapshot's tables of a type. Only a document, or a save that carried the type, can have several.
     [[nodiscard]] std::span<const Table* const> tables_of(const StoredType& type) const;
 
     /// The table must outlive the arrival.
@@ -26,24 +26,24 @@ public:
     /// The same with its own way to resolve references.
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
                const Staged::Options& options, Staged::HandleOf handle_of, Problems& problems);
-    /// Every row of the image.
+    /// Every row of the snapshot.
     void stage_all(Problems& problems);
     /// A table made for this arrival.
     [[nodiscard]] const Table& keep(Table table) { return own_tables_.emplace_back(std::move(table)); }
 
     enum class Mode : std::uint8_t { replace, merge, restore };
 
-    struct Plan {
+    struct Options {
         Mode mode = Mode::replace;
         bool scene_data = true;
-        /// Some of the image's entities were there before, with components of their own.
+        /// Some of the snapshot's entities were there before, with components of their own.
         bool onto_old_entities = false;
     };
 
     void write_parents();
     /// Components, resources and scene data, into entities that are there. Returns whether pools have their saved
     /// order.
-    bool write(const Plan& plan);
+    bool write(const Options& options);
     /// Only what was staged, for a delta.
     void write_staged();
     void run_hooks();
@@ -60,11 +60,11 @@ private:
     /// Shares out the pools that only take bytes, if they are worth it, and returns what it wrote.
     std::vector<const Staged*> copy_at_once();
     void write_components(bool onto_old_entities);
-    void write_carried();
+    void write_unknown();
     bool write_order();
 
     SceneState& state_;
-    const Image& image_;
+    const SnapshotData& world_;
     const IdTable& ids_;
     HandlesOf handles_of_;
     std::map<const StoredType*, std::vector<const Table*>> tables_;
@@ -74,7 +74,7 @@ private:
 };
 
 /// The scene's name, metadata and unknown keys.
-void write_identity(SceneState& state, const Image& image);
+void write_identity(SceneState& state, const SnapshotData& world);
 
 /// Marks the stretch in which listeners and hooks run.
 class CommitScope {
