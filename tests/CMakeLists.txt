@@ -28,8 +28,8 @@ function(keepsake_add_test name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
-foreach(folder IN ITEMS base schema scene format versions schema_file delta history merge clone prefab store net
-        websocket postgres peers cli)
+foreach(folder IN ITEMS base migrate delta merge format format/schema_file schema scene clone prefab level operations
+        history store net websocket postgres peers cli)
     add_subdirectory(${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -1,7 +1,7 @@
-# What these tests share with those of ../history.
-add_library(keepsake_delta_support STATIC play.cpp ../scene/game.cpp)
+# What these tests share with those of ../history and ../operations.
+add_library(keepsake_delta_support STATIC play.cpp)
 keepsake_test_settings(keepsake_delta_support)
-target_link_libraries(keepsake_delta_support PUBLIC keepsake_test_support PRIVATE keepsake::xxhash)
+target_link_libraries(keepsake_delta_support PUBLIC keepsake_scene_support PRIVATE keepsake::xxhash)
 target_precompile_headers(keepsake_delta_support REUSE_FROM keepsake_test_support)
 
 keepsake_add_test(keepsake_delta_tests)

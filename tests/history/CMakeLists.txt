@@ -1,2 +1,2 @@
 keepsake_add_test(keepsake_history_tests)
-target_link_libraries(keepsake_history_tests PRIVATE keepsake_delta_support)
+target_link_libraries(keepsake_history_tests PRIVATE keepsake_delta_support keepsake_format_support)

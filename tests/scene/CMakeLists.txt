@@ -1,4 +1,8 @@
-find_package(rapidcheck CONFIG REQUIRED)
+# The small game that the tests of several folders play.
+add_library(keepsake_scene_support STATIC game.cpp)
+keepsake_test_settings(keepsake_scene_support)
+target_link_libraries(keepsake_scene_support PUBLIC keepsake_test_support)
+target_precompile_headers(keepsake_scene_support REUSE_FROM keepsake_test_support)
 
-keepsake_add_test(keepsake_scene_tests game.cpp)
-target_link_libraries(keepsake_scene_tests PRIVATE rapidcheck)
+keepsake_add_test(keepsake_scene_tests)
+target_link_libraries(keepsake_scene_tests PRIVATE keepsake_scene_support)

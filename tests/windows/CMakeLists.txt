@@ -19,8 +19,8 @@ keepsake_add_windows_test(store base/file_test.cpp store/slots_test.cpp store/st
     store/conformance.cpp store/game.cpp)
 keepsake_add_windows_test(deltas delta/delta_file_test.cpp history/history_test.cpp
     delta/play.cpp format/village.cpp scene/game.cpp)
-keepsake_add_windows_test(formats format/format_1_test.cpp prefab/save_game_test.cpp schema_file/file_test.cpp
-    versions/archive_test.cpp versions/plain_data_test.cpp)
+keepsake_add_windows_test(formats format/format_1_test.cpp level/save_game_test.cpp format/schema_file/file_test.cpp
+    schema/archive_test.cpp operations/plain_data_test.cpp)
 
 set_source_files_properties(macros.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(KEEPSAKE_BUILD_TOOLS)

@@ -1,4 +1,4 @@
-#include "versions/patch.hpp"
+#include "migrate/patch.hpp"
 
 #include <functional>
 #include <vector>

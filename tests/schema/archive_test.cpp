@@ -1,5 +1,5 @@
-#include "versions/patch.hpp"
-#include "versions/probes.hpp"
+#include "migrate/patch.hpp"
+#include "migrate/probes.hpp"
 
 #include <deque>
 #include <map>

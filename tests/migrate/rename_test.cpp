@@ -1,4 +1,4 @@
-#include "versions/patch.hpp"
+#include "migrate/patch.hpp"
 
 #include <array>
 #include <map>

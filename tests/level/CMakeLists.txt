@@ -1,0 +1,1 @@
+keepsake_add_test(keepsake_level_tests)

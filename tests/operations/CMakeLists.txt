@@ -1,0 +1,4 @@
+find_package(rapidcheck CONFIG REQUIRED)
+
+keepsake_add_test(keepsake_operations_tests)
+target_link_libraries(keepsake_operations_tests PRIVATE keepsake_delta_support keepsake_format_support rapidcheck)

@@ -1,1 +1,0 @@
-keepsake_add_test(keepsake_versions_tests)
