@@ -1,7 +1,11 @@
 #pragma once
 
-#include <keepsake/detail/accessor.hpp>
+#include <keepsake/archive_versions.hpp>
+#include <keepsake/containers.hpp>
+#include <keepsake/detail/ask.hpp>
+#include <keepsake/detail/fatal.hpp>
 #include <keepsake/fwd.hpp>
+#include <keepsake/guid.hpp>
 #include <keepsake/result.hpp>
 #include <keepsake/value.hpp>
 

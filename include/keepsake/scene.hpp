@@ -80,6 +80,8 @@ public:
     void use_prefabs(const Prefabs& prefabs);
     /// A new instance, as a root. ErrorCode::not_found if there is no such prefab.
     Result<Entity> spawn(std::string_view prefab);
+    /// `count` new instances, as roots. Far faster than one by one. On failure none is left.
+    Result<std::vector<Entity>> spawn_many(std::string_view prefab, std::size_t count);
     [[nodiscard]] Entity entity(entt::entity handle) const noexcept {
         return handle == entt::null ? Entity{} : Entity{this, handle};
     }

@@ -118,7 +118,7 @@ Positions differing_rows(const Table& before, const Table& after, bool values, c
         take_more();
     }
     for (const Table* side : {&before, &after}) {
-        for (const UnknownFields& unknown : side->unknown_fields) {
+        for (const UnknownRowFields& unknown : side->unknown_fields) {
             if (!same_bytes(before.unknown_fields_of(unknown.row), after.unknown_fields_of(unknown.row))) {
                 more.push_back(unknown.row);
             }

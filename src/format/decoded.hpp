@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/packed/frame.hpp"
-#include "schema/compiled_schema.hpp"
+#include "layout/catalog.hpp"
 #include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/executor.hpp>
@@ -14,7 +14,7 @@ namespace keepsake::detail {
 
 struct ReadRequest {
     /// Lets documents be read straight into rows of its types. May be null.
-    const CompiledSchema* schema = nullptr;
+    const Catalog* catalog = nullptr;
     /// Component types for which this is false are passed over. May be empty.
     std::function<bool(std::string_view)> wants = {};
     /// Else only a scene will do.

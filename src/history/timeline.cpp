@@ -206,8 +206,8 @@ Result<Snapshot> Timeline::snapshot(std::uint64_t tick) {
 }
 
 Result<RestoreReport> Timeline::seek(std::uint64_t tick) {
-    const Result<Snapshot> snapshot = snapshot(tick);
-    return snapshot ? state_->scene.restore(*snapshot) : snapshot.error();
+    const Result<Snapshot> world = snapshot(tick);
+    return world ? state_->scene.restore(*world) : world.error();
 }
 
 bool Timeline::contains(std::uint64_t tick) const noexcept {

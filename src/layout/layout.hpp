@@ -3,12 +3,16 @@
 #include "base/byte_io.hpp"
 
 #include <keepsake/archive_versions.hpp>
+#include <keepsake/detail/function_ref.hpp>
 #include <keepsake/field_options.hpp>
 #include <keepsake/migration.hpp>
 
+#include <array>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 

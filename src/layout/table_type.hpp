@@ -12,6 +12,11 @@ namespace keepsake::detail {
 /// The numbers are the packed format's.
 enum class Role : std::uint8_t { component, property, resource };
 
+/// Whether the type is one of the library's own.
+[[nodiscard]] constexpr bool is_built_in(std::string_view type) noexcept {
+    return type.starts_with("ks.");
+}
+
 /// The versions of the structs inside a type, by name. Those at version 1 are left out.
 using NestedVersions = std::map<std::string, std::uint32_t, std::less<>>;
 

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "migrate/document_state.hpp"
 #include "migrate/migrate_table.hpp"
-#include "schema/built_in.hpp"
 #include "snapshot/integrity.hpp"
 #include "snapshot/ranges.hpp"
 #include "snapshot/references.hpp"

@@ -31,7 +31,7 @@ namespace {
 
 /// Whether the unknown fields could hold a struct.
 bool has_nested_objects(const Table& table) {
-    return std::ranges::any_of(table.unknown_fields, [](const UnknownFields& unknown) {
+    return std::ranges::any_of(table.unknown_fields, [](const UnknownRowFields& unknown) {
         bool found = false;
         for_each_child(decode_value(unknown.fields), [&](const Value& field, const PathStepView&) {
             found = found || field.kind() >= Value::Kind::array;

@@ -88,7 +88,7 @@ private:
     void read(ByteView bytes, bool accepts_plain_data) {
         std::set<std::string, std::less<>> in_file;
         ReadRequest request{
-            .schema = &state_.schema, .accepts_plain_data = accepts_plain_data, .executor = state_.executor};
+            .catalog = &catalog(), .accepts_plain_data = accepts_plain_data, .executor = state_.executor};
         if (!options_.components.empty()) {
             request.wants = [&](std::string_view name) {
                 in_file.emplace(name);

@@ -90,9 +90,9 @@ void UnknownData::keep_fields(const StoredType& type, const Table& table, std::s
         unknown.watcher = {drop_fields, &type};
         ops->watch(ops->assure(registry_), unknown.watcher, true);
     }
-    for (const UnknownFields& unknown : table.unknown_fields) {
-        if (registry_.valid(handles[unknown.row])) {
-            registry_.get_or_emplace<UnknownOfEntity>(handles[unknown.row]).fields.push_back({&type, unknown.fields});
+    for (const auto& [row, fields] : table.unknown_fields) {
+        if (registry_.valid(handles[row])) {
+            registry_.get_or_emplace<UnknownOfEntity>(handles[row]).fields.push_back({&type, fields});
         }
     }
 }
@@ -235,7 +235,7 @@ void UnknownData::write_fields(const StoredType& type, Table& table,
             table.unknown_fields.push_back({row, entry->fields});
         }
     });
-    std::ranges::sort(table.unknown_fields, {}, &UnknownFields::row);
+    std::ranges::sort(table.unknown_fields, {}, &UnknownRowFields::row);
     if (!table.unknown_fields.empty()) {
         table.unknown_versions = unknown->second.versions;
     }

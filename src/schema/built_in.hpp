@@ -13,10 +13,6 @@ namespace keepsake::detail {
 
 // Components that every schema has. Their names are the library's.
 
-[[nodiscard]] constexpr bool is_built_in(std::string_view type) noexcept {
-    return type.starts_with("ks.");
-}
-
 inline constexpr std::string_view placed_type = "ks.Placed";
 inline constexpr std::string_view prefab_type = "ks.Prefab";
 /// A resource of saves only.

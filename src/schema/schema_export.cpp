@@ -1,9 +1,7 @@
-#include "schema/schema_export.hpp"
 
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "format/schema_file/model.hpp"
-#include "schema/built_in.hpp"
 #include "schema/compiled_schema.hpp"
 #include "schema/object_writer.hpp"
 #include "snapshot/row_value.hpp"
@@ -174,38 +172,6 @@ private:
     Value types_;
 };
 
-void write_text(const Value& value, std::size_t depth, std::string& out) {
-    constexpr std::size_t levels = 4; // The file, its types, one type and its fields.
-    const auto* object = value.get_if<Value::Object>();
-    const auto* array = value.get_if<Value::Array>();
-    if (array != nullptr) {
-        out += '[';
-        for (const Value& element : *array) {
-            out += &element == array->data() ? "" : ", ";
-            write_text(element, levels, out);
-        }
-        out += ']';
-        return;
-    }
-    const auto is_ordinary = [](const Value::Object::Member& member) {
-        return is_utf8(member.first) && member.first != "__type" && member.first != "__entityRef";
-    };
-    if (object == nullptr || object->empty() || !std::ranges::all_of(*object, is_ordinary)) {
-        out += to_json(value);
-        return;
-    }
-    const auto new_line = [&](std::size_t indent) { return concat("\n", std::string(2 * indent, ' ')); };
-    std::string_view lead = "{";
-    for (const auto& [key, member] : *object) {
-        out += concat(lead, depth < levels ? new_line(depth + 1) : lead == "," ? " " : "", to_json(key), ": ");
-        write_text(member, depth + 1, out);
-        lead = ",";
-    }
-    out += concat(depth < levels ? new_line(depth) : "", "}");
-}
-
-} // namespace
-
 Value export_schema(const Schema& schema) {
     const Catalog& catalog = CompiledSchema::of(schema).catalog();
     Value content;
@@ -222,10 +188,10 @@ Value export_schema(const Schema& schema) {
     return content;
 }
 
-std::string schema_text(const Value& content) {
-    std::string text;
-    write_text(content, 0, text);
-    return text + "\n";
-}
+} // namespace
 
 } // namespace keepsake::detail
+
+keepsake::Result<keepsake::SchemaFile> keepsake::SchemaFile::of(const Schema& schema) {
+    return detail::SchemaModel::file_of(detail::export_schema(schema));
+}

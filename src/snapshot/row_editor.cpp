@@ -74,7 +74,7 @@ void RowEditor::edit(Table& table) {
         table.borrowed = {};
     }
     if ((interest_ & has_values) != 0) {
-        for (UnknownFields& unknown : table.unknown_fields) {
+        for (UnknownRowFields& unknown : table.unknown_fields) {
             row_ = unknown.row;
             Value fields = decode_value(unknown.fields);
             visit(fields);

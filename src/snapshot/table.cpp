@@ -6,7 +6,7 @@
 namespace keepsake::detail {
 
 ByteView Table::unknown_fields_of(std::size_t index) const noexcept {
-    const auto found = std::ranges::lower_bound(unknown_fields, index, {}, &UnknownFields::row);
+    const auto found = std::ranges::lower_bound(unknown_fields, index, {}, &UnknownRowFields::row);
     return found != unknown_fields.end() && found->row == index ? ByteView{found->fields} : ByteView{};
 }
 
@@ -17,7 +17,7 @@ std::size_t Table::search_page(std::size_t index) const noexcept {
 std::size_t Table::memory() const noexcept {
     std::size_t total = sizeof(Table) + ids.bytes().size() + owned.capacity() + ends.capacity() * sizeof(std::size_t) +
                         gaps.size() * sizeof(Gap);
-    for (const UnknownFields& unknown : unknown_fields) {
+    for (const UnknownRowFields& unknown : unknown_fields) {
         total += sizeof unknown + unknown.fields.size();
     }
     return total;

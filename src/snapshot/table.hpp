@@ -20,7 +20,7 @@ struct Gap {
 };
 
 /// The fields of a row that its layout has no place for.
-struct UnknownFields {
+struct UnknownRowFields {
     std::size_t row = 0;
     /// An encoded object.
     Bytes fields;
@@ -50,7 +50,7 @@ struct Table {
 
     std::vector<Gap> gaps;
     /// By row.
-    std::vector<UnknownFields> unknown_fields;
+    std::vector<UnknownRowFields> unknown_fields;
     NestedVersions unknown_versions;
 
     /// Where each row begins in the document that it came from, if it did.

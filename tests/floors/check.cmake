@@ -1,24 +1,31 @@
 # cmake -DROOT=<source tree> -P check.cmake: fails on an include that does not point down the floors of
-# docs/architecture.md.
+# docs/architecture.md, also by way of other headers, and on EnTT's internals outside the adapter.
 cmake_minimum_required(VERSION 3.25)
 
-# The folders of src/ whose headers each may include, beside its own.
-set(under_base "")
-set(under_schema base)
-set(under_snapshot ${under_schema} schema)
-set(under_format ${under_snapshot} snapshot)
-set(under_scene ${under_format} format)
+# Each of these folders of src/ may include those before it.
+set(without_entt base layout snapshot migrate delta merge format)
+set(core "")
+foreach(folder IN LISTS without_entt ITEMS schema scene)
+    set(under_${folder} ${core})
+    list(APPEND core ${folder})
+endforeach()
+set(under_clone ${core})
+set(under_prefab ${core} clone)
+set(under_level ${core})
+set(under_operations ${core} clone prefab level)
 foreach(folder IN ITEMS history store net)
-    set(under_${folder} ${under_scene} scene)
+    set(under_${folder} ${under_operations} operations)
 endforeach()
 set(under_seal ${under_store} store)
 set(under_postgres ${under_store} store)
 set(under_websocket ${under_net} net)
 set(under_inspector "")
-set(internal base schema snapshot format scene history store net seal postgres websocket inspector)
+set(internal ${under_store} history store net seal postgres websocket inspector)
 
-# Public headers that belong to the scene floor or above. The floors below it know nothing of scenes.
+# Public headers that belong to the scene or above. The floors below it know nothing of scenes.
 set(scene_headers "scene|entity|query|history|timeline|tracker|slots|storage|replication|prefabs|keepsake")
+# What differs between EnTT's versions, or is not meant for its users.
+set(entt_internals "[.>](free_list|generate|bump|start_from|current|info)\\(|entt::(entt_traits|reactive)|ENTT_VERSION")
 
 file(GLOB_RECURSE files RELATIVE "${ROOT}"
     "${ROOT}/src/*pp" "${ROOT}/include/*pp" "${ROOT}/tools/*pp" "${ROOT}/examples/*pp" "${ROOT}/bench/*pp")
@@ -27,20 +34,51 @@ if(NOT files)
 endif()
 
 foreach(file IN LISTS files)
+    file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include")
+    list(TRANSFORM lines REPLACE "^[^\"<]*[\"<]([^\">]*).*" "\\1" OUTPUT_VARIABLE "includes_${file}")
+endforeach()
+
+# Sets `out_var` to all that a file includes, itself or through the library's headers.
+function(reached_from file out_var)
+    set(reached "")
+    set(waiting ${includes_${file}})
+    while(waiting)
+        list(POP_FRONT waiting header)
+        if(NOT header IN_LIST reached)
+            list(APPEND reached "${header}")
+            list(APPEND waiting ${includes_src/${header}} ${includes_include/${header}})
+        endif()
+    endwhile()
+    set(${out_var} "${reached}" PARENT_SCOPE)
+endfunction()
+
+foreach(file IN LISTS files)
     set(own "")
     if(file MATCHES "^src/([^/]+)/")
         set(own "${CMAKE_MATCH_1}")
     endif()
-    file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include")
-    foreach(line IN LISTS lines)
-        string(REGEX REPLACE "^[^\"<]*[\"<]([^\">]*).*" "\\1" header "${line}")
+    foreach(header IN LISTS includes_${file})
         string(REGEX MATCH "^[^/]*" folder "${header}")
         # A program may reach its own folders that way, but nothing may get round the floors.
         if((header MATCHES "\\.\\./" AND (file MATCHES "^(src|include)/" OR header MATCHES "/src/"))
            OR (folder IN_LIST internal AND NOT folder STREQUAL own AND NOT folder IN_LIST under_${own})
-           OR (own IN_LIST under_scene AND header MATCHES "^keepsake/(${scene_headers})\\.hpp$")
+           OR (own STREQUAL "schema" AND header MATCHES "^keepsake/(${scene_headers})\\.hpp$")
            OR (file MATCHES "^include/" AND (header MATCHES "^entt/entt" OR NOT header MATCHES "^(keepsake/|entt/|[a-z_]+$)")))
             message(SEND_ERROR "${file} must not include ${header}")
         endif()
     endforeach()
+
+    if(own IN_LIST without_entt)
+        reached_from("${file}" reached)
+        foreach(header IN LISTS reached)
+            if(header MATCHES "^keepsake/(${scene_headers})\\.hpp$" OR header MATCHES "^entt/")
+                message(SEND_ERROR "${file} must not include ${header}, even through another header")
+            endif()
+        endforeach()
+    elseif(own MATCHES "^(scene|clone|prefab|level|operations|history|net)$" AND NOT file MATCHES "/entt_adapter\\.")
+        file(STRINGS "${ROOT}/${file}" lines REGEX "${entt_internals}")
+        if(lines)
+            message(SEND_ERROR "${file} must not include EnTT's internals; scene/entt_adapter.hpp has them: ${lines}")
+        endif()
+    endif()
 endforeach()

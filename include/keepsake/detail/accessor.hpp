@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keepsake/detail/ask.hpp>
 #include <keepsake/detail/binding.hpp>
 #include <keepsake/detail/function_ref.hpp>
 #include <keepsake/result.hpp>
@@ -28,21 +29,6 @@ public:
     /// Whether move() goes through a setter, and leaves `from` as it was.
     [[nodiscard]] virtual bool copies_through_setter() const = 0;
 };
-
-/// Calls the game's function, which may say no with false or a failed Result.
-template <class F, class... Args>
-Result<void> ask(const F& function, Args&&... args) {
-    using Answer = std::invoke_result_t<const F&, Args...>;
-    if constexpr (std::is_same_v<Answer, bool>) {
-        return std::invoke(function, std::forward<Args>(args)...) ? Result<void>{} : reject("the value was refused");
-    } else if constexpr (std::is_convertible_v<Answer, Result<void>>) {
-        return std::invoke(function, std::forward<Args>(args)...);
-    } else {
-        static_assert(!is_a<Answer, Result>, "Return Result<void>, bool or nothing");
-        std::invoke(function, std::forward<Args>(args)...);
-        return {};
-    }
-}
 
 /// Its address also tells one member from another.
 template <class Owner, auto Member>

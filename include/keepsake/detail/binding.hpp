@@ -3,6 +3,7 @@
 #include <keepsake/archive_versions.hpp>
 #include <keepsake/containers.hpp>
 #include <keepsake/detail/function_ref.hpp>
+#include <keepsake/detail/is_a.hpp>
 #include <keepsake/guid.hpp>
 #include <keepsake/value.hpp>
 
@@ -106,11 +107,6 @@ template <class T>
 const T& as(const void* object) {
     return *static_cast<const T*>(object);
 }
-
-template <class T, template <class...> class Template>
-inline constexpr bool is_a = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool is_a<Template<Args...>, Template> = true;
 
 template <class T>
 inline constexpr bool is_std_array = false;

@@ -95,6 +95,7 @@ struct PoolFunctions {
     static bool has_construct_listeners(entt::sparse_set& pool) {
         return !static_cast<Pool&>(pool).on_construct().empty();
     }
+    static bool has_destroy_listeners(entt::sparse_set& pool) { return !static_cast<Pool&>(pool).on_destroy().empty(); }
     static bool is_owned(const entt::registry& registry) { return registry.owned<T>(); }
     static void watch(entt::sparse_set& pool, const RemovalWatcher& watcher, bool on) {
         auto sink = static_cast<Pool&>(pool).on_destroy();
@@ -132,11 +133,13 @@ constexpr PoolOps make_pool_ops() {
 template <class T>
 inline constexpr PoolOps pool_ops = make_pool_ops<T>();
 
-/// What cloning needs of a pool. Unlike PoolOps it suits any type that EnTT can store.
+/// What cloning and clearing need of a pool. Unlike PoolOps it suits any type that EnTT can store.
 struct PoolCloneOps {
     Assign assign = nullptr;
     bool is_copyable = false;
     entt::sparse_set& (*assure)(entt::registry& registry, entt::id_type name) = nullptr;
+    /// Null for a storage that does not tell.
+    bool (*has_destroy_listeners)(entt::sparse_set& pool) = nullptr;
 };
 
 template <class T>
@@ -148,6 +151,9 @@ constexpr PoolCloneOps make_pool_clone_ops() {
         ops.assign = assign_copy<T>;
     }
     ops.assure = PoolFunctions<T>::assure_named;
+    if constexpr (std::is_same_v<entt::storage_for_t<T>, entt::sigh_mixin<entt::storage<T>>>) {
+        ops.has_destroy_listeners = PoolFunctions<T>::has_destroy_listeners;
+    }
     return ops;
 }
 

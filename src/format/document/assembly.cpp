@@ -98,11 +98,12 @@ Assembly::Pile& Assembly::pile(std::string_view type, std::optional<std::uint32_
         first_piles_.push_back(&pile);
     }
 
-    const StoredType* described = request_.schema != nullptr ? request_.schema->find(Role::component, type) : nullptr;
+    const TableTypePtr described =
+        request_.catalog != nullptr ? Catalog::find(request_.catalog->components, type) : nullptr;
     pile.may_be_hierarchy = type == hierarchy_type;
     pile.wanted = !request_.wants || request_.wants(type);
-    if (described != nullptr && described->table->version == version.value_or(1)) {
-        pile.typed.emplace(described->table);
+    if (described && described->name == type && described->version == version.value_or(1)) {
+        pile.typed.emplace(described);
     }
     return pile;
 }

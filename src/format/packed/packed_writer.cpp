@@ -78,7 +78,7 @@ Section table_section(const Table& table) {
             if (!table.unknown_fields.empty()) {
                 write_nested_versions(table.unknown_versions, out);
             }
-            for (const UnknownFields& unknown : table.unknown_fields) {
+            for (const UnknownRowFields& unknown : table.unknown_fields) {
                 out.put_varint(unknown.row);
                 out.put_bytes(unknown.fields);
             }

@@ -39,6 +39,7 @@ struct SchemaModel {
     /// Those of each struct's dropped keys that are unsaved fields rather than retired ones.
     std::map<const Layout*, std::vector<std::string>> unsaved;
 
+    static Result<SchemaFile> file_of(Value content);
     [[nodiscard]] static const SchemaModel& of(const SchemaFile& file) noexcept { return *file.model_; }
 };
 

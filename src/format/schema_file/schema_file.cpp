@@ -1,17 +1,50 @@
 #include "base/file.hpp"
 #include "base/source_name.hpp"
 #include "base/text.hpp"
+#include "base/value_tools.hpp"
 #include "format/decode.hpp"
 #include "format/detect.hpp"
 #include "format/schema_file/read.hpp"
-#include "schema/schema_export.hpp"
 
 #include <keepsake/schema_file.hpp>
+
+#include <algorithm>
 
 namespace keepsake {
 namespace {
 
 using namespace detail;
+
+/// JSON with one line for each field and enum value, so that a change to one is a change to one line.
+void write_text(const Value& value, std::size_t depth, std::string& out) {
+    constexpr std::size_t levels = 4; // The file, its types, one type and its fields.
+    const auto* object = value.get_if<Value::Object>();
+    const auto* array = value.get_if<Value::Array>();
+    if (array != nullptr) {
+        out += '[';
+        for (const Value& element : *array) {
+            out += &element == array->data() ? "" : ", ";
+            write_text(element, levels, out);
+        }
+        out += ']';
+        return;
+    }
+    const auto is_ordinary = [](const Value::Object::Member& member) {
+        return is_utf8(member.first) && member.first != "__type" && member.first != "__entityRef";
+    };
+    if (object == nullptr || object->empty() || !std::ranges::all_of(*object, is_ordinary)) {
+        out += to_json(value);
+        return;
+    }
+    const auto new_line = [&](std::size_t indent) { return concat("\n", std::string(2 * indent, ' ')); };
+    std::string_view lead = "{";
+    for (const auto& [key, member] : *object) {
+        out += concat(lead, depth < levels ? new_line(depth + 1) : lead == "," ? " " : "", to_json(key), ": ");
+        write_text(member, depth + 1, out);
+        lead = ",";
+    }
+    out += concat(depth < levels ? new_line(depth) : "", "}");
+}
 
 /// `decoded` has the locator, if the content came from text.
 Result<std::shared_ptr<const SchemaModel>> build(Value content, const Decoded& decoded, Problems& problems) {
@@ -34,9 +67,9 @@ Result<std::shared_ptr<const SchemaModel>> build(Value content, const Decoded& d
 
 } // namespace
 
-Result<SchemaFile> SchemaFile::of(const Schema& schema) {
+Result<SchemaFile> SchemaModel::file_of(Value content) {
     Problems problems{{}};
-    const auto model = build(export_schema(schema), {}, problems);
+    const auto model = build(std::move(content), {}, problems);
     return model ? Result<SchemaFile>{SchemaFile{*model}} : model.error();
 }
 
@@ -66,7 +99,9 @@ Result<SchemaFile> SchemaFile::open_file(const std::filesystem::path& path, cons
 }
 
 std::string SchemaFile::to_json() const {
-    return schema_text(content());
+    std::string text;
+    write_text(content(), 0, text);
+    return text + "\n";
 }
 
 Result<void> SchemaFile::save_file(const std::filesystem::path& path) const {
