@@ -125,7 +125,13 @@ std::string describe(const Value& value) {
     });
 }
 
+std::size_t& null_mismatches() noexcept {
+    thread_local std::size_t count = 0;
+    return count;
+}
+
 Error mismatch(std::string_view what, const Value& found) {
+    null_mismatches() += found.is_null() ? 1U : 0U;
     return {ErrorCode::type_mismatch, concat("expected ", what, ", found ", describe(found))};
 }
 

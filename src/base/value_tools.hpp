@@ -30,6 +30,10 @@ inline constexpr std::int8_t timestamp_extension = -1;
 /// `expected <what>, found <value>`.
 [[nodiscard]] Error mismatch(std::string_view what, const Value& found);
 
+/// Counts this thread's mismatches that found a null. So a caller learns whether the game's code has taken a field that
+/// is absent for a number or a text.
+[[nodiscard]] std::size_t& null_mismatches() noexcept;
+
 /// A key of a map, or an element of a set, that comes twice; else null. Containers are not compared: JavaScript
 /// tells equal-looking ones apart, and so may a game's comparator.
 [[nodiscard]] const Value* repeated_key(const Value& map_or_set);

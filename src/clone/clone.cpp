@@ -1,7 +1,8 @@
+#include "clone/clone.hpp"
+
 #include "base/guid_tools.hpp"
 #include "base/text.hpp"
 #include "clone/clone_components.hpp"
-#include "scene/commit/entity_swap.hpp"
 
 #include <keepsake/entity.hpp>
 
@@ -22,27 +23,31 @@ void take_back(entt::registry& registry, std::span<const entt::entity> handles) 
 }
 
 /// Empty if no source has one.
-std::vector<Guid> new_guids(const entt::registry& registry, const EntityList& sources, std::size_t rounds) {
+std::vector<Guid> new_guids(const entt::registry& registry, const EntityList& sources, std::size_t rounds, bool keeps) {
     std::vector<Guid> guids;
     GuidSource random;
     for (std::size_t source = 0; source < sources.size(); ++source) {
         if (const auto* guid = registry.try_get<Guid>(sources[source]); guid != nullptr && *guid) {
             guids.resize(rounds * sources.size());
             for (std::size_t copy = source; copy < guids.size(); copy += sources.size()) {
-                guids[copy] = random.next();
+                guids[copy] = keeps ? *guid : random.next();
             }
         }
     }
     return guids;
 }
 
-void commit(const ClonePairs& pairs, entt::entity parent, ComponentCloner& components, const Problems& problems) {
-    entt::registry& registry = pairs.to.registry;
+void commit(const ClonePairs& pairs, entt::entity parent, ComponentCloner& components, const CloneExtras& extras,
+            const Problems& problems) {
+    entt::registry& registry = pairs.to.registry();
     create_entities(registry, pairs.targets);
     Hierarchy hierarchy{registry};
-    hierarchy.copy_links(Hierarchy{pairs.from.registry}, pairs.sources, pairs.targets);
+    hierarchy.copy_links(pairs.from.registry(), pairs.sources, pairs.targets);
     for (std::size_t top = 0; parent != entt::null && top < pairs.targets.size(); top += pairs.sources.size()) {
         hierarchy.attach(pairs.targets[top], parent);
+    }
+    if (extras.on_created) {
+        extras.on_created(pairs.targets);
     }
     for (std::size_t copy = 0; copy < pairs.guids.size(); ++copy) {
         if (pairs.guids[copy] && registry.valid(pairs.targets[copy])) {
@@ -73,48 +78,53 @@ Result<void> conclude(const SceneState& from, const Problems& problems, std::vec
 }
 
 } // namespace
-} // namespace detail
 
-Result<std::vector<Entity>> Entity::clone_many(std::size_t count, const CloneOptions& options) const {
-    const detail::EntityList sources{detail::Hierarchy{live_registry()}.subtree(handle_)};
-    const detail::SceneState& from = *scene().state_;
-    Scene& into = options.into != nullptr ? *options.into : scene();
-    const Entity above = options.parent.value_or(&into == &scene() ? parent() : Entity{});
-    detail::require(above == Entity{} || (above && &above.scene() == &into),
-                    "the parent was destroyed, or is in another scene");
+Result<std::vector<Entity>> clone_tree(Entity top, std::size_t count, const CloneOptions& options,
+                                       const CloneExtras& extras) {
+    require(static_cast<bool>(top), "the entity is null or was destroyed");
+    const EntityList sources{Hierarchy{top.scene().registry()}.subtree(top.handle())};
+    const SceneState& from = SceneState::of(top.scene());
+    Scene& into = options.into != nullptr ? *options.into : top.scene();
+    const Entity above = options.parent.value_or(&into == &top.scene() ? top.parent() : Entity{});
+    require(above == Entity{} || (above && &above.scene() == &into),
+            "the parent was destroyed, or is in another scene");
     if (options.skip_uncopyable && options.warnings == nullptr) {
         return Error{ErrorCode::invalid_argument, "skip_uncopyable needs a place for its warnings"};
     }
-    if (count > (detail::slot_count - into.entity_count()) / sources.size()) {
+    if (count > (slot_count - into.entity_count()) / sources.size()) {
         return Error{ErrorCode::limit_exceeded,
-                     detail::concat(count, " copies of ", sources.size(), " entities do not fit into the ",
-                                    detail::slot_count, " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")};
+                     concat(count, " copies of ", sources.size(), " entities do not fit into the ", slot_count,
+                            " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")};
     }
 
-    const std::vector<entt::entity> targets =
-        detail::next_handles(into.registry().storage<entt::entity>(), count * sources.size());
-    const std::vector<Guid> guids = detail::new_guids(from.registry, sources, count);
-    const detail::ClonePairs pairs{from, *into.state_, sources, targets, guids};
-    detail::Problems problems{{.strict = options.strict}};
-    detail::ComponentCloner components{
-        pairs, {.skip_uncopyable = options.skip_uncopyable, .targets_are_new = true}, problems};
-    components.stage([](const detail::SourcePool&, std::size_t) { return true; });
+    const std::vector<entt::entity> targets = EntityPool{into.registry()}.next_handles(count * sources.size());
+    const std::vector<Guid> guids = new_guids(from.registry(), sources, count, extras.keeps_guids);
+    const ClonePairs pairs{from, SceneState::of(into), sources, targets, guids};
+    Problems problems{{.strict = options.strict}};
+    ComponentCloner components{pairs, {.skip_uncopyable = options.skip_uncopyable, .targets_are_new = true}, problems};
+    components.stage([](const SourcePool&, std::size_t) { return true; });
     components.stage_unknown();
     if (!problems.failed()) {
         // Unlike a load, a clone may be made by a listener or hook.
         const bool was_committing = std::exchange(pairs.to.committing, true);
-        detail::commit(pairs, above.handle(), components, problems);
+        commit(pairs, above.handle(), components, extras, problems);
         pairs.to.committing = was_committing;
     }
-    if (const Result<void> outcome = detail::conclude(from, problems, options.warnings); !outcome) {
+    if (const Result<void> outcome = conclude(from, problems, options.warnings); !outcome) {
         return outcome.error();
     }
     std::vector<Entity> copies;
     copies.reserve(count);
-    for (std::size_t top = 0; top < targets.size(); top += sources.size()) {
-        copies.push_back(into.entity(targets[top]));
+    for (std::size_t first = 0; first < targets.size(); first += sources.size()) {
+        copies.push_back(into.entity(targets[first]));
     }
     return copies;
+}
+
+} // namespace detail
+
+Result<std::vector<Entity>> Entity::clone_many(std::size_t count, const CloneOptions& options) const {
+    return detail::clone_tree(*this, count, options, {});
 }
 
 Result<std::vector<Entity>> Entity::clone_many(std::size_t count) const {

@@ -1,7 +1,6 @@
 #include "clone/clone_components.hpp"
 
 #include "base/text.hpp"
-#include "scene/commit/staging.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -14,7 +13,7 @@ namespace {
 bool is_bookkeeping(entt::id_type name, const entt::sparse_set& pool) {
     return name == entt::type_hash<HierarchyNode>::value() || name == entt::type_hash<Guid>::value() ||
            name == entt::type_hash<GuidText>::value() || name == entt::type_hash<Replicated>::value() ||
-           UnknownData::is_own(pool) || pool.info() == entt::type_id<entt::reactive>();
+           UnknownData::is_own(pool) || is_observer(pool);
 }
 
 Error move_only() {
@@ -25,7 +24,7 @@ Error move_only() {
 } // namespace
 
 std::string_view ComponentCloner::Column::type_name() const noexcept {
-    return source.type != nullptr ? std::string_view{source.type->name} : source.pool->info().name();
+    return source.type != nullptr ? std::string_view{source.type->name} : type_of(*source.pool).name();
 }
 
 void* ComponentCloner::Column::value(std::size_t index) const noexcept {
@@ -46,7 +45,7 @@ void ComponentCloner::report(Error error, Path path) {
 }
 
 void ComponentCloner::stage(Wanted wanted) {
-    for (const auto [name, pool] : std::as_const(pairs_.from.registry).storage()) {
+    for (const auto [name, pool] : pairs_.from.registry().storage()) {
         if (!pool.empty() && !is_bookkeeping(name, pool)) {
             add_column(name, pool, wanted);
         }
@@ -67,8 +66,8 @@ void ComponentCloner::stage(Wanted wanted) {
 }
 
 void ComponentCloner::add_column(entt::id_type name, const entt::sparse_set& pool, Wanted wanted) {
-    const ClonedType* there = pairs_.to.schema.clone_plans().find(pool.info().hash());
-    const ClonedType* here = pairs_.from.schema.clone_plans().find(pool.info().hash());
+    const ClonedType* there = pairs_.to.schema.clone_plans().find(type_of(pool).hash());
+    const ClonedType* here = pairs_.from.schema.clone_plans().find(type_of(pool).hash());
     const ClonedType* known = there != nullptr && (there->plan != nullptr || here == nullptr) ? there : here;
     Column column;
     column.source = {name, &pool, known != nullptr ? known->description : nullptr};
@@ -85,15 +84,15 @@ void ComponentCloner::add_column(entt::id_type name, const entt::sparse_set& poo
 
     map_.set_subject(column.rows.front(), column.type_name());
     if (name == entt::type_hash<Transient>::value()) {
-        pairs_.to.registry.storage<Transient>();
+        pairs_.to.registry().storage<Transient>();
     }
-    column.pool = pairs_.to.registry.storage(name);
+    column.pool = pairs_.to.registry().storage(name);
     if (column.pool == nullptr && there == nullptr) {
         return report({ErrorCode::unknown_type, "the other scene has neither this pool nor this type in its schema"});
     }
-    if (column.pool != nullptr && column.pool->info() != pool.info()) {
+    if (column.pool != nullptr && type_of(*column.pool) != type_of(pool)) {
         return report({ErrorCode::type_mismatch,
-                       concat("the other scene's pool of this name holds ", column.pool->info().name())});
+                       concat("the other scene's pool of this name holds ", type_of(*column.pool).name())});
     }
     if (known != nullptr && column.plan == nullptr && !known->description->pool_cloning->is_copyable) {
         return report(move_only());
@@ -205,7 +204,7 @@ void ComponentCloner::stage_unknown() {
 }
 
 void ComponentCloner::write() {
-    entt::registry& registry = pairs_.to.registry;
+    entt::registry& registry = pairs_.to.registry();
     // As in a load, pools with listeners go first, so that copied values win over what the listeners add. Nobody can
     // tell whether a pool that is not described has any.
     enum class Turn : std::uint8_t { heard, owned, undescribed, quiet };
@@ -244,7 +243,7 @@ void ComponentCloner::write() {
 }
 
 void ComponentCloner::write_described(const Column& column, bool undisturbed) {
-    const entt::registry& registry = pairs_.to.registry;
+    const entt::registry& registry = pairs_.to.registry();
     const TypeDescription& type = *column.source.type;
     const PoolOps& ops = *type.pool;
     entt::sparse_set& pool = *column.pool;
@@ -293,7 +292,7 @@ void ComponentCloner::write_undescribed(Column& column) {
             pool.erase(target);
         }
         // Listeners may have destroyed either.
-        if (pairs_.to.registry.valid(target) && from.contains(source) && !pool.contains(target)) {
+        if (pairs_.to.registry().valid(target) && from.contains(source) && !pool.contains(target)) {
             if (pool.push(target, from.value(source)) == pool.end()) {
                 map_.set_subject(row, column.type_name());
                 return report(move_only());

@@ -69,25 +69,17 @@ void add_tail(std::size_t left, std::size_t right, Positions& found) {
     }
 }
 
-void catch_up(IdColumn& base, const IdColumn& now, const Positions& positions) {
-    base.resize(now.size());
-    for (const std::size_t position : positions) {
-        if (position < now.size()) {
-            base.set(position, now[position]);
-        }
-    }
-}
-
 } // namespace
 
 Positions differing_ids(const IdColumn& before, const IdColumn& after) {
     Positions found;
     const std::size_t count = std::min(before.size(), after.size());
     found.reserve(count / 256);
-    if (before.width() == after.width()) {
+    const bool by_bytes = before.is_stored_like(after);
+    if (by_bytes) {
         add_differing_items(before.bytes(), after.bytes(), before.width(), 0, found);
     }
-    for (std::size_t position = 0; before.width() != after.width() && position < count; ++position) {
+    for (std::size_t position = 0; !by_bytes && position < count; ++position) {
         if (before[position] != after[position]) {
             found.push_back(position);
         }
@@ -156,7 +148,7 @@ void catch_up(SnapshotData& base, SnapshotData& now, const Comparison& compariso
         }
         Table& kept = base.tables[static_cast<std::size_t>(pair.before[0] - base.tables.data())];
         Table& fresh = now.tables[static_cast<std::size_t>(pair.after[0] - now.tables.data())];
-        catch_up(kept.ids, fresh.ids, pair.positions);
+        kept.ids.catch_up(fresh.ids, pair.positions);
         std::swap(kept.ids, fresh.ids);
         if (fresh.pages.empty()) {
             continue;
@@ -172,7 +164,7 @@ void catch_up(SnapshotData& base, SnapshotData& now, const Comparison& compariso
         fresh.pages.clear();
         fresh.page_ends.clear();
     }
-    catch_up(base.entities, now.entities, comparison.entities);
+    base.entities.catch_up(now.entities, comparison.entities);
     std::swap(base.entities, now.entities);
     std::ranges::for_each(now.tables, &Table::own);
     std::swap(base, now);

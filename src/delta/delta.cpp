@@ -194,8 +194,8 @@ Delta Delta::without_old_values() const {
 Result<Delta> diff(const Snapshot& before, const Snapshot& after, const DiffOptions& options) {
     std::optional<SnapshotData> old_copy;
     std::optional<SnapshotData> new_copy;
-    const SnapshotData& old_world = made_comparable(SnapshotAccess::content(before), old_copy);
-    const SnapshotData* new_world = &made_comparable(SnapshotAccess::content(after), new_copy);
+    const SnapshotData& old_world = made_comparable(SnapshotAccess::content(before, old_copy), old_copy);
+    const SnapshotData* new_world = &made_comparable(SnapshotAccess::content(after, new_copy), new_copy);
     if (old_world.is_plain_data != new_world->is_plain_data) {
         return Error{ErrorCode::wrong_kind, "a scene cannot be compared with plain data"};
     }

@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
+#include <numeric>
 #include <set>
 
 namespace keepsake::detail {
@@ -383,18 +385,20 @@ void diff_values(Section section, const Value& before, const Value& after, const
 
 std::vector<Link> links_of(const TablePair& parents, const DeltaData& delta, const DiffRequest& request) {
     // ESEngine unparents an entity whose update does not name its parent.
-    std::set<Id> updated;
+    IdColumn updated;
     for (const RowChanges& changes : delta.rows) {
         if (changes.type().role == Role::property) {
-            changes.after.ids.for_each([&](std::size_t, Id id) { updated.insert(id); });
+            changes.after.ids.for_each([&](std::size_t, Id id) { updated.push_back(id); });
         }
     }
     if (parents.aligned && parents.positions.empty() && updated.empty()) {
         return {};
     }
     const auto only = [](const std::vector<const Table*>& tables) { return tables.empty() ? nullptr : tables.front(); };
+    const ChangedFamilies families = changed_families(only(parents.before), only(parents.after), updated);
+    const IdIndex is_updated{updated};
     std::vector<Link> links =
-        diff_links(only(parents.before), only(parents.after), [&](Id id) { return updated.contains(id); });
+        diff_links(&families.before, &families.after, [&](Id id) { return is_updated.contains(id); });
     const IdIndex added{delta.added};
     const IdIndex removed{delta.removed};
     std::erase_if(links, [&](const Link& link) {
@@ -405,6 +409,29 @@ std::vector<Link> links_of(const TablePair& parents, const DeltaData& delta, con
         link.before = request.keep_old_values ? link.before : Seat{};
     }
     return links;
+}
+
+/// The rows of a short table that may have changed, spelled out in `storage`.
+TablePair spelled_out(const TablePair& pair, const SnapshotData& before, const SnapshotData& after,
+                      const ReferenceFinder& comers_and_goers, std::list<Table>& storage) {
+    Positions suspects;
+    if (pair.aligned) {
+        std::ranges::set_union(pair.positions, comers_and_goers.in(*pair.after.front()), std::back_inserter(suspects));
+    }
+    TablePair full;
+    for (const auto& [world, side] : {std::pair{&before, &TablePair::before}, std::pair{&after, &TablePair::after}}) {
+        for (const Table* table : pair.*side) {
+            Positions rows(suspects.begin(), std::ranges::lower_bound(suspects, table->size()));
+            if (!pair.aligned) {
+                rows.resize(table->size());
+                std::iota(rows.begin(), rows.end(), std::size_t{0});
+            }
+            (full.*side)
+                .push_back(world->is_short(*table) ? &storage.emplace_back(world->shorthand->spelled_out(*table, rows))
+                                                   : table);
+        }
+    }
+    return full;
 }
 
 } // namespace
@@ -429,8 +456,14 @@ DeltaData make_delta(const SnapshotData& before, const SnapshotData& after, cons
     const TablePair* parents = nullptr;
     RowChangesBuilder rows;
     for (const TablePair& pair : comparison.pairs) {
-        if ((pair.before.empty() ? pair.after : pair.before).front()->type == property_type(Property::parent)) {
+        const Table& any = *(pair.before.empty() ? pair.after : pair.before).front();
+        if (any.type == property_type(Property::parent)) {
             parents = &pair;
+        } else if (!request.keeps_short_rows && (before.is_short(any) || after.is_short(any))) {
+            std::list<Table> storage;
+            PairDiffer{spelled_out(pair, before, after, comers_and_goers, storage), request, removed, comers_and_goers,
+                       rows}
+                .run();
         } else if (!pair.aligned || !pair.positions.empty() || !comers_and_goers.empty()) {
             PairDiffer{pair, request, removed, comers_and_goers, rows}.run();
         }

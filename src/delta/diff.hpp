@@ -10,6 +10,8 @@ struct DiffRequest {
     bool structure_only = false;
     /// Leaves the unchanged fields out of updates. Such a delta must stay in memory, with its references as they are.
     bool sparse = false;
+    /// For a delta that only the scene of both snapshots will see.
+    bool keeps_short_rows = false;
 };
 
 /// Entities match by id. The stream, the names and dangling references are left to the caller.

@@ -1,5 +1,6 @@
 #include "delta/links.hpp"
 
+#include "base/differences.hpp"
 #include "snapshot/id_index.hpp"
 
 #include <algorithm>
@@ -51,7 +52,97 @@ std::vector<bool> longest_rise(std::span<const std::size_t> numbers) {
     return chosen;
 }
 
+/// Walks a `parent` table, and copies the families that it is told to.
+class FamilyWalk {
+public:
+    explicit FamilyWalk(const Table* table) {
+        if (table != nullptr) {
+            parents_.borrow(table->rows(), sizeof(Id));
+            children_ = &table->ids;
+        }
+    }
+
+    [[nodiscard]] bool is_sorted() const noexcept {
+        Id last{};
+        bool sorted = true;
+        parents_.for_each([&](std::size_t, Id parent) { sorted = std::exchange(last, parent) <= parent && sorted; });
+        return sorted;
+    }
+    [[nodiscard]] std::size_t left() const noexcept { return parents_.size() - row_; }
+    /// `no_id` past the end.
+    [[nodiscard]] Id parent(std::size_t ahead = 0) const noexcept {
+        return ahead < left() ? parents_[row_ + ahead] : no_id;
+    }
+
+    /// The count of rows from here on that both have alike.
+    [[nodiscard]] std::size_t same_rows(const FamilyWalk& other) const noexcept {
+        const auto same = [&](const IdColumn& own, const IdColumn& theirs, std::size_t most) {
+            const std::size_t width = own.width();
+            if (own.is_stored_like(theirs)) {
+                return common_start(own.bytes().subspan(row_ * width, most * width),
+                                    theirs.bytes().subspan(other.row_ * width)) /
+                       width;
+            }
+            std::size_t count = 0;
+            while (count < most && own[row_ + count] == theirs[other.row_ + count]) {
+                ++count;
+            }
+            return count;
+        };
+        const std::size_t most = std::min(left(), other.left());
+        return most == 0 ? 0
+                         : same(*children_, *other.children_, same(parents_, other.parents_, std::min(most, stride)));
+    }
+    [[nodiscard]] std::size_t rows_until(const IdIndex& children, std::size_t most) const noexcept {
+        std::size_t count = 0;
+        while (count < most && !children.contains((*children_)[row_ + count])) {
+            ++count;
+        }
+        return count;
+    }
+
+    void skip(std::size_t rows) noexcept { row_ += rows; }
+    /// Copies the rows of a parent that lie around here; for `no_id`, all that are left.
+    void copy_family(Id of) {
+        while (row_ != 0 && parents_[row_ - 1] == of) {
+            --row_;
+        }
+        for (; left() != 0 && (of == no_id || parent() == of); ++row_) {
+            copies_.out().put(parent());
+            copies_.end_row((*children_)[row_]);
+        }
+    }
+    [[nodiscard]] Table finish() { return copies_.finish(); }
+
+    /// The most rows that same_rows() looks at, so that a difference in the children wastes little.
+    static constexpr std::size_t stride = 256;
+
+private:
+    IdColumn parents_;
+    const IdColumn* children_ = nullptr;
+    std::size_t row_ = 0;
+    TableBuilder copies_{property_type(Property::parent)};
+};
+
 } // namespace
+
+ChangedFamilies changed_families(const Table* before, const Table* after, const IdColumn& also) {
+    FamilyWalk old{before};
+    FamilyWalk now{after};
+    const IdIndex wanted{also};
+    for (const bool sorted = old.is_sorted() && now.is_sorted(); old.left() != 0 || now.left() != 0;) {
+        std::size_t same = sorted ? old.same_rows(now) : 0;
+        same = also.empty() ? same : now.rows_until(wanted, same);
+        old.skip(same);
+        now.skip(same);
+        if (same != FamilyWalk::stride) {
+            const Id parent = sorted ? std::min(old.parent(), now.parent()) : no_id;
+            old.copy_family(parent);
+            now.copy_family(parent);
+        }
+    }
+    return {old.finish(), now.finish()};
+}
 
 std::vector<Link> diff_links(const Table* before, const Table* after, FunctionRef<bool(Id)> also) {
     const Seats old{before};

@@ -25,6 +25,16 @@ struct Link {
     bool ordered = true;
 };
 
+/// Two `parent` tables, cut down to the families in which they differ.
+struct ChangedFamilies {
+    Table before;
+    Table after;
+};
+
+/// Either table may be null. A family with one of the children in `also` is kept too, and so are all if the parents are
+/// not in the order of their ids.
+[[nodiscard]] ChangedFamilies changed_families(const Table* before, const Table* after, const IdColumn& also = {});
+
 /// The links between two `parent` tables, either of which may be null, with as few moved as can be.
 /// Children for which `also` is true get a link even if their seat is the same.
 [[nodiscard]] std::vector<Link> diff_links(const Table* before, const Table* after, FunctionRef<bool(Id)> also);

@@ -264,7 +264,7 @@ private:
         }
         Problems unheard{{}};
         world_.may_dangle = true;
-        world_.lineage = nullptr;
+        world_.distrust();
         drop_dangling(world_, index_, unheard);
         check_hierarchy(world_, problems_);
         check_guids(world_, problems_);
@@ -303,10 +303,11 @@ Result<Snapshot> patch(const Snapshot& base, const Delta& delta, const PatchOpti
     Problems problems{{.limits = options.limits}};
     Problems unheard{{}};
     Snapshot patched;
-    SnapshotData& world = SnapshotAccess::overwrite(patched) = SnapshotAccess::content(base);
+    SnapshotData& world = SnapshotAccess::overwrite(patched) = SnapshotAccess::stored(base);
+    spell_out(world);
     drop_dangling(world, IdIndex{world.entities}, unheard);
     patch_snapshot(world, DeltaAccess::data(delta), problems);
-    return problems.failed() ? Result<Snapshot>{word_problems(problems, SnapshotAccess::content(base)).errors.front()}
+    return problems.failed() ? Result<Snapshot>{word_problems(problems, SnapshotAccess::stored(base)).errors.front()}
                              : patched;
 }
 

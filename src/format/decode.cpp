@@ -6,24 +6,9 @@
 #include "format/document/document_reader.hpp"
 #include "format/packed/packed.hpp"
 #include "snapshot/integrity.hpp"
-#include "snapshot/references.hpp"
-
-#include <keepsake/validate.hpp>
 
 namespace keepsake {
-namespace {
-
 using namespace detail;
-
-Decoded read_whole(ByteView bytes, Problems& problems) {
-    Decoded decoded = read_save(bytes, {.accepts_plain_data = true}, problems);
-    if (!problems.stopped()) {
-        drop_dangling(decoded.world, decoded.index, problems);
-    }
-    return decoded;
-}
-
-} // namespace
 
 Decoded detail::read_save(ByteView input, const ReadRequest& request, Problems& problems) {
     Decoded decoded;
@@ -67,28 +52,6 @@ Result<Value> from_json(ByteView text, const DecodeOptions& options) {
     }
     Value value = read_document(text, 0, decoded, problems);
     return problems.failed() ? Result<Value>{decoded.messages(problems).errors.front()} : std::move(value);
-}
-
-Result<DecodeReport> decode(ByteView bytes, Snapshot& out, const DecodeOptions& options) {
-    Problems problems{{.source = options.source, .strict = options.strict, .limits = options.limits}};
-    Decoded decoded = read_whole(bytes, problems);
-    Problems::Messages messages = decoded.messages(problems);
-    if (problems.failed()) {
-        return std::move(messages.errors.front());
-    }
-    decoded.world.data_origin = nowhere;
-    for (Table& table : decoded.world.tables) {
-        table.own();
-        table.origins = {};
-    }
-    SnapshotAccess::overwrite(out) = std::move(decoded.world);
-    return DecodeReport{std::move(messages.warnings), decoded.format};
-}
-
-ValidationReport validate(ByteView bytes, const DecodeOptions& options) {
-    Problems problems{{.source = options.source, .strict = options.strict, .thorough = true, .limits = options.limits}};
-    auto [errors, warnings] = read_whole(bytes, problems).messages(problems);
-    return {std::move(errors), std::move(warnings)};
 }
 
 } // namespace keepsake

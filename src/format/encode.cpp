@@ -85,7 +85,8 @@ Result<SaveReport> detail::write_save(const SnapshotData& world, const EncodeOpt
 Result<SaveReport> encode(const Snapshot& snapshot, Bytes& out, const EncodeOptions& options) {
     Problems problems{{.strict = options.strict, .limits = options.limits}};
     std::optional<SnapshotData> copy;
-    return write_save(without_dangling(SnapshotAccess::content(snapshot), copy, problems), options, problems, out);
+    return write_save(without_dangling(SnapshotAccess::content(snapshot, copy), copy, problems), options, problems,
+                      out);
 }
 
 std::string to_json(const Value& value, bool pretty) {

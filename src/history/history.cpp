@@ -1,4 +1,5 @@
 #include "operations/apply.hpp"
+#include "prefab/prefab.hpp"
 #include "scene/capture/baseline.hpp"
 
 #include <keepsake/history.hpp>
@@ -14,16 +15,18 @@ public:
     struct Step {
         std::string label;
         DeltaData delta;
+        /// Of the world before it.
+        std::shared_ptr<const Shorthand> shorthand;
         std::size_t bytes = delta.memory() + label.size();
     };
 
     HistoryState(SceneState& scene, HistoryOptions options)
         : max_steps_{options.max_steps}, max_bytes_{options.max_bytes}, filter_{options.entities},
           baseline_{scene,
-                    {.components = std::move(options.components),
-                     .entities = options.entities ? [this](Entity entity) { return covers(entity); } : Filter{},
-                     .scene_data = options.scene_data,
-                     .limits = options.limits}} {}
+                    {{.components = std::move(options.components),
+                      .entities = options.entities ? [this](Entity entity) { return covers(entity); } : Filter{},
+                      .scene_data = options.scene_data,
+                      .limits = options.limits}}} {}
 
     Result<void> reset() {
         covered_.clear();
@@ -43,8 +46,8 @@ public:
         if (Result<void> looked = look(); !looked) {
             return looked;
         }
-        DeltaData delta = make_delta(baseline_.base(), baseline_.live(), baseline_.comparison(),
-                                     {.keep_old_values = true, .sparse = true});
+        DeltaData delta = baseline_.changes({.keep_old_values = true, .sparse = true, .keeps_short_rows = true});
+        std::shared_ptr<const Shorthand> shorthand = baseline_.base().shorthand;
         baseline_.advance();
         if (delta.empty()) {
             // A drag may start with a frame in which nothing moves.
@@ -59,11 +62,12 @@ public:
         }
         if (Result<DeltaData> both = merges ? compose(steps.back().delta, delta) : Error{}) {
             delta = std::move(*both);
+            shorthand = steps.back().shorthand;
             drop_last();
         }
         is_open_ = !delta.empty();
         if (is_open_) {
-            bytes += steps.emplace_back(Step{std::string{label}, std::move(delta)}).bytes;
+            bytes += steps.emplace_back(Step{std::string{label}, std::move(delta), std::move(shorthand)}).bytes;
         }
         for (; steps.size() > 1 && (steps.size() > max_steps_ || bytes > max_bytes_); steps.pop_front()) {
             bytes -= steps.front().bytes;
@@ -85,6 +89,9 @@ public:
         Result<ApplyReport> report = apply_delta(
             baseline_.state(), back ? invert(steps[position - 1].delta) : steps[position].delta, Base::own, problems);
         if (report) {
+            if (back) {
+                forget_overrides_since(baseline_.state(), steps[position - 1].shorthand.get());
+            }
             position = back ? position - 1 : position + 1;
             for (const Entity entity : report->entities) {
                 covered_[entity.id()] = true;

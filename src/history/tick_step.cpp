@@ -91,9 +91,13 @@ std::size_t common_end(const IdColumn& left, const IdColumn& right) {
     return count;
 }
 
-bool same_aliases(const HandleState& left, const HandleState& right) {
-    return std::ranges::equal(left.aliases, right.aliases,
-                              [](const Alias& a, const Alias& b) { return a.id == b.id && a.handle == b.handle; });
+/// An entity that comes may have a derived id, which a file lists among the aliases.
+bool same_aliases(const SnapshotData& before, const SnapshotData& after, const Positions& entities) {
+    const AliasMap* map = after.handles.alias_map.get();
+    return before.handles.alias_map.get() == map && std::ranges::none_of(entities, [&](std::size_t position) {
+               const Id id = map != nullptr && position < after.entities.size() ? after.entities[position] : no_id;
+               return id != no_id && map->handle_of(id) != bits_of(id) && !map->has_alias(map->handle_of(id));
+           });
 }
 
 /// To the byte, unlike ==, which would miss the sign of a zero.
@@ -101,13 +105,14 @@ bool identical(const Value* left, const Value& right) {
     return left != nullptr && encode_value(*left) == encode_value(right);
 }
 
-void write_scene_values(const SnapshotData& before, const SnapshotData& after, SnapshotData& changed, ByteWriter& out) {
-    const bool aliases = !same_aliases(before.handles, after.handles);
+void write_scene_values(const SnapshotData& before, const SnapshotData& after, const Positions& entities,
+                        SnapshotData& changed, ByteWriter& out) {
+    const bool aliases = !same_aliases(before, after, entities);
     const bool metadata = !identical(&before.metadata, after.metadata);
     const bool unknown_keys = !identical(&before.unknown_keys, after.unknown_keys);
     out.put(static_cast<std::uint8_t>((aliases ? new_aliases : 0) | (metadata ? new_metadata : 0) |
                                       (unknown_keys ? new_unknown_keys : 0)));
-    changed.handles.aliases = aliases ? after.handles.aliases : std::vector<Alias>{};
+    changed.handles.aliases = aliases ? list_aliases(after) : std::vector<Alias>{};
     changed.metadata = metadata ? after.metadata : Value{};
     changed.unknown_keys = unknown_keys ? after.unknown_keys : Value{};
 
@@ -158,7 +163,7 @@ Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Com
 
     Bytes index;
     ByteWriter out{index};
-    write_scene_values(before, after, changed, out);
+    write_scene_values(before, after, comparison.entities, changed, out);
 
     write_edit(after.entities.size(), comparison.entities, after.handles.gaps, out);
     for (const std::size_t position : comparison.entities) {
@@ -177,7 +182,9 @@ Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Com
             continue;
         }
         const TableType& type = *(pair.after.empty() ? pair.before : pair.after).front()->type;
-        const bool in_place = pair.aligned && type.role != Role::resource;
+        // Where nearly all rows differ, the whole table is no larger, and far quicker to copy.
+        const bool in_place = pair.aligned && type.role != Role::resource &&
+                              pair.positions.size() <= pair.after[0]->size() - pair.after[0]->size() / 16;
         out.put(type.role);
         out.put_string(type.name);
         out.put(in_place);

@@ -1,10 +1,7 @@
 #include "base/source_name.hpp"
 #include "base/text.hpp"
 #include "format/packed/frame.hpp"
-#include "format/packed/snapshot_bytes.hpp"
-#include "history/tick_step.hpp"
-#include "scene/capture/baseline.hpp"
-#include "snapshot/integrity.hpp"
+#include "history/timeline_state.hpp"
 
 #include <keepsake/file.hpp>
 #include <keepsake/text.hpp>
@@ -14,173 +11,6 @@
 #include <deque>
 
 namespace keepsake {
-namespace detail {
-
-struct Tick {
-    std::uint64_t number = 0;
-    /// Its bytes are a whole packed snapshot. Else they are a step from the tick before.
-    bool is_keyframe = false;
-    Bytes bytes;
-    /// Null if it came from a file.
-    std::shared_ptr<const Lineage> lineage = {};
-
-    [[nodiscard]] std::size_t memory() const noexcept { return sizeof(Tick) + bytes.capacity(); }
-};
-
-class TimelineState {
-public:
-    TimelineState(Scene& owner, const TimelineOptions& settings)
-        : scene{owner}, options{settings}, baseline_{SceneState::of(owner), {.limits = settings.limits}, true} {}
-
-    /// The index of the first tick from this number on.
-    [[nodiscard]] std::size_t index_of(std::uint64_t number) const noexcept {
-        return static_cast<std::size_t>(std::ranges::lower_bound(ticks, number, {}, &Tick::number) - ticks.begin());
-    }
-
-    Result<void> record(std::uint64_t number) {
-        const std::size_t index = index_of(number);
-        const std::size_t keyframe = index != 0 ? keyframe_of(index - 1) : 0;
-        // A file's ticks may be of older types, and are checked as the game's own are not.
-        bool is_keyframe = index == 0 || index - keyframe >= options.keyframe_interval || !ticks[index - 1].lineage;
-        if (!is_keyframe && based_on_ != ticks[index - 1].number) {
-            const Result<Snapshot> before = build(index - 1);
-            if (!before) {
-                return before.error();
-            }
-            baseline_.base() = SnapshotAccess::content(*before);
-            based_on_ = ticks[index - 1].number;
-        }
-        if (Result<void> looked = baseline_.look(); !looked) {
-            return looked;
-        }
-
-        Tick tick{number, false, {}, baseline_.live().lineage};
-        if (!is_keyframe) {
-            tick.bytes = make_step(baseline_.base(), baseline_.live(), baseline_.comparison(), options.compress);
-            // Ticks go a keyframe's worth at a time, so that must be a small part of the whole.
-            const std::size_t whole = ticks[keyframe].memory();
-            std::size_t steps = tick.memory();
-            for (std::size_t i = keyframe + 1; i < index; ++i) {
-                steps += ticks[i].memory();
-            }
-            is_keyframe = whole + steps > options.max_bytes || (steps > whole && whole + steps > options.max_bytes / 4);
-        }
-        if (is_keyframe) {
-            tick.is_keyframe = true;
-            pack_snapshot(baseline_.live(), options.compress, tick.bytes);
-            tick.bytes = to_bytes(tick.bytes); // Without exceptions, shrink_to_fit does nothing.
-        }
-        if (tick.memory() > options.max_bytes) {
-            return Error{ErrorCode::limit_exceeded,
-                         concat("one tick takes ", tick.memory(), " bytes, which is more than the timeline's ",
-                                options.max_bytes, " (max_bytes)")};
-        }
-        baseline_.advance();
-        based_on_ = number;
-        keep(index, std::move(tick));
-        return {};
-    }
-
-    Result<Snapshot> build(std::size_t index) {
-        const std::size_t keyframe = keyframe_of(index);
-        const bool goes_on = built_ && *built_ >= ticks[keyframe].number && *built_ <= ticks[index].number;
-        const std::size_t first = goes_on ? index_of(*built_) + 1 : keyframe;
-        if (first > index) {
-            return cursor_;
-        }
-        built_.reset();
-        if (!goes_on) {
-            cursor_ = {};
-        }
-        SnapshotData& world = SnapshotAccess::change(cursor_);
-        for (std::size_t i = first; i <= index; ++i) {
-            if (Result<void> taken =
-                    advance(world, ticks[i], ticks[i].lineage ? without_size_limits(options.limits) : file_limits);
-                !taken) {
-                return taken.error();
-            }
-        }
-        if (Result<void> sound = ticks[index].lineage ? Result<void>{} : check(world, ticks[index], file_limits);
-            !sound) {
-            return sound.error();
-        }
-        built_ = ticks[index].number;
-        return cursor_;
-    }
-
-    static Result<void> advance(SnapshotData& world, const Tick& tick, const Limits& limits) {
-        Result<void> taken;
-        if (!tick.is_keyframe) {
-            taken = take_step(world, tick.bytes, limits);
-        } else if (Result<SnapshotData> whole = unpack_snapshot(tick.bytes, limits)) {
-            world = std::move(*whole);
-        } else {
-            taken = whole.error();
-        }
-        world.lineage = tick.lineage;
-        return taken ? taken : in_tick(tick, taken.error());
-    }
-
-    void replace(std::deque<Tick> others) noexcept {
-        ticks = std::move(others);
-        bytes = 0;
-        for (const Tick& tick : ticks) {
-            bytes += tick.memory();
-        }
-        baseline_.clear();
-        cursor_ = {};
-        based_on_ = built_ = std::nullopt;
-    }
-
-    Scene& scene;
-    const TimelineOptions options;
-    Limits file_limits;
-    std::deque<Tick> ticks;
-    std::size_t bytes = 0;
-
-private:
-    static Error in_tick(const Tick& tick, const Error& error) {
-        return {error.code, concat("tick ", tick.number, ": ", error.message)};
-    }
-
-    static Result<void> check(const SnapshotData& world, const Tick& tick, const Limits& limits) {
-        Problems problems{{.limits = limits}};
-        const IdIndex index{world.entities};
-        if (!index.repeats().empty() || index.contains(no_id)) {
-            problems.stop({ErrorCode::duplicate, "an id comes twice, or is that of no entity"});
-        }
-        check_membership(world, index, problems);
-        check_hierarchy(world, problems);
-        return problems.failed() ? in_tick(tick, word_problems(problems, world).errors.front()) : Result<void>{};
-    }
-
-    [[nodiscard]] std::size_t keyframe_of(std::size_t index) const noexcept {
-        while (!ticks[index].is_keyframe) {
-            --index;
-        }
-        return index;
-    }
-
-    void keep(std::size_t index, Tick tick) {
-        for (; ticks.size() > index; ticks.pop_back()) {
-            bytes -= ticks.back().memory();
-        }
-        built_ = built_ >= tick.number ? std::nullopt : built_;
-        bytes += ticks.emplace_back(std::move(tick)).memory();
-        for (; bytes > options.max_bytes || !ticks.front().is_keyframe; ticks.pop_front()) {
-            bytes -= ticks.front().memory();
-        }
-    }
-
-    Baseline baseline_;
-    /// The tick that the baseline is.
-    std::optional<std::uint64_t> based_on_;
-    Snapshot cursor_;
-    /// The tick that the cursor is.
-    std::optional<std::uint64_t> built_;
-};
-
-} // namespace detail
 
 using namespace detail;
 
@@ -244,10 +74,12 @@ void Timeline::clear() noexcept {
 Result<void> Timeline::save(Bytes& out) const {
     const auto write = [&](ByteWriter& file) {
         file.expect(file.size() + bytes());
-        for (const Tick& tick : state_->ticks) {
+        for (std::size_t index = 0; index < size(); ++index) {
+            const Tick& tick = state_->ticks[index];
+            const std::optional<Bytes> keyframe = state_->keyframe_for_file(index);
             file.put_varint(tick.number);
             file.put(tick.is_keyframe);
-            file.put_string(tick.bytes);
+            file.put_string(keyframe ? *keyframe : tick.bytes);
         }
     };
     return write_whole_frame(FileKind::replay, write, false, state_->options.limits, out);

@@ -1,6 +1,7 @@
 #include "base/checksum.hpp"
 #include "format/packed/snapshot_bytes.hpp"
 #include "layout/value_codec.hpp"
+#include "operations/delta_streams.hpp"
 #include "scene/capture/baseline.hpp"
 #include "snapshot/references.hpp"
 
@@ -36,7 +37,7 @@ std::uint32_t mark_after(const DeltaData& delta) {
 
 class TrackerState {
 public:
-    TrackerState(SceneState& scene, TrackerOptions options) : baseline_{scene, std::move(options)} {}
+    TrackerState(SceneState& scene, TrackerOptions options) : baseline_{scene, {std::move(options)}} {}
 
     [[nodiscard]] bool has_baseline() const noexcept { return !missing_; }
     [[nodiscard]] std::uint64_t version() const noexcept { return position_.version; }
@@ -78,9 +79,12 @@ public:
     }
 
     [[nodiscard]] SnapshotData base() {
-        return compressed_.empty()
-                   ? baseline_.base()
-                   : unpack_snapshot(compressed_, without_size_limits(baseline_.options().limits)).value();
+        if (compressed_.empty()) {
+            return baseline_.base();
+        }
+        SnapshotData world = unpack_snapshot(compressed_, without_size_limits(baseline_.options().limits)).value();
+        provenance_.give_to(world);
+        return world;
     }
     [[nodiscard]] const std::optional<Error>& missing() const noexcept { return missing_; }
 
@@ -88,10 +92,9 @@ private:
     Delta describe() {
         SceneState& scene = baseline_.state();
         const TrackerOptions& options = baseline_.options();
-        DeltaData delta = make_delta(baseline_.base(), baseline_.live(), baseline_.comparison(),
-                                     {options.keep_old_values, options.structure_only});
-        delta.scene_name = scene.name;
-        if (const auto* names = std::as_const(scene.registry).storage<Name>(); names != nullptr && !names->empty()) {
+        DeltaData delta = baseline_.changes({options.keep_old_values, options.structure_only});
+        delta.scene_name = scene.values.name;
+        if (const auto* names = std::as_const(scene.registry()).storage<Name>(); names != nullptr && !names->empty()) {
             delta.for_each_entity([&](Id id) {
                 if (const entt::entity handle = scene.ids.handle_of(id); names->contains(handle)) {
                     delta.names.try_emplace(id, names->get(handle).value);
@@ -99,24 +102,23 @@ private:
             });
         }
         if (!delta.removed.empty() && baseline_.base().find(Property::name) != nullptr) {
-            const PropertyLookup names{baseline_.base(), Property::name};
-            delta.removed.for_each([&](std::size_t, Id id) {
-                if (names.has(id)) {
-                    delta.names.try_emplace(id, names.row(id).string().text());
-                }
+            const Table& names = *baseline_.base().find(Property::name);
+            IdIndex{delta.removed}.for_each_match(names.ids, [&](std::size_t row, std::size_t removed) {
+                delta.names.try_emplace(delta.removed[removed], ByteReader{names.row(row)}.string().text());
             });
         }
-        null_dangling(delta, [&](Id id) { return baseline_.is_tracked(id); });
+        baseline_.null_untracked(delta);
         delta.stream = stream_;
         delta.from = position_;
         delta.to = delta.empty() ? position_ : StreamPosition{position_.version + 1, mark_after(delta)};
-        scene.streams.set(stream_, delta.to);
+        scene.feature<DeltaStreams>().set(stream_, delta.to);
         return DeltaAccess::make(std::move(delta));
     }
 
     void advance() {
         baseline_.advance();
         if (baseline_.options().compress_baseline) {
+            provenance_ = Provenance::of(baseline_.base());
             pack_snapshot(baseline_.base(), true, compressed_);
             compressed_ = to_bytes(compressed_); // Without exceptions, shrink_to_fit does nothing.
             baseline_.clear();
@@ -125,6 +127,7 @@ private:
 
     Baseline baseline_;
     Bytes compressed_;
+    Provenance provenance_;
     /// Why there is no baseline.
     std::optional<Error> missing_;
     std::uint64_t stream_ = load_unaligned<std::uint64_t>(Guid::random().bytes.data()) | 1;
@@ -179,7 +182,7 @@ Result<Snapshot> Tracker::baseline() const {
     // It has no handles to give back, so it is restored as a file would be.
     detail::Problems unheard{{}};
     detail::drop_dangling(world, detail::IdIndex{world.entities}, unheard);
-    world.lineage = nullptr;
+    world.distrust();
     return snapshot;
 }
 

@@ -22,7 +22,7 @@ constexpr std::array<std::string_view, 2> count_keys{"entityCount", "componentTy
 
 SnapshotData image_of(const Snapshot& snapshot) {
     std::optional<SnapshotData> copy;
-    const SnapshotData& world = made_comparable(SnapshotAccess::content(snapshot), copy);
+    const SnapshotData& world = made_comparable(SnapshotAccess::content(snapshot, copy), copy);
     return copy ? std::move(*copy) : SnapshotData{world};
 }
 

@@ -309,7 +309,7 @@ void DocumentState::finish(Problems& problems) {
     }
     keep_entities(world_, [&](Id id) { return !destroyed_.contains(id); });
     world_.may_dangle = true;
-    world_.lineage = nullptr;
+    world_.distrust();
 }
 
 } // namespace keepsake::detail

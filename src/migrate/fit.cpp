@@ -45,7 +45,8 @@ bool has_claims(const Layout& layout) {
                                [](const Layout* inner) { return !inner->dropped_keys.empty(); });
 }
 
-/// A program from before a rename carries the new name and writes the old one, so an entity can have both.
+} // namespace
+
 void drop_superseded(SnapshotData& world, const Catalog& catalog, Problems& problems) {
     for (Table& former : world.tables) {
         const TableTypePtr current = current_type(former, catalog);
@@ -70,8 +71,6 @@ void drop_superseded(SnapshotData& world, const Catalog& catalog, Problems& prob
     }
 }
 
-} // namespace
-
 bool needs_fitting(const SnapshotData& world, const Catalog& catalog) {
     return world.scene_version != catalog.scene_version ||
            std::ranges::any_of(
@@ -79,14 +78,14 @@ bool needs_fitting(const SnapshotData& world, const Catalog& catalog) {
                [&](const auto& known) { return is_unlisted_resource(world, known.first, *known.second); }) ||
            std::ranges::any_of(world.tables, [&](const Table& table) {
                const TableTypePtr current = current_type(table, catalog);
-               return current ? current->name != table.type->name || !table.type->same_rows(*current)
+               return current ? current->name != table.type->name ||
+                                    !(table.type->same_rows(*current) || world.is_short(table))
                               : is_retired(table, catalog);
            });
 }
 
 bool must_be_read_as_saved(const SnapshotData& world, const Catalog& catalog) {
-    return (world.scene_version < catalog.scene_version && !catalog.scene_migrations.empty()) ||
-           std::ranges::any_of(world.tables, [&](const Table& table) {
+    return has_scene_migrations(world, catalog) || std::ranges::any_of(world.tables, [&](const Table& table) {
                const TableTypePtr current = current_type(table, catalog);
                return current && !table.type->is_dynamic() && table.type->signature == current->signature &&
                       table.type->nested != current->nested;
@@ -155,11 +154,11 @@ void fit_tables(SnapshotData& world, const Catalog& catalog, MigrationLog& log, 
         return (table.size() == 0 && table.gaps.empty()) || is_retired(table, catalog);
     });
     for (Table& table : world.tables) {
-        if (problems.stopped() || table.type->role == Role::property) {
+        if (problems.stopped() || table.type->role == Role::property || world.is_short(table)) {
             continue;
         }
         if (const TableTypePtr current = current_type(table, catalog)) {
-            fit_table(table, current, !world.lineage, log, problems);
+            fit_table(table, current, !world.trusted, log, problems);
         } else if (table.size() != 0 && !is_built_in(table.type->name)) {
             warn_of_unknown(table, catalog, problems);
         }

@@ -10,33 +10,35 @@ namespace keepsake::detail {
 bool is_in_view(const SceneState& state, const ClientView& view, Id id) {
     const entt::entity handle = state.ids.handle_of(id);
     const auto is_transient = [&](entt::id_type pool_id) {
-        const entt::sparse_set* pool = state.registry.storage(pool_id);
+        const entt::sparse_set* pool = state.registry().storage(pool_id);
         return pool != nullptr && pool->contains(handle);
     };
-    return state.registry.valid(handle) && std::ranges::none_of(state.schema.transient_pools(), is_transient) &&
+    return state.registry().valid(handle) && std::ranges::none_of(state.schema.transient_pools(), is_transient) &&
            view.sees(state.scene.entity(handle));
 }
+
+Broadcast::Broadcast(SceneState& state, const ReplicationServerOptions& options, ClientView view)
+    : options_{options}, view_{std::move(view)},
+      baseline_{
+          state,
+          {.tracking = {.entities = view_ == ClientView{} ? nullptr : std::function{[view = view_](Entity entity) {
+                            return view.sees(entity);
+                        }},
+                        .limits = options.limits},
+           .conceal = [&options](SnapshotData& world) {
+               keep_shared(world, options.server_only, options.server_only_data);
+           }}} {}
 
 Result<void> Broadcast::advance() {
     delta_ = {};
     deltas_ = {};
-    Share share{{}, options_.server_only, options_.server_only_data};
-    if (view_ != ClientView{}) {
-        share.has_entity = [this](entt::entity handle) { return view_.sees(state_.scene.entity(handle)); };
+    if (Result<void> looked = baseline_.look(); !looked) {
+        return looked;
     }
-    if (Result<void> captured = capture_share(state_, share, options_.limits, true, live_); !captured) {
-        return captured;
-    }
-    const Comparison comparison = compare_snapshots(sent_, live_);
     if (has_world()) {
         // It gets no names: an entity may have been renamed as it was hidden.
-        DeltaData delta = make_delta(sent_, live_, comparison, {});
-        // A filter may answer otherwise when it is asked again, so what counts is what was captured.
-        std::optional<IdIndex> captured;
-        null_dangling(delta, [&](Id id) {
-            return share.has_entity ? (captured ? *captured : captured.emplace(live_.entities)).contains(id)
-                                    : is_in_view(state_, view_, id);
-        });
+        DeltaData delta = baseline_.changes({});
+        baseline_.null_untracked(delta);
         delta.from.version = sequence_;
         delta.to.version = sequence_ + 1;
         delta_ = DeltaAccess::make(std::move(delta));
@@ -46,7 +48,7 @@ Result<void> Broadcast::advance() {
         snapshots_ = {};
         checksums_.clear();
     }
-    catch_up(sent_, live_, comparison);
+    baseline_.advance();
     return {};
 }
 
@@ -73,7 +75,8 @@ Result<NetworkMessage> Broadcast::delta(Format format, bool whole_components) {
 Result<NetworkMessage> Broadcast::snapshot(Format format) {
     return cached(snapshots_, "snapshot", format, [&](Bytes& body) {
         Problems unheard{{}};
-        SnapshotData world = sent_;
+        SnapshotData world = baseline_.base();
+        spell_out(world);
         drop_dangling(world, IdIndex{world.entities}, unheard);
         if (format != Format::packed) {
             world.time = now_in_milliseconds();
@@ -87,7 +90,7 @@ NetworkMessage Broadcast::checksum(const std::vector<std::string>& types) {
     auto known = checksums_.find(types);
     if (known == checksums_.end()) {
         const Value header = Value::Object{
-            {"type", "checksum"}, {"sequence", sequence_}, {"value", hex_text(checksum_of(sent_, types))}};
+            {"type", "checksum"}, {"sequence", sequence_}, {"value", hex_text(checksum_of(baseline_.base(), types))}};
         known = checksums_.emplace(types, make_message(header)).first;
     }
     return known->second;

@@ -13,8 +13,7 @@ namespace keepsake::detail {
 /// first asked for.
 class Broadcast {
 public:
-    Broadcast(const SceneState& state, const ReplicationServerOptions& options, ClientView view)
-        : state_{state}, options_{options}, view_{std::move(view)} {}
+    Broadcast(SceneState& state, const ReplicationServerOptions& options, ClientView view);
 
     [[nodiscard]] const ClientView& view() const noexcept { return view_; }
 
@@ -37,12 +36,11 @@ private:
     Result<NetworkMessage> cached(ByFormat& cache, std::string_view type, Format format,
                                   FunctionRef<Result<SaveReport>(Bytes&)> write) const;
 
-    const SceneState& state_;
     const ReplicationServerOptions& options_;
     ClientView view_;
     Pace checksum_pace_{options_.checksum_interval};
-    SnapshotData sent_;
-    SnapshotData live_;
+    /// Its base is what was sent.
+    Baseline baseline_;
     std::uint64_t sequence_ = 0;
     Delta delta_;
     std::array<ByFormat, 2> deltas_;

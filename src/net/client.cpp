@@ -177,7 +177,8 @@ private:
             !read) {
             return read.error();
         }
-        const SnapshotData& world = SnapshotAccess::content(snapshot);
+        std::optional<SnapshotData> copy;
+        const SnapshotData& world = SnapshotAccess::content(snapshot, copy);
         connection_.retries = false;
         if (options_.send_changes) {
             server_world_ = world;

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "delta/diff.hpp"
 #include "operations/apply.hpp"
-#include "schema/built_in.hpp"
 
 namespace keepsake::detail {
 

@@ -2,7 +2,9 @@
 
 #include "base/text.hpp"
 #include "delta/diff.hpp"
+#include "level/level.hpp"
 #include "operations/apply.hpp"
+#include "operations/delta_streams.hpp"
 #include "snapshot/references.hpp"
 
 namespace keepsake::detail {
@@ -17,16 +19,21 @@ DeltaData changes_between(const SnapshotData& before, const SnapshotData& after)
 
 bool Replica::is_replicated(Id id) const {
     const entt::entity handle = state_.ids.handle_of(id);
-    return state_.registry.valid(handle) && state_.registry.all_of<Replicated>(handle);
+    return state_.registry().valid(handle) && state_.registry().all_of<Replicated>(handle);
 }
 
 Result<SnapshotData> Replica::capture() const {
-    const auto& replicated = state_.registry.storage<Replicated>();
-    const Share share{[&](entt::entity handle) { return replicated.contains(handle); }, local_types_};
-    SnapshotData world;
-    if (const Result<void> captured = capture_share(state_, share, options_.limits, false, world); !captured) {
-        return captured.error();
+    const auto& replicated = state_.registry().storage<Replicated>();
+    Baseline baseline{state_,
+                      {.tracking = {.entities = [&](Entity entity) { return replicated.contains(entity.handle()); },
+                                    .limits = options_.limits},
+                       .conceal = [&](SnapshotData& world) { keep_shared(world, local_types_, {}); }}};
+    if (const Result<void> looked = baseline.look(); !looked) {
+        return looked.error();
     }
+    baseline.advance();
+    SnapshotData world = std::move(baseline.base());
+    spell_out(world);
     Problems unheard{{}};
     drop_dangling(world, IdIndex{world.entities}, unheard);
     return world;
@@ -42,7 +49,7 @@ Result<void> Replica::apply(DeltaData delta) {
     }
     // The client has checked the sequence, so an own entity that has an added id is no sign of another base.
     delta.stream = stream_;
-    state_.streams.set(stream_, delta.from);
+    state_.feature<DeltaStreams>().set(stream_, delta.from);
     Problems problems{{.source = "the server", .limits = options_.limits}};
     const Result<ApplyReport> report = apply_delta(state_, delta, Base::unknown, problems);
     if (!report) {
@@ -70,18 +77,20 @@ void Replica::recognise(const SnapshotData& world) {
         const auto twin = ids.find(key);
         if (twin != ids.end() && !transients.contains(handle) && !is_replicated(twin->second)) {
             state_.ids.bind(twin->second, handle);
-            state_.registry.emplace<Replicated>(handle);
+            state_.registry().emplace<Replicated>(handle);
         }
     };
     const std::map<Guid, Id> by_guid = ids_by_guid(world);
-    for (const auto [handle, guid] : state_.registry.view<const Guid>(entt::exclude<Replicated>).each()) {
+    for (const auto [handle, guid] : state_.registry().view<const Guid>(entt::exclude<Replicated>).each()) {
         pair_up(by_guid, guid, handle);
     }
-    std::map<std::string, Id> by_key;
-    for (const auto& [id, key] : placed_in(world)) {
-        by_key.emplace(key, id);
+    const PlacedKeys placed_keys{world};
+    std::map<std::string_view, Id> by_key;
+    for (const auto& [id, key] : placed_keys.entries()) {
+        Id& oldest = by_key.try_emplace(key, id).first->second;
+        oldest = std::min(oldest, id);
     }
-    for (const auto [handle, placed] : state_.registry.view<const Placed>(entt::exclude<Replicated>).each()) {
+    for (const auto [handle, placed] : state_.registry().view<const Placed>(entt::exclude<Replicated>).each()) {
         pair_up(by_key, placed.key, handle);
     }
 }
@@ -91,7 +100,7 @@ void Replica::share(const SnapshotData& agreed) {
         return;
     }
     const entt::sparse_set transients = state_.transients();
-    const auto& replicated = state_.registry.storage<Replicated>();
+    const auto& replicated = state_.registry().storage<Replicated>();
     std::vector<entt::entity> shared;
     for (const entt::entity handle : state_.alive()) {
         if (!replicated.contains(handle) && !transients.contains(handle) &&
@@ -108,7 +117,7 @@ void Replica::share(const SnapshotData& agreed) {
             id = Id{first_id_ + ids_given_++ % ids_per_client};
         }
         state_.ids.bind(id, handle);
-        state_.registry.emplace<Replicated>(handle);
+        state_.registry().emplace<Replicated>(handle);
     }
 }
 

@@ -250,7 +250,7 @@ private:
     /// A block of ids far above those of handles, and within the 53 bits that JavaScript counts exactly. Earlier
     /// clients may have left theirs in the world, also through a save.
     [[nodiscard]] std::uint64_t unused_ids() const {
-        const std::vector<Alias> aliases = state_.ids.aliases();
+        const std::vector<Alias> aliases = state_.ids.empty() ? std::vector<Alias>{} : state_.ids.map()->list();
         for (;;) {
             const std::uint64_t first =
                 (random_number() >> 12 | std::uint64_t{1} << 48) / ids_per_client * ids_per_client;

@@ -5,6 +5,7 @@
 #include "format/delta/delta_formats.hpp"
 #include "layout/migration_path.hpp"
 #include "operations/apply_rows.hpp"
+#include "operations/delta_streams.hpp"
 
 #include <list>
 
@@ -12,7 +13,7 @@ namespace keepsake {
 namespace detail {
 namespace {
 
-Base check_base(const SceneState& state, const DeltaData& delta, Problems& problems) {
+Base check_base(SceneState& state, const DeltaData& delta, Problems& problems) {
     const Catalog& catalog = state.schema.catalog();
     if (delta.scene_version != 0) {
         const Result<MigrationPath> path =
@@ -25,7 +26,7 @@ Base check_base(const SceneState& state, const DeltaData& delta, Problems& probl
                                                                   catalog.scene_version, " needs a whole world")});
         }
     }
-    const StreamPosition* position = delta.stream != 0 ? state.streams.find(delta.stream) : nullptr;
+    const StreamPosition* position = delta.stream != 0 ? state.feature<DeltaStreams>().find(delta.stream) : nullptr;
     if (position != nullptr && *position != delta.from) {
         problems.stop(wrong_base(*position == delta.to
                                      ? concat("it leads to version ", delta.to.version, ", where the world is already")
@@ -59,18 +60,18 @@ public:
     ApplyReport commit(std::vector<Warning> warnings) {
         const CommitScope scope{state_};
         if (delta_.stream != 0) {
-            state_.streams.set(delta_.stream, delta_.to);
+            state_.feature<DeltaStreams>().set(delta_.stream, delta_.to);
         }
         entities_.commit();
         for (const ValueChange& change : values_) {
             if (change.section != Section::scene) {
                 set_field(section(change.section), {change.key}, change.after ? &*change.after : nullptr);
             } else if (change.key == "name") {
-                state_.name = *change.after->as<std::string>();
+                state_.values.name = *change.after->as<std::string>();
             }
         }
         rows_.commit();
-        rows_.run_hooks();
+        rows_.finish();
         ApplyReport report{std::move(warnings), {}, log_.runs()};
         for (const entt::entity handle : entities_.added()) {
             report.entities.push_back(state_.scene.entity(handle));
@@ -80,16 +81,16 @@ public:
 
 private:
     [[nodiscard]] Value& section(Section which) const {
-        return which == Section::data       ? state_.data
-               : which == Section::metadata ? state_.metadata
-                                            : state_.unknown_keys;
+        return which == Section::data       ? state_.values.data
+               : which == Section::metadata ? state_.values.metadata
+                                            : state_.values.unknown_keys;
     }
 
     void prepare(const ValueChange& change) {
         // ESEngine does not know which of its scene data are resources.
         if (const StoredType* resource =
                 change.section == Section::data ? state_.schema.find(Role::resource, change.key) : nullptr) {
-            const bool is_there = resource->description->resource->find(state_.registry) != nullptr;
+            const bool is_there = state_.resource_of(*resource) != nullptr;
             const RowOperation operation = !change.after ? RowOperation::removed
                                            : is_there    ? RowOperation::updated
                                                          : RowOperation::added;

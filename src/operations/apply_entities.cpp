@@ -1,7 +1,7 @@
 #include "operations/apply_entities.hpp"
 
 #include "base/text.hpp"
-#include "scene/commit/entity_swap.hpp"
+#include "operations/delta_streams.hpp"
 #include "scene/hierarchy.hpp"
 
 #include <map>
@@ -30,7 +30,7 @@ void EntityApplier::prepare() {
 }
 
 void EntityApplier::check_additions() {
-    if (delta_.added.size() > slot_count - (entities_.free_list() - doomed_.size())) {
+    if (delta_.added.size() > slot_count - (entities_.alive().size() - doomed_.size())) {
         problems_.stop({ErrorCode::limit_exceeded, concat("the delta makes more entities than the ", slot_count,
                                                           " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")});
     }
@@ -40,7 +40,8 @@ void EntityApplier::check_additions() {
         if (base_ != Base::unknown || is_removed(id) || find_present(id) == entt::null) {
             return;
         }
-        if (delta_.stream == 0 || (arrived ? *arrived : arrived.emplace(state_.arrived)).contains(id)) {
+        if (delta_.stream == 0 ||
+            (arrived ? *arrived : arrived.emplace(state_.feature<DeltaStreams>().arrived)).contains(id)) {
             problems_.fail(wrong_base("it adds an entity that is there already"), {nowhere, id});
         }
     });
@@ -50,30 +51,29 @@ void EntityApplier::choose_handles() {
     if (delta_.added.empty()) {
         return;
     }
-    constexpr auto unused = HandleTraits::to_version(entt::tombstone);
+    const entt::sparse_set& slots = entities_.all();
     std::unordered_map<std::size_t, entt::entity> freed;
     for (const entt::entity handle : doomed_) {
-        freed.emplace(slot_of(handle), HandleTraits::next(handle));
+        freed.emplace(slot_of(handle), successor_of(handle));
     }
     // With wide handles an id could ask for gigabytes of pages.
     const std::size_t slot_limit =
-        std::min(slot_count, std::max<std::size_t>((entities_.size() + delta_.added.size()) * 4, 1U << 20));
+        std::min(slot_count, std::max<std::size_t>((slots.size() + delta_.added.size()) * 4, 1U << 20));
     const bool is_undo = base_ == Base::own || delta_.to.version < delta_.from.version;
     std::unordered_set<std::size_t> claimed;
     const auto can_have = [&](entt::entity handle) {
         if (handle == entt::null || handle == entt::tombstone || slot_of(handle) >= slot_limit) {
             return false;
         }
-        auto version = entities_.current(handle);
+        entt::entity next = holder_of_slot(slots, handle);
         if (const auto soon = freed.find(slot_of(handle)); soon != freed.end()) {
-            version = entt::to_version(soon->second);
-        } else if (version != unused &&
-                   state_.registry.valid(HandleTraits::construct(entt::to_entity(handle), version))) {
+            next = soon->second;
+        } else if (entities_.is_alive(next)) {
             return false;
         }
         // A handle that has been out before comes back only for an undo: the game may still hold it.
 
-        return (version == unused || entt::to_version(handle) >= version || is_undo) &&
+        return (next == entt::null || entt::to_version(handle) >= entt::to_version(next) || is_undo) &&
                claimed.insert(slot_of(handle)).second;
     };
     delta_.added.for_each([&](std::size_t, Id id) {
@@ -83,21 +83,21 @@ void EntityApplier::choose_handles() {
 
     // The rest get what create() would give, and when all slots are in use, those that the delta frees. An undo prefers
     // new slots: it may wind a used one back, which would then give the same handle to another entity.
-    std::size_t next_dead = entities_.free_list();
-    std::size_t next_slot = entities_.size();
+    std::size_t next_dead = entities_.alive().size();
+    std::size_t next_slot = slots.size();
     std::size_t slots_tried = 0;
     auto next_freed = doomed_.begin();
     const auto candidate = [&]() -> entt::entity {
-        if (!is_undo && next_dead < entities_.size()) {
-            return entities_[next_dead++];
+        if (!is_undo && next_dead < slots.size()) {
+            return slots[next_dead++];
         }
         for (; slots_tried < slot_count; ++slots_tried, ++next_slot) {
-            if (const entt::entity handle{static_cast<HandleTraits::entity_type>(next_slot % slot_count)};
-                entities_.current(handle) == unused && !claimed.contains(slot_of(handle))) {
+            if (const entt::entity handle = first_handle_of(next_slot % slot_count);
+                holder_of_slot(slots, handle) == entt::null && !claimed.contains(slot_of(handle))) {
                 return handle;
             }
         }
-        return next_dead < entities_.size() ? entities_[next_dead++] : HandleTraits::next(*next_freed++);
+        return next_dead < slots.size() ? slots[next_dead++] : successor_of(*next_freed++);
     };
     for (entt::entity& handle : handles_) {
         while (handle == entt::null) {
@@ -122,7 +122,7 @@ void EntityApplier::check_links() {
     if (moves_.empty() || problems_.failed()) {
         return;
     }
-    const Hierarchy hierarchy{state_.registry};
+    const Hierarchy hierarchy{state_.registry()};
     const auto parent_of = [&](entt::entity entity) -> entt::entity {
         if (const auto moved = parents.find(entity); moved != parents.end()) {
             return moved->second;
@@ -176,7 +176,7 @@ void EntityApplier::check_guids() {
     if (coming.empty()) {
         return;
     }
-    for (const auto [handle, guid] : state_.registry.view<const Guid>().each()) {
+    for (const auto [handle, guid] : state_.registry().view<const Guid>().each()) {
         if (const Id id = coming.contains(guid) ? state_.ids.id_of(handle) : no_id;
             id != no_id && !is_removed(id) && (is_added(id) || !changing.contains(id)) &&
             !transients_.contains(handle)) {
@@ -186,14 +186,12 @@ void EntityApplier::check_guids() {
 }
 
 void EntityApplier::commit() {
-    entt::registry& registry = state_.registry;
+    entt::registry& registry = state_.registry();
     delta_.added.for_each([&](std::size_t position, Id id) { state_.ids.bind(id, handles_[position]); });
     // New entities take their slots before a listener of what goes could.
     std::vector<entt::entity> reusing;
     std::vector<entt::entity> rest;
-    const auto holder_of = [&](entt::entity handle) {
-        return HandleTraits::construct(entt::to_entity(handle), entities_.current(handle));
-    };
+    const auto holder_of = [&](entt::entity handle) { return holder_of_slot(entities_.all(), handle); };
     for (const entt::entity handle : handles_) {
         (registry.valid(holder_of(handle)) ? reusing : rest).push_back(handle);
     }
@@ -222,24 +220,25 @@ void EntityApplier::note_arrivals() {
     if (base_ == Base::own || delta_.added.empty()) {
         return;
     }
-    if (state_.arrived.size() > 2 * entities_.free_list()) {
-        const IdColumn former = std::exchange(state_.arrived, {});
+    IdColumn& arrived = state_.feature<DeltaStreams>().arrived;
+    if (arrived.size() > 2 * entities_.alive().size()) {
+        const IdColumn former = std::exchange(arrived, {});
         const IdIndex index{former};
         former.for_each([&](std::size_t position, Id id) {
             if (index.find(id) == position && find_present(id) != entt::null) {
-                state_.arrived.push_back(id);
+                arrived.push_back(id);
             }
         });
     }
-    delta_.added.for_each([&](std::size_t, Id id) { state_.arrived.push_back(id); });
+    delta_.added.for_each([&](std::size_t, Id id) { arrived.push_back(id); });
 }
 
 void EntityApplier::commit_links() {
     if (moves_.empty()) {
         return;
     }
-    const entt::registry& registry = state_.registry;
-    Hierarchy hierarchy{state_.registry};
+    const entt::registry& registry = state_.registry();
+    Hierarchy hierarchy{state_.registry()};
     std::erase_if(moves_, [&](const Move& move) {
         return !registry.valid(move.child) || (!move.ordered && hierarchy.parent(move.child) == move.parent);
     });

@@ -40,10 +40,7 @@ public:
     /// The entity as it is now; null if there is none.
     [[nodiscard]] entt::entity find_present(Id id) const {
         const entt::entity handle = state_.ids.handle_of(id);
-        return entities_.contains(handle) && entities_.index(handle) < entities_.free_list() &&
-                       !transients_.contains(handle)
-                   ? handle
-                   : entt::null;
+        return entities_.is_alive(handle) && !transients_.contains(handle) ? handle : entt::null;
     }
 
 private:
@@ -59,7 +56,7 @@ private:
     const DeltaData& delta_;
     Base base_;
     Problems& problems_;
-    const entt::sparse_set& entities_ = state_.registry.storage<entt::entity>();
+    const EntityPool entities_{state_.registry()};
     const entt::sparse_set transients_ = base_ == Base::edit ? entt::sparse_set{} : state_.transients();
     const IdIndex added_{delta_.added};
     const IdIndex removed_{delta_.removed};

@@ -5,7 +5,7 @@
 #include "delta/update_value.hpp"
 #include "layout/value_codec.hpp"
 #include "migrate/fit.hpp"
-#include "schema/object_writer.hpp"
+#include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
 
@@ -34,6 +34,9 @@ void RowApplier::prepare(const RowChanges& changes) {
         if (!catalog.retired.contains(saved.name)) {
             prepare_unknown(changes);
         }
+    } else if (const ShortForm* form = state_.short_form;
+               base_ == Base::own && form != nullptr && changes.after.type == form->row_type()) {
+        prepare_short(form->type(), changes);
     } else if (const StoredType& type = *state_.schema.find(saved.role, current->name);
                std::optional<Patch> patch = as_patch(type, changes)) {
         patches_.push_back(std::move(*patch));
@@ -91,25 +94,21 @@ entt::entity RowApplier::owner_of(const RowChanges& changes, std::size_t row) co
 
 bool RowApplier::is_there(const StoredType& type, Id id, entt::entity owner) const {
     if (type.description->resource != nullptr) {
-        return type.description->resource->find(state_.registry) != nullptr;
+        return state_.resource_of(type) != nullptr;
     }
     const entt::sparse_set* pool = state_.pool_of(type);
     return pool != nullptr && !entities_.is_added(id) && pool->contains(owner);
 }
 
 LooseRow RowApplier::live_row(const StoredType& type, entt::entity owner, const Place& place) {
-    const void* object =
-        owner == entt::null ? type.description->resource->find(state_.registry) : state_.pool_of(type)->value(owner);
-    const Objects blank = make_objects(*type.description, object == nullptr ? 1 : 0);
+    const void* object = owner == entt::null ? state_.resource_of(type) : state_.pool_of(type)->value(owner);
+
     const auto id_of = [&](entt::entity handle) { return *held_.insert(state_.ids.id_of(handle)).first; };
     LooseRow row{type.table};
-    if (!type.table->layout->is_tag()) {
-        ByteWriter out{row.bytes};
-        if (ObjectWriter writer{out, id_of, problems_.limits()};
-            !writer.write(*type.codec, blank ? blank.get() : object)) {
-            problems_.stop(writer.fault().error, place);
-            return {};
-        }
+    if (ByteWriter out{row.bytes};
+        std::optional<Fault> fault = write_object_row(type, object, id_of, problems_.limits(), out)) {
+        problems_.stop(std::move(fault->error), place);
+        return {};
     }
     return row;
 }
@@ -182,6 +181,14 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
     stage(type, updated.finish(), !same_rows);
 }
 
+/// Such rows are whole, and none can be refused.
+void RowApplier::prepare_short(const StoredType& type, const RowChanges& changes) {
+    std::vector<entt::entity> handles;
+    changes.after.ids.for_each([&](std::size_t, Id id) { handles.push_back(entities_.require_entity(id)); });
+    scene_writer_.stage(
+        type, changes.after, std::move(handles), {}, [&](Id id) { return entities_.target_of(id); }, problems_);
+}
+
 void RowApplier::stage(const StoredType& type, Table table, bool replaces_unknown_fields) {
     if (table.size() == 0 || problems_.failed()) {
         return;
@@ -218,7 +225,7 @@ void RowApplier::prepare_unknown(const RowChanges& changes) {
         }
         const entt::entity owner = owner_of(changes, row);
         LooseRow present;
-        if (const Value* resource = type.role == Role::resource ? state_.data.find(type.name) : nullptr) {
+        if (const Value* resource = type.role == Role::resource ? state_.values.data.find(type.name) : nullptr) {
             present = dynamic_row(type, *resource);
         } else if (owner != entt::null && !entities_.is_added(id)) {
             present = state_.unknown.component(owner, type.name);
@@ -269,10 +276,10 @@ void RowApplier::commit(const UnknownChange& unknown) {
         }
     } else if (unknown.row.type) {
         const Value resource = row_value(unknown.row, 0);
-        set_field(state_.data, {unknown.type}, &resource);
+        set_field(state_.values.data, {unknown.type}, &resource);
         state_.unknown.keep_resource_type(unknown.row);
     } else {
-        state_.data.erase(unknown.type);
+        state_.values.data.erase(unknown.type);
     }
 }
 
@@ -282,7 +289,7 @@ void RowApplier::commit() {
     }
     for (const auto& [type, owner] : removals_) {
         if (owner == entt::null) {
-            type->description->resource->erase(state_.registry);
+            type->description->resource->erase(state_.registry());
             state_.unknown.forget_fields(*type, owner);
         } else if (entt::sparse_set* pool = state_.pool_of(*type)) {
             pool->remove(owner);

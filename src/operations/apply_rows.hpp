@@ -3,6 +3,7 @@
 #include "delta/loose_rows.hpp"
 #include "migrate/value_migrator.hpp"
 #include "operations/apply_entities.hpp"
+#include "operations/way_in.hpp"
 #include "scene/commit/scene_writer.hpp"
 
 #include <set>
@@ -18,7 +19,7 @@ public:
     /// The changes must outlive the commit.
     void prepare(const RowChanges& changes);
     void commit();
-    void run_hooks() { scene_writer_.run_hooks(); }
+    void finish() { finish_writing(state_, scene_writer_); }
 
     /// Nulls references to entities that will not be there, with a warning.
     void check_references(Value& value, const Place& place);
@@ -46,6 +47,7 @@ private:
 
     [[nodiscard]] std::optional<Patch> as_patch(const StoredType& type, const RowChanges& changes);
     void prepare_known(const StoredType& type, const RowChanges& changes);
+    void prepare_short(const StoredType& type, const RowChanges& changes);
     void prepare_unknown(const RowChanges& changes);
     void stage(const StoredType& type, Table table, bool replaces_unknown_fields);
     void check_references(Table& table);

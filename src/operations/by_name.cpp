@@ -5,7 +5,7 @@
 #include "format/schema_file/model.hpp"
 #include "layout/value_codec.hpp"
 #include "operations/apply.hpp"
-#include "schema/object_writer.hpp"
+#include "schema/object_row.hpp"
 
 #include <algorithm>
 
@@ -48,15 +48,11 @@ public:
             return RowMixer{}.value_of(state_.unknown.component(owner_, name_));
         }
         LooseRow row{known_->table};
-        if (!row.type->layout->is_tag()) {
-            const void* object = owner_ == entt::null ? resource() : state_.pool_of(*known_)->value(owner_);
-            // A type without payload may still have fields behind getters.
-            const Objects blank = make_objects(*known_->description, object == nullptr ? 1 : 0);
-            const auto id_of = [&](entt::entity handle) { return state_.ids.id_of(handle); };
-            ByteWriter out{row.bytes};
-            if (ObjectWriter writer{out, id_of, limits_}; !writer.write(*known_->codec, blank ? blank.get() : object)) {
-                return placed(writer.fault().error, writer.fault().path);
-            }
+        const void* object = owner_ == entt::null ? resource() : state_.pool_of(*known_)->value(owner_);
+        const auto id_of = [&](entt::entity handle) { return state_.ids.id_of(handle); };
+        if (ByteWriter out{row.bytes};
+            std::optional<Fault> fault = write_object_row(*known_, object, id_of, limits_, out)) {
+            return placed(std::move(fault->error), std::move(fault->path));
         }
         Value fields = RowMixer{}.value_of(row);
         merge_missing(fields, decode_value(state_.unknown.fields(*known_, owner_)));
@@ -92,7 +88,7 @@ public:
 private:
     [[nodiscard]] Role role() const noexcept { return owner_ == entt::null ? Role::resource : Role::component; }
     [[nodiscard]] Id id() const { return state_.ids.id_of(owner_); }
-    [[nodiscard]] const void* resource() const { return known_->description->resource->find(state_.registry); }
+    [[nodiscard]] const void* resource() const { return state_.resource_of(*known_); }
 
     [[nodiscard]] std::optional<Error> refuse_name() const {
         if (known_ != nullptr) {
@@ -185,7 +181,7 @@ bool Entity::remove(std::string_view type) const {
 std::vector<std::string> Scene::resources() const {
     std::vector<std::string> names;
     for (const StoredType& type : state_->schema.types()) {
-        if (type.table->role == Role::resource && type.description->resource->find(state_->registry) != nullptr) {
+        if (type.table->role == Role::resource && state_->resource_of(type) != nullptr) {
             names.push_back(type.table->name);
         }
     }

@@ -24,7 +24,15 @@ public:
         }
     }
 
-    void clear() noexcept { positions_.clear(); }
+    /// The scene has become a world with these entities.
+    void restart(const IdColumn& entities) {
+        positions_.clear();
+        arrived = entities;
+        arrived.own();
+    }
+
+    /// The entities that the last load or restore, and deltas since, have brought.
+    IdColumn arrived;
 
 private:
     struct Entry {

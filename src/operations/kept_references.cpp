@@ -1,13 +1,13 @@
 #include "operations/kept_references.hpp"
 
-#include "schema/object_writer.hpp"
+#include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
 
 namespace keepsake::detail {
 
 Id KeptReferences::new_id(Id old_id, bool trusts_ids) {
     const entt::entity target = state_.ids.handle_of(old_id);
-    if (!state_.registry.valid(target)) {
+    if (!state_.registry().valid(target)) {
         return no_id;
     }
     if (kept_entities_.contains(target) || level_.is_matched(target)) {
@@ -25,7 +25,8 @@ Id KeptReferences::new_id(Id old_id, bool trusts_ids) {
             return no_id; // The same id, but another entity.
         }
     }
-    return trusts_ids && index_.contains(old_id) ? old_id : no_id;
+    return trusts_ids && index_.contains(old_id) && !level_.is_known_by_key(target, index_.find(old_id)) ? old_id
+                                                                                                         : no_id;
 }
 
 void KeptReferences::stage_one(SceneWriter& scene_writer, const StoredType& type, entt::entity owner,
@@ -38,9 +39,9 @@ void KeptReferences::stage_one(SceneWriter& scene_writer, const StoredType& type
         return id;
     };
     TableBuilder builder{type.table};
-    ObjectWriter writer{builder.out(), id_of, problems.limits()};
-    if (!writer.write(*type.codec, object)) {
-        problems.fail(writer.fault().error, {.subject = "Transient " + type.table->name, .path = writer.fault().path});
+    if (std::optional<Fault> fault = write_object_row(type, object, id_of, problems.limits(), builder.out())) {
+        problems.fail(std::move(fault->error),
+                      {.subject = "Transient " + type.table->name, .path = std::move(fault->path)});
         return;
     }
     builder.end_row(no_id);
@@ -68,19 +69,20 @@ void KeptReferences::stage(SceneWriter& scene_writer, bool keeps_resources, Func
             if (level_.matches().empty() || level_.decides(type, wants)) {
                 continue;
             }
-            std::map<Id, entt::entity> keepers = level_.matches();
+            std::vector<entt::entity> keepers(level_.matches().begin(), level_.matches().end());
             for (const Table* saved : scene_writer.tables_of(type)) {
-                saved->ids.for_each([&](std::size_t, Id id) { keepers.erase(id); });
+                index_.for_each_match(saved->ids,
+                                      [&](std::size_t, std::size_t position) { keepers[position] = entt::null; });
             }
             // A type that a filter keeps out has come from the same line of saves. Any other has come from a patch.
             const bool trusts_ids = !wants(type.table->name);
-            for (const auto& [id, placed] : keepers) {
+            for (const entt::entity placed : keepers) {
                 if (pool->contains(placed)) {
                     stage_one(scene_writer, type, placed, pool->value(placed), trusts_ids, problems);
                 }
             }
-        } else if (const ResourceOps* ops = type.description->resource; ops != nullptr && keeps_resources) {
-            if (const void* resource = ops->find(state_.registry)) {
+        } else if (type.description->resource != nullptr && keeps_resources) {
+            if (const void* resource = state_.resource_of(type)) {
                 stage_one(scene_writer, type, entt::null, resource, true, problems);
             }
         }

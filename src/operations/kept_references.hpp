@@ -1,5 +1,6 @@
 #pragma once
 
+#include "level/level.hpp"
 #include "scene/commit/scene_writer.hpp"
 
 namespace keepsake::detail {

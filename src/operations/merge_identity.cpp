@@ -45,7 +45,7 @@ void give_new_identity(SnapshotData& world, const IdIndex& index, const HandlePl
     };
     ReferenceMapper{new_id, problems}.edit_all(world);
 
-    const std::map<Guid, Guid> replacements = replacements_for_clashes(world, state.registry);
+    const std::map<Guid, Guid> replacements = replacements_for_clashes(world, state.registry());
     if (replacements.empty()) {
         return;
     }

@@ -1,11 +1,13 @@
-#include "migrate/fit.hpp"
-#include "prefab/loading.hpp"
+#include "delta/compare.hpp"
+#include "delta/links.hpp"
+#include "operations/way_in.hpp"
 #include "scene/capture/capture.hpp"
+#include "scene/capture/parents.hpp"
 #include "scene/commit/entity_swap.hpp"
 #include "scene/commit/handle_set.hpp"
 #include "scene/commit/scene_writer.hpp"
 #include "scene/hierarchy.hpp"
-#include "schema/object_writer.hpp"
+#include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
 
 #include <algorithm>
@@ -15,34 +17,11 @@ namespace {
 
 using namespace detail;
 
-/// The handles of `present` that `wanted` lacks, in time for what differs. Tombstones are left out.
-std::vector<entt::entity> surplus_of(Handles present, Handles wanted) {
-    const Positions differing = differing_handles(present, wanted);
-    std::vector<entt::entity> elsewhere;
-    std::vector<entt::entity> surplus;
-    for (const std::size_t position : differing) {
-        if (position < wanted.size()) {
-            elsewhere.push_back(wanted[position]);
-        }
-        if (position < present.size() && present[position] != entt::tombstone) {
-            surplus.push_back(present[position]);
-        }
-    }
-    constexpr std::size_t few = 4096;
-    if (elsewhere.size() < few) {
-        std::ranges::sort(elsewhere);
-        std::erase_if(surplus, [&](entt::entity handle) { return std::ranges::binary_search(elsewhere, handle); });
-        return surplus;
-    }
-    HandleSet kept;
-    for (const entt::entity handle : elsewhere) {
-        if (handle != entt::tombstone) {
-            kept.add(handle);
-        }
-    }
-    std::erase_if(surplus, [&](entt::entity handle) { return kept.contains(handle); });
-    return surplus;
-}
+/// What each restore of a scene reuses.
+struct RestoreMemory {
+    SnapshotData live;
+    Table parents;
+};
 
 /// Unlike a load, a restore works in place: it touches only the entities and components that differ.
 class Restorer {
@@ -51,13 +30,13 @@ public:
         : state_{state}, world_{world}, problems_{problems}, transients_{state.transients()},
           plan_{plan_handles_over(state, world, transients_, problems)},
           scene_writer_{state, world, plan_.ids,
-                        [this](const IdColumn& column) { return handles_of(column, plan_.ids); }} {}
+                        [this](const IdColumn& column) { return plan_.ids.handles_of(column); }} {}
 
     void prepare() {
         find_surplus();
         // Listeners of what goes may change what stays. So values are compared afterwards, unless building them may
         // fail.
-        stage_changes(has_surplus() && world_.lineage);
+        stage_changes(has_surplus() && world_.trusted);
     }
 
     bool commit() {
@@ -75,12 +54,13 @@ public:
         state_.unknown.forget_entities(transients_);
         state_.ids = plan_.ids;
         state_.lineage = world_.lineage ? world_.lineage : state_.lineage;
-        write_identity(state_, world_);
-        const bool entities_in_order = install_entities(state_.registry, plan_, transients_, world_.handles);
+        take_identity(state_, world_);
+        forget_overrides_since(state_, world_.trusted ? world_.shorthand.get() : nullptr);
+        const bool entities_in_order = install_entities(state_.registry(), plan_, transients_, world_.handles);
 
         restore_parents();
         const bool pools_in_order = scene_writer_.write({SceneWriter::Mode::restore});
-        scene_writer_.run_hooks();
+        finish_writing(state_, scene_writer_);
         return plan_.exact && entities_in_order && pools_in_order && !problems_.failed();
     }
 
@@ -88,7 +68,7 @@ private:
     [[nodiscard]] bool has_surplus() const noexcept { return !doomed_.empty() || !removals_.empty(); }
     /// For an entity of the snapshot.
     [[nodiscard]] bool stays(entt::entity entity) const {
-        return state_.registry.valid(entity) && !doomed_.contains(entity);
+        return state_.registry().valid(entity) && !doomed_.contains(entity);
     }
 
     void find_surplus() {
@@ -107,7 +87,7 @@ private:
             doom);
         for (std::size_t position = 0; !same_ids_ && position < plan_.handles.size(); ++position) {
             if (const entt::entity handle = plan_.handles[position];
-                state_.registry.valid(handle) && state_.ids.id_of(handle) != world_.entities[position]) {
+                state_.registry().valid(handle) && state_.ids.id_of(handle) != world_.entities[position]) {
                 doom(handle);
             }
         }
@@ -122,17 +102,11 @@ private:
         const std::span<const Table* const> tables = scene_writer_.tables_of(type);
         std::vector<entt::entity> wanted;
         Handles view;
-        if (tables.size() == 1 && tables.front()->gaps.empty() && plan_.ids.empty() &&
-            tables.front()->ids.width() == sizeof(entt::entity)) {
+        if (tables.size() == 1 && tables.front()->gaps.empty() && plan_.ids.holds_handles(tables.front()->ids)) {
             view = {reinterpret_cast<const entt::entity*>(tables.front()->ids.bytes().data()), tables.front()->size()};
         } else {
             for (const Table* table : tables) {
-                // Gaps only keep the positions in step: what they name is not wanted.
-                std::vector<Gap> holes = table->gaps;
-                for (Gap& hole : holes) {
-                    hole.handle = bits_of(entt::entity{entt::tombstone});
-                }
-                std::ranges::copy(with_gaps(handles_of(table->ids, plan_.ids), holes), std::back_inserter(wanted));
+                append_aligned(plan_.ids.handles_of(table->ids), table->gaps, wanted);
             }
             view = wanted;
         }
@@ -149,8 +123,8 @@ private:
         }
         // From the back, where pools give up their elements without moving others.
         for (const entt::entity entity : doomed_) {
-            if (state_.registry.valid(entity)) {
-                state_.registry.destroy(entity);
+            if (state_.registry().valid(entity)) {
+                state_.registry().destroy(entity);
             }
         }
     }
@@ -159,7 +133,8 @@ private:
         scene_writer_.unstage();
         std::vector<const StoredType*> types;
         for (const StoredType& type : state_.schema.types()) {
-            if (!scene_writer_.tables_of(type).empty() && (!only_what_may_fail || type.can_refuse)) {
+            const std::span<const Table* const> tables = scene_writer_.tables_of(type);
+            if (!tables.empty() && (!only_what_may_fail || (type.can_refuse && !world_.is_short(*tables.front())))) {
                 types.push_back(&type);
             }
         }
@@ -167,21 +142,22 @@ private:
         Problems unheard{{}};
         const bool compares = same_history_ && same_ids_ && !types.empty();
         if (compares) {
-            capture_pools(state_, types, transients_, state_.scratch, unheard);
+            capture_pools(state_, types, transients_, memory_.live, unheard);
         }
         for (const StoredType* type : types) {
             if (problems_.failed()) {
                 break;
             }
-            const auto live = std::ranges::find(state_.scratch.tables, type->table, &Table::type);
-            const bool has_live = compares && !unheard.failed() && live != state_.scratch.tables.end();
+            const auto live =
+                std::ranges::find(memory_.live.tables, scene_writer_.tables_of(*type).front()->type, &Table::type);
+            const bool has_live = compares && !unheard.failed() && live != memory_.live.tables.end();
             type->table->role == Role::resource ? prepare_resource(*type)
                                                 : prepare_pool(*type, has_live ? &*live : nullptr);
         }
     }
 
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles) {
-        scene_writer_.stage(type, table, std::move(handles), {.run_validators = !world_.lineage}, problems_);
+        scene_writer_.stage(type, table, std::move(handles), {.run_validators = !world_.trusted}, problems_);
     }
 
     void prepare_resource(const StoredType& type) {
@@ -223,7 +199,7 @@ private:
         if (component == nullptr || type.table->layout->is_tag()) {
             return true;
         }
-        if (table.partial) {
+        if (table.partial || world_.is_short(table)) {
             return false;
         }
         if (type.codec->plain) {
@@ -232,39 +208,42 @@ private:
         // By the new ids, so that equal bytes mean equal handles.
         const auto id_of = [&](entt::entity handle) { return plan_.ids.id_of(handle); };
         scratch_writer_.truncate(0);
-        return ObjectWriter{scratch_writer_, id_of, problems_.limits()}.write(*type.codec, component) &&
+        return !write_object_row(type, component, id_of, problems_.limits(), scratch_writer_) &&
                same_bytes(scratch_writer_.since(0), table.row(row));
     }
 
     void restore_parents() {
-        const Table present = capture_parents(state_, transients_);
-        const Table* wanted = world_.find(Property::parent);
-        const auto same_ids = [&] {
-            return handles_of(present.ids, state_.ids) == handles_of(wanted->ids, state_.ids);
-        };
-        if (wanted == nullptr ? present.size() == 0 : same_bytes(present.rows(), wanted->rows()) && same_ids()) {
+        capture_parents(state_.registry(), state_.ids, transients_, memory_.parents);
+        const auto [present, wanted] = changed_families(&memory_.parents, world_.find(Property::parent));
+        if (present.size() == 0 && wanted.size() == 0) {
             return;
         }
-        Hierarchy hierarchy{state_.registry};
-        for (const entt::entity entity : hierarchy.linked()) {
-            // Below a Transient root an entity may stay: no cycle can pass through there.
-            const entt::entity parent = hierarchy.parent(entity);
-            if (!transients_.contains(entity) &&
-                !(transients_.contains(parent) && hierarchy.parent(parent) == entt::null)) {
+        Hierarchy hierarchy{state_.registry()};
+        present.ids.for_each([&](std::size_t, Id child) { hierarchy.detach(state_.ids.handle_of(child)); });
+        // Below a Transient root an entity may stay: no cycle can pass through there.
+        std::vector<entt::entity> below_others;
+        for (const entt::entity transient : transients_) {
+            if (hierarchy.parent(transient) != entt::null) {
+                hierarchy.children(transient, below_others);
+            }
+        }
+        for (const entt::entity entity : below_others) {
+            if (!transients_.contains(entity)) {
                 hierarchy.detach(entity);
             }
         }
-        scene_writer_.write_parents();
+        scene_writer_.write_parents(&wanted);
     }
 
     SceneState& state_;
     const SnapshotData& world_;
     Problems& problems_;
+    RestoreMemory& memory_ = state_.feature<RestoreMemory>();
     entt::sparse_set transients_;
     HandlePlan plan_;
     SceneWriter scene_writer_;
     const bool same_history_ = !world_.lineage || world_.lineage == state_.lineage;
-    const bool same_ids_ = plan_.ids.same_aliases(state_.ids);
+    const bool same_ids_ = plan_.ids == state_.ids;
     entt::sparse_set doomed_;
     std::vector<std::pair<entt::sparse_set*, entt::entity>> removals_;
     Bytes scratch_;
@@ -276,26 +255,26 @@ private:
 Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOptions& options) {
     // A copy, in case a hook lets the caller's go.
     const Snapshot held = snapshot; // NOLINT(performance-unnecessary-copy-initialization)
-    const SnapshotData* world = &SnapshotAccess::content(held);
+    const SnapshotData* world = &SnapshotAccess::stored(held);
     Problems problems{{.strict = options.strict}};
     std::optional<SnapshotData> fitted;
-    LevelOverlay level;
-    const Catalog& catalog = state_->schema.catalog();
+    LevelKeys destroyed;
     if (world->is_plain_data) {
         return Error{ErrorCode::wrong_kind, "expected a scene, found plain data"};
     }
-    if (!world->lineage || needs_fitting(*world, catalog)) {
-        MigrationLog log;
-        level.take_record(fitted.emplace(*world), catalog, problems);
-        migrate_scene(*fitted, catalog, log, problems);
-        const bool reshaped =
-            complete_instances(*state_, *fitted, [](std::string_view) { return true; }, log, problems);
-        fit_tables(*fitted, catalog, log, problems);
-        if ((reshaped || !log.runs().empty()) && !fitted->lineage) {
-            fitted->may_dangle = true;
-            drop_dangling(*fitted, IdIndex{fitted->entities}, problems);
+    if (!WayIn::can_skip(*state_, *world)) {
+        world = &fitted.emplace(*world);
+        const LoadOptions everything;
+        IdIndex index{world->entities};
+        WayIn way_in{*state_, *fitted, index, {everything}, problems};
+        way_in.run();
+        if (problems.failed()) {
+            return word_problems(problems, *world).errors.front();
         }
-        world = &*fitted;
+        if (!world->trusted) {
+            drop_dangling(*fitted, index, problems);
+        }
+        destroyed = std::move(way_in.level().record.destroyed);
     }
     Restorer restorer{*state_, *world, problems};
     restorer.prepare();
@@ -303,10 +282,9 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
     if (problems.failed()) {
         return std::move(messages.errors.front());
     }
-    const bool exact = restorer.commit();
-    if (!world->lineage) {
-        level.remember_losses(*state_);
-    }
+    bool exact = false;
+    const auto commit = [&] { exact = restorer.commit(); };
+    world->trusted ? commit() : state_->feature<LevelLosses>().replace(std::move(destroyed), commit);
     return RestoreReport{std::move(messages.warnings), exact};
 }
 

@@ -5,9 +5,7 @@
 #include "base/text.hpp"
 #include "format/encode.hpp"
 #include "operations/save_hooks.hpp"
-#include "prefab/saving.hpp"
 #include "scene/capture/capture.hpp"
-#include "schema/built_in.hpp"
 #include "snapshot/ranges.hpp"
 #include "snapshot/references.hpp"
 
@@ -16,20 +14,9 @@ namespace {
 
 using namespace detail;
 
-/// A misspelt name would leave its data out without a word.
-void check_component_names(const SceneState& state, const SaveOptions& options, Problems& problems) {
-    for (const std::string& name : options.components) {
-        if (state.schema.find(Role::component, name) == nullptr && !state.unknown.has_type(name)) {
-            problems.fail({ErrorCode::invalid_argument, concat("there is no component type ", quote(name), " to save",
-                                                               state.schema.suggest(Role::component, name))});
-        }
-    }
-}
-
-entt::sparse_set entities_left_out(const SceneState& state, const SaveOptions& options) {
-    entt::sparse_set left_out = state.transients();
-    if (options.components.empty() && !options.entities) {
-        return left_out;
+entt::sparse_set left_out_by(const SceneState& state, const SaveOptions& options) {
+    if (options.components.empty()) {
+        return entities_left_out(state, options.entities);
     }
     std::vector<const entt::sparse_set*> pools;
     for (const std::string& name : options.components) {
@@ -39,23 +26,18 @@ entt::sparse_set entities_left_out(const SceneState& state, const SaveOptions& o
         }
     }
     const auto has_wanted_component = [&](entt::entity entity) {
-        return options.components.empty() ||
-               std::ranges::any_of(pools, [&](const entt::sparse_set* pool) { return pool->contains(entity); }) ||
+        return std::ranges::any_of(pools, [&](const entt::sparse_set* pool) { return pool->contains(entity); }) ||
                state.unknown.carries_any(entity,
                                          [&](std::string_view name) { return is_listed(options.components, name); });
     };
-    for (const entt::entity entity : state.alive()) {
-        if (!left_out.contains(entity) &&
-            !(has_wanted_component(entity) && (!options.entities || options.entities(state.scene.entity(entity))))) {
-            left_out.push(entity);
-        }
-    }
-    return left_out;
+    return entities_left_out(state, [&](Entity entity) {
+        return has_wanted_component(entity.handle()) && (!options.entities || options.entities(entity));
+    });
 }
 
 void warn_of_named_pools(const SceneState& state, const SaveOptions& options, Problems& problems) {
-    for (const auto& [id, pool] : state.registry.storage()) {
-        const entt::id_type default_id = pool.info().hash();
+    for (const auto& [id, pool] : state.registry().storage()) {
+        const entt::id_type default_id = type_of(pool).hash();
         if (id == default_id || pool.empty()) {
             continue;
         }
@@ -70,29 +52,14 @@ void warn_of_named_pools(const SceneState& state, const SaveOptions& options, Pr
     }
 }
 
-template <class SavedId>
-void drop_unsaved(SnapshotData& world, SavedId saved_id, Problems& problems) {
-    ReferenceMapper{saved_id, problems}.edit_all(world);
-    std::erase_if(world.handles.aliases, [&](const Alias& alias) { return saved_id(alias.id) == no_id; });
-}
-
 /// Asking the registry spares the index that finish() would have to build.
 void drop_unsaved_now(const SceneState& state, const entt::sparse_set& left_out, SnapshotData& world,
                       Problems& problems) {
-    const entt::sparse_set& all = state.registry.storage<entt::entity>();
-    const auto saved_id = [&, none_dead = all.free_list() == all.size(), none_left_out = left_out.empty()](Id id) {
+    const auto saved_id = [&, entities = EntityPool{state.registry()}, none_left_out = left_out.empty()](Id id) {
         const entt::entity handle = state.ids.handle_of(id);
-        const bool alive = all.contains(handle) && (none_dead || all.index(handle) < all.free_list());
-        return alive && (none_left_out || !left_out.contains(handle)) ? id : no_id;
+        return entities.is_alive(handle) && (none_left_out || !left_out.contains(handle)) ? id : no_id;
     };
-    // A part may outlive its root, and loses nothing by it.
-    Problems unheard{{}};
-    for (Table& table : world.tables) {
-        if (table.type->role == Role::component && table.type->name == prefab_type) {
-            ReferenceMapper{saved_id, unheard}.edit(table);
-        }
-    }
-    drop_unsaved(world, saved_id, problems);
+    ReferenceMapper{saved_id, problems}.edit_all(world);
 }
 
 Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
@@ -110,15 +77,20 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
     target_ = target;
     Problems& problems =
         problems_.emplace(Problems::Options{.source = target_, .strict = options.strict, .limits = options.limits});
-    check_component_names(state, options, problems);
-    if (!state.schema.is_verbatim() && state.data.contains(level_record_type)) {
-        problems.fail({ErrorCode::duplicate, "this key is the library's"},
-                      {.subject = "sceneData", .path = {std::string{level_record_type}}});
+    if (const Result<void> named = check_component_names(state, options.components, "save"); !named) {
+        problems.fail(named.error());
+    }
+    const bool has_layers = !state.schema.is_verbatim();
+    for (const std::string_view key : {level_record_type, prefab_record_type}) {
+        if (has_layers && state.values.data.contains(key)) {
+            problems.fail({ErrorCode::duplicate, "this key is the library's"},
+                          {.subject = "sceneData", .path = {std::string{key}}});
+        }
     }
     warn_of_named_pools(state, options, problems);
-    entt::sparse_set left_out = entities_left_out(state, options);
+    entt::sparse_set left_out = left_out_by(state, options);
     const SaveHooks hooks{state, options, left_out, problems};
-    const bool thins = has_instances(state);
+
     if (options.assign_guids && !problems.failed()) {
         std::vector<entt::entity> saved(state.alive().begin(), state.alive().end());
         std::erase_if(saved, [&](entt::entity entity) { return left_out.contains(entity); });
@@ -131,13 +103,11 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
                    .components = options.components,
                    .scene_data = options.scene_data,
                    .exact = packed && options.components.empty() && !options.entities,
-                   .may_borrow = packed && finish == Finish::at_once && hooks.empty() && !thins},
+                   .may_borrow = packed && finish == Finish::at_once && hooks.empty(),
+                   .needs_row_ends = InstanceSave::has_instances(state)},
                   world_, problems);
     if (!problems.failed()) {
         hooks.write(world_);
-        if (!state.schema.is_verbatim()) {
-            write_level_record(state, options, world_);
-        }
     }
     if (options.timestamp) {
         world_.time = now_in_milliseconds();
@@ -146,24 +116,28 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
     if (!options.metadata) {
         world_.metadata = {};
     }
-    if ((finish == Finish::at_once || thins) && !problems.failed()) {
-        drop_unsaved_now(state, left_out, world_, problems);
+    level_ = {};
+    instances_ = {};
+    if (has_layers && !problems.failed()) {
+        level_.begin(state, options, left_out);
+        instances_.begin(state, options, world_);
     }
-    if (thins && !problems.failed()) {
-        keep_only_overrides(state, world_, options, problems);
+    if (finish == Finish::at_once && !problems.failed()) {
+        drop_unsaved_now(state, left_out, world_, problems);
     }
 }
 
 Result<SaveReport> SaveInProgress::finish(Bytes& out, const Executor& executor) {
     Problems& problems = *problems_;
     if (world_.may_dangle && !problems.failed()) {
-        const IdIndex index{world_.entities};
-        drop_unsaved(world_, [&](Id id) { return index.contains(id) ? id : no_id; }, problems);
+        drop_dangling(world_, IdIndex{world_.entities}, problems);
     }
     if (!problems.failed()) {
         for (Table& table : world_.tables) {
             warn_of_ranges(table, problems);
         }
+        level_.finish(world_);
+        instances_.finish(world_, options_.format, options_.limits);
     }
     return write_save(world_, options_, problems, out, executor);
 }

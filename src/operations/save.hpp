@@ -1,5 +1,7 @@
 #pragma once
 
+#include "level/level.hpp"
+#include "prefab/prefab.hpp"
 #include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/scene.hpp>
@@ -31,11 +33,14 @@ public:
     [[nodiscard]] SnapshotData& world() noexcept { return world_; }
     [[nodiscard]] Problems& problems() noexcept { return *problems_; }
 
-    /// Checks references and ranges, and replaces the content of `out` with the save. On failure `out` is empty.
+    /// Checks references and ranges, lets the layers have their say, and replaces the content of `out` with the save.
+    /// On failure `out` is empty.
     Result<SaveReport> finish(Bytes& out, const Executor& executor = {});
 
 private:
     SnapshotData world_;
+    LevelSave level_;
+    InstanceSave instances_;
     EncodeOptions options_;
     std::string target_;
     /// Points into `target_`.

@@ -3,7 +3,7 @@
 #include "scene/capture/capture.hpp"
 #include "scene/hierarchy.hpp"
 #include "schema/object_reader.hpp"
-#include "schema/object_writer.hpp"
+#include "schema/object_row.hpp"
 
 namespace keepsake::detail {
 namespace {
@@ -14,21 +14,12 @@ std::vector<entt::entity> holders_of(const SceneState& state, const StoredType& 
     return pool != nullptr ? std::vector(pool->rbegin(), pool->rend()) : std::vector<entt::entity>{};
 }
 
-/// A hook may have destroyed an entity of the set, and made this one in its slot.
-void leave_out(entt::sparse_set& left_out, entt::entity entity) {
-    if (left_out.current(entity) == HandleTraits::to_version(entt::tombstone)) {
-        left_out.push(entity);
-    } else {
-        left_out.bump(entity);
-    }
-}
-
 /// Gives the row of the edited copy to `out`. False if a hook refuses the entity, or on a fault.
 bool run_on_copy(const SceneState& state, const StoredType& type, entt::entity entity, ByteWriter& out,
                  Problems& problems) {
     const auto id_of = [&](entt::entity handle) { return state.ids.id_of(handle); };
     const auto handle_of = [&](Id id) { return state.ids.handle_of(id); };
-    ObjectWriter writer{out, id_of, problems.limits()};
+
     ObjectReader reader{handle_of, {.run_validators = false}};
     const auto fail = [&](const Fault& fault) {
         problems.fail(fault.error, {nowhere, id_of(entity), type.table->name, fault.path});
@@ -36,24 +27,25 @@ bool run_on_copy(const SceneState& state, const StoredType& type, entt::entity e
     };
     // Through a row, which copies even a type that has no copy constructor.
     const Objects copy = make_objects(*type.description, 1);
-    const void* live = state.pool_of(type)->value(entity);
+    const auto write = [&](const void* object) {
+        const std::optional<Fault> fault = write_object_row(type, object, id_of, problems.limits(), out);
+        return !fault || fail(*fault);
+    };
     const std::size_t start = out.size();
-    if (!writer.write(*type.codec, live != nullptr ? live : copy.get())) {
-        return fail(writer.fault());
+    if (!write(state.pool_of(type)->value(entity))) {
+        return false;
     }
     if (!reader.read_row(*type.codec, out.since(start), copy.get())) {
         return fail(reader.fault());
     }
     out.truncate(start);
     const auto keeps = [&](const SaveHook& hook) { return hook(state.scene.entity(entity), copy.get()); };
-    return std::ranges::all_of(type.description->on_save, keeps) &&
-           (type.table->layout->is_tag() || writer.write(*type.codec, copy.get()) || fail(writer.fault()));
+    return std::ranges::all_of(type.description->on_save, keeps) && write(copy.get());
 }
 
 } // namespace
 
-SaveHooks::SaveHooks(const SceneState& state, const SaveOptions& options, entt::sparse_set& left_out,
-                     Problems& problems) {
+SaveHooks::SaveHooks(SceneState& state, const SaveOptions& options, entt::sparse_set& left_out, Problems& problems) {
     for (const StoredType& type : state.schema.types()) {
         if (type.description->on_save.empty() || !is_listed(options.components, type.table->name)) {
             continue;
@@ -69,9 +61,9 @@ SaveHooks::SaveHooks(const SceneState& state, const SaveOptions& options, entt::
                 continue;
             }
             rows.abandon_row();
-            if (state.registry.valid(entity)) {
-                for (const entt::entity refused : Hierarchy{state.registry}.subtree(entity)) {
-                    leave_out(left_out, refused);
+            if (state.registry().valid(entity)) {
+                for (const entt::entity refused : Hierarchy{state.registry()}.subtree(entity)) {
+                    take_slot(left_out, refused);
                 }
             }
         }
@@ -79,7 +71,7 @@ SaveHooks::SaveHooks(const SceneState& state, const SaveOptions& options, entt::
     }
     // Hooks may have made more of them.
     for (const entt::entity transient : copies_.empty() ? entt::sparse_set{} : state.transients()) {
-        leave_out(left_out, transient);
+        take_slot(left_out, transient);
     }
 }
 

@@ -10,7 +10,7 @@ namespace keepsake::detail {
 class SaveHooks {
 public:
     /// Runs them on copies, and adds the entities that they refuse to `left_out`.
-    SaveHooks(const SceneState& state, const SaveOptions& options, entt::sparse_set& left_out, Problems& problems);
+    SaveHooks(SceneState& state, const SaveOptions& options, entt::sparse_set& left_out, Problems& problems);
 
     [[nodiscard]] bool empty() const noexcept { return copies_.empty(); }
     /// Puts the copies in place of what was captured, which must not borrow.

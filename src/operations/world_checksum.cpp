@@ -4,7 +4,7 @@
 #include "base/value_tools.hpp"
 #include "delta/diff.hpp"
 #include "layout/value_codec.hpp"
-#include "schema/built_in.hpp"
+#include "prefab/prefab.hpp"
 #include "snapshot/comparable.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
@@ -53,32 +53,14 @@ std::uint64_t sum_of(const Value& value) {
     return mix(static_cast<std::uint64_t>(kind), total);
 }
 
-bool holds_prefab_links(const Table& table) {
-    return table.type->role == Role::component && table.type->name == prefab_type;
-}
-
-/// An instance's list of overrides is as of its last load, so it differs between a world and its save, once loaded.
-Table without_overrides(const Table& links) {
-    TableBuilder builder{dynamic_twin(links)};
-    links.ids.for_each([&](std::size_t row, Id id) {
-        Value link = row_value(links, row);
-        if (std::as_const(link)["whole"] == true) {
-            link.erase("overrides");
-        }
-        encode_value(link, builder.out());
-        builder.end_row(id);
-    });
-    return builder.finish();
-}
-
 /// The snapshot as far as it counts, in `storage` if that takes a copy.
 const SnapshotData& as_compared(const Snapshot& snapshot, std::optional<SnapshotData>& storage) {
     Problems unheard{{}};
     const SnapshotData& world =
-        without_idle_rows(without_dangling(SnapshotAccess::content(snapshot), storage, unheard), storage);
+        without_idle_rows(without_dangling(SnapshotAccess::content(snapshot, storage), storage, unheard), storage);
     for (std::size_t i = 0; i < world.tables.size(); ++i) {
-        if (holds_prefab_links(world.tables[i])) {
-            (storage ? *storage : storage.emplace(world)).tables[i] = without_overrides(world.tables[i]);
+        if (std::optional<Table> links = without_overrides(world.tables[i])) {
+            (storage ? *storage : storage.emplace(world)).tables[i] = std::move(*links);
         }
     }
     return storage ? *storage : world;
@@ -121,7 +103,7 @@ std::map<std::string, const IdColumn*> orders_of(const SnapshotData& world) {
 
 std::uint64_t checksum(const Snapshot& snapshot, const CompareOptions& options) {
     std::optional<SnapshotData> copy;
-    const SnapshotData& world = without_idle_rows(SnapshotAccess::content(snapshot), copy);
+    const SnapshotData& world = without_idle_rows(SnapshotAccess::content(snapshot, copy), copy);
     const IdIndex index{world.entities};
     Problems unheard{{}};
     ReferenceMapper nulling{[&](Id id) { return index.contains(id) ? id : no_id; }, unheard};
@@ -138,8 +120,8 @@ std::uint64_t checksum(const Snapshot& snapshot, const CompareOptions& options) 
         if (nulling.may_change(table)) {
             nulling.edit(nulled.emplace(table));
         }
-        if (holds_prefab_links(table)) {
-            nulled = without_overrides(nulled ? *nulled : table);
+        if (std::optional<Table> links = without_overrides(nulled ? *nulled : table)) {
+            nulled = std::move(links);
         }
         total += table.type == property_type(Property::parent) ? 0 : sum_of(nulled ? *nulled : table);
     }

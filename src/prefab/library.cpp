@@ -1,176 +1,149 @@
 #include "prefab/library.hpp"
 
 #include "base/text.hpp"
-#include "clone/clone_components.hpp"
+#include "clone/clone.hpp"
+#include "prefab/link.hpp"
+#include "prefab/part_matching.hpp"
+#include "scene/capture/capture.hpp"
+#include "scene/hierarchy.hpp"
 #include "snapshot/references.hpp"
-#include "snapshot/row_value.hpp"
 
-#include <keepsake/prefabs.hpp>
-#include <keepsake/text.hpp>
+#include <set>
 
 namespace keepsake::detail {
+
 namespace {
 
-/// So that no name can pass for two, or for the second of another.
-std::string escaped(std::string_view name) {
-    std::string text;
-    for (const char c : name) {
-        text.append(c == '/' || c == '#' || c == '\\' ? 1 : 0, '\\').push_back(c);
+/// Gives each part without a key the first that is free.
+void coin_keys(std::vector<BasePart>& parts) {
+    std::set<std::string> taken;
+    for (BasePart& part : std::span{parts}.subspan(1)) {
+        // A clone of a part has its key too.
+        if (!part.key.empty() && !taken.insert(part.key).second) {
+            part.key.clear();
+        }
     }
-    return text;
-}
-
-/// Copies the components of some pools from one part to its instances.
-void copy_unsaved(const PrefabRevision& prefab, const PrefabRevision::Part& part, SceneState& state,
-                  std::span<const entt::entity> targets, bool runs_hooks, ComponentCloner::Wanted wanted) {
-    const EntityList source{{part.entity.handle()}};
-    const ClonePairs pairs{SceneState::of(prefab.scene()), state, source, targets};
-    // The same copy was made into the library, so it can be made; and saved references are not touched.
-    Problems unheard{{}};
-    ComponentCloner cloner{pairs, {.skip_uncopyable = true, .keep_saved = true}, unheard};
-    cloner.stage(wanted);
-    cloner.write();
-    if (runs_hooks) {
-        cloner.run_hooks();
+    for (BasePart& part : std::span{parts}.subspan(1)) {
+        for (std::string key = part.path; part.key.empty(); key += '+') {
+            if (taken.insert(key).second) {
+                part.key = key;
+            }
+        }
     }
 }
 
 } // namespace
 
-Result<std::shared_ptr<const PrefabRevision>> PrefabRevision::make(const Schema& schema, std::string_view name,
-                                                                   Entity root) {
+Result<RevisionPtr> PrefabRevision::make(const Schema& schema, std::string_view name, Entity root, bool from_file) {
     if (!is_name(name)) {
         return Error{ErrorCode::invalid_argument,
                      concat("a prefab needs a name of 1 to 255 bytes of UTF-8, not ", quote(name))};
     }
-    const auto revision = std::make_shared<PrefabRevision>(schema, name);
-    const Result<Entity> copy = root.clone({.into = &revision->scene_, .strict = true});
-    if (copy) {
-        revision->add_parts(*copy);
-    }
-    const Result<void> read = copy ? revision->read_values() : copy.error();
-    if (!read) {
+    const auto revision = std::make_shared<PrefabRevision>(schema);
+    const Result<std::vector<Entity>> copy =
+        clone_tree(root, 1, {.into = &revision->scene_, .strict = true}, {.keeps_guids = true});
+    std::vector<BasePart> parts =
+        copy ? revision->outline(name, root, copy->front(), from_file) : std::vector<BasePart>{};
+    if (const Result<void> read = copy ? revision->read_rows(parts) : copy.error(); !read) {
         return Error{read.error().code, concat("prefab ", quote(name), ": ", read.error().message)};
     }
-    return std::shared_ptr<const PrefabRevision>{revision};
+    revision->base_ = std::make_shared<PrefabBase>(PrefabBase::Origin::library, std::move(parts));
+    revision->find_unsaved();
+    return RevisionPtr{revision};
 }
 
-void PrefabRevision::add_parts(Entity root) {
+std::vector<BasePart> PrefabRevision::outline(std::string_view name, Entity original, Entity copy, bool from_file) {
     entt::registry& registry = scene_.registry();
-    registry.clear<Placed, PrefabLink>();
+    const Hierarchy hierarchy{registry};
+    const EntityList subtree{hierarchy.subtree(copy.handle())};
+    // Unless a hook of the clone has added to it, the copy has the shape of the original.
+    const std::vector<entt::entity> originals = Hierarchy{original.scene().registry()}.subtree(original.handle());
+    const bool has_file_ids = from_file && originals.size() == subtree.size();
     const entt::sparse_set transients = SceneState::of(scene_).transients();
-    parts_.push_back({"", root});
-    for (std::size_t next = 0; next < parts_.size(); ++next) {
-        Part& part = parts_[next];
-        by_key_.emplace(part.key, &part);
-        by_id_.emplace(part.entity.id(), &part);
-        part.entity.add<PrefabLink>(
-            PrefabLink{name_, part.key, next == 0 ? entt::null : root.handle(), {}, true, {}, {}});
-        std::map<std::string_view, std::size_t> seen;
-        for (const Entity child : part.entity.children()) {
-            if (transients.contains(child.handle())) {
-                continue;
-            }
-            const std::size_t number = ++seen[child.name()];
-            const std::string suffix = number > 1 || child.name().empty() ? concat("#", number) : "";
-            parts_.push_back({concat(part.key, next == 0 ? "" : "/", escaped(child.name()), suffix), child, &part});
+
+    std::vector<BasePart> parts;
+    std::map<std::pair<std::size_t, std::string_view>, std::uint32_t> namesakes;
+    parts_of_subtree_.assign(subtree.size(), nowhere);
+    for (std::size_t position = 0; position < subtree.size(); ++position) {
+        const Entity entity = scene_.entity(subtree[position]);
+        const std::size_t parent =
+            position == 0 ? nowhere : parts_of_subtree_[subtree.position_of(hierarchy.parent(entity.handle()))];
+        if (position != 0 && (parent == nowhere || transients.contains(entity.handle()))) {
+            continue;
+        }
+        parts_of_subtree_[position] = parts.size();
+        entities_.push_back(entity.handle());
+        parts.push_back(
+            {.path = position == 0
+                         ? ""
+                         : path_below(parts[parent].path, entity.name(), ++namesakes[{parent, entity.name()}]),
+             .guid = entity.guid(),
+             .file_id = has_file_ids && position != 0 ? original.scene().entity(originals[position]).id() : no_id,
+             .name = std::string{entity.name()},
+             .parent = parent});
+    }
+    for (std::size_t index = 1; index < parts.size(); ++index) {
+        BasePart& part = parts[index];
+        part.namesakes = namesakes[{part.parent, part.name}];
+        if (const auto* link = registry.try_get<PrefabLink>(entities_[index]);
+            link != nullptr && link->name() == name && link->content().base) {
+            const BasePart& before = link->content().base_part();
+            part.key = before.key;
+            part.namesakes = before.namesakes;
+            part.file_id = from_file ? part.file_id : before.file_id;
         }
     }
+    coin_keys(parts);
+    registry.clear<Placed, PrefabLink>();
+    return parts;
 }
 
-Result<void> PrefabRevision::read_values() {
-    const Result<Snapshot> snapshot = scene_.capture();
-    if (!snapshot) {
-        return snapshot.error();
+Result<void> PrefabRevision::read_rows(std::vector<BasePart>& parts) {
+    const SceneState& state = SceneState::of(scene_);
+    SnapshotData world;
+    Problems problems{{}};
+    capture_world(state, {.left_out = {}, .exact = false}, world, problems);
+    if (problems.failed()) {
+        return word_problems(problems, world).errors.front();
     }
-    const CompiledSchema& schema = SceneState::of(scene_).schema;
-    for (const Table& table : SnapshotAccess::content(*snapshot).tables) {
-        const TableType& type = *table.type;
-        const auto property = std::ranges::find(prefab_properties, table.type, property_type);
-        table.ids.for_each([&](std::size_t row, Id id) {
-            const auto part = by_id_.find(id);
-            if (part != by_id_.end() && property != prefab_properties.end()) {
-                part->second->properties.emplace(*property, to_bytes(table.row(row)));
-            } else if (part != by_id_.end() && type.role == Role::component &&
-                       schema.find(type.role, type.name) != nullptr && !is_built_in(type.name)) {
-                part->second->components.emplace(type.name, row_value(table, row));
-            }
-        });
+    IdColumn ids;
+    std::ranges::for_each(entities_, [&](entt::entity entity) { ids.push_back(state.ids.id_of(entity)); });
+    const IdIndex index{ids};
+    Problems unheard{{}};
+    ReferenceMapper to_parts{[&](Id id) { return index.contains(id) ? Id{index.find(id)} : no_id; }, unheard};
+    for (Table& table : world.tables) {
+        if (const StoredType* type = state.schema.find(table.type->role, table.type->name);
+            type != nullptr && is_inheritable(*table.type)) {
+            to_parts.edit(table);
+            index.for_each_match(table.ids, [&](std::size_t row, std::size_t part) {
+                parts[part].rows.push_back({table.type, to_bytes(table.row(row))});
+            });
+        }
     }
     return {};
 }
 
-const PrefabRevision::Part* PrefabRevision::find(std::string_view key) const {
-    const auto found = by_key_.find(key);
-    return found == by_key_.end() ? nullptr : found->second;
-}
-
-Value PrefabRevision::for_instance(Value fields, const Instance& instance) const {
-    const auto map = [&](Id id) {
-        const auto part = by_id_.find(id);
-        const auto own = part != by_id_.end() ? instance.find(part->second->key) : instance.end();
-        return own != instance.end() ? own->second : no_id;
-    };
-    Problems unheard{{}};
-    ReferenceMapper{map, unheard}.edit(fields, {});
-    return fields;
-}
-
-std::shared_ptr<const PrefabRevision> find_prefab(const SceneState& state, std::string_view name) {
-    if (!state.prefabs) {
-        return nullptr;
-    }
-    const auto found = state.prefabs->prefabs.find(name);
-    return found == state.prefabs->prefabs.end() ? nullptr : found->second;
-}
-
-void respawn_unsaved(SceneState& state, std::span<const entt::entity> parts) {
-    struct Bare {
-        std::shared_ptr<const PrefabRevision> prefab;
-        const PrefabRevision::Part* part = nullptr;
-        std::vector<entt::entity> entities = {};
-    };
-    std::map<std::pair<std::string, std::string>, Bare> by_part;
-    for (const entt::entity entity : parts) {
-        auto* link = state.registry.try_get<PrefabLink>(entity);
-        if (link == nullptr) {
+void PrefabRevision::find_unsaved() {
+    const SceneState& state = SceneState::of(scene_);
+    const std::span<const StoredType> types = state.schema.types();
+    unsaved_.resize(entities_.size());
+    for (const auto [name, pool] : state.registry().storage()) {
+        const auto saved = std::ranges::find_if(types, [id = name](const StoredType& type) {
+            return type.description->pool != nullptr && type.description->pool_id == id;
+        });
+        const bool is_saved = saved != types.end();
+        // What was saved was not Transient, whatever its prefab is.
+        if (is_saved ? !saved->has_unsaved || saved->table->role != Role::component ||
+                           saved->description->pool->page_size == 0
+                     : std::ranges::count(state.schema.transient_pools(), name) != 0 ||
+                           name == entt::type_hash<HierarchyNode>::value() || UnknownData::is_own(pool)) {
             continue;
         }
-        // A Placed entity that has stayed has its own.
-        const bool is_bare = std::exchange(link->revision, find_prefab(state, link->name)) == nullptr;
-        link->found.clear();
-        if (const PrefabRevision::Part* part = is_bare && link->revision ? link->revision->find(link->part) : nullptr) {
-            by_part.try_emplace({link->name, link->part}, Bare{link->revision, part})
-                .first->second.entities.push_back(entity);
-        }
-    }
-    const auto is_saved = [&](const SourcePool& pool) {
-        return std::ranges::any_of(state.schema.types(), [&](const StoredType& type) {
-            return type.description->pool != nullptr && type.description->pool_id == pool.name;
-        });
-    };
-    // What was saved was not Transient, whatever its prefab is.
-    const auto makes_transient = [&](const SourcePool& pool) {
-        return std::ranges::count(state.schema.transient_pools(), pool.name) != 0;
-    };
-    for (auto& [key, bare] : by_part) {
-        // Listeners of the last copy may have destroyed any of them.
-        std::erase_if(bare.entities, [&](entt::entity entity) { return !state.registry.valid(entity); });
-        for (const StoredType& type : state.schema.types()) {
-            const entt::sparse_set* pool = state.pool_of(type);
-            if (pool == nullptr || type.codec->plain || !bare.part->components.contains(type.table->name)) {
-                continue;
+        for (std::size_t part = 0; part < entities_.size() && !pool.empty(); ++part) {
+            if (pool.contains(entities_[part])) {
+                is_saved ? unsaved_[part].members.push_back(&*saved) : unsaved_[part].pools.push_back(name);
             }
-            std::vector<entt::entity> holders;
-            std::ranges::copy_if(bare.entities, std::back_inserter(holders),
-                                 [&](entt::entity entity) { return pool->contains(entity); });
-            copy_unsaved(*bare.prefab, *bare.part, state, holders, false, [&](const SourcePool& source, std::size_t) {
-                return source.name == type.description->pool_id;
-            });
         }
-        copy_unsaved(*bare.prefab, *bare.part, state, bare.entities, true, [&](const SourcePool& source, std::size_t) {
-            return !is_saved(source) && !makes_transient(source);
-        });
     }
 }
 

@@ -1,72 +1,58 @@
 #pragma once
 
+#include "prefab/base.hpp"
 #include "scene/scene_state.hpp"
-#include "schema/built_in.hpp"
-
-#include <array>
-#include <deque>
-#include <map>
-#include <memory>
-#include <string>
 
 namespace keepsake::detail {
 
-/// One state of a prefab. It never changes, so instances can be held against the one that made them.
+/// One state of a prefab, to spawn from. It never changes.
 class PrefabRevision {
 public:
-    struct Part {
-        std::string key;
-        /// In the revision's own scene.
-        Entity entity;
-        /// Null for the root.
-        const Part* parent = nullptr;
-        /// The saved fields of its described components, by type.
-        std::map<std::string, Value, std::less<>> components = {};
-        /// Those that are not at their default, as rows.
-        std::map<Property, Bytes> properties = {};
+    /// What a part has that no save holds.
+    struct Unsaved {
+        /// Described components that may have other members too.
+        std::vector<const StoredType*> members;
+        /// The pools of the other components.
+        std::vector<entt::id_type> pools;
     };
 
-    /// Copies the subtree.
-    static Result<std::shared_ptr<const PrefabRevision>> make(const Schema& schema, std::string_view name, Entity root);
-    PrefabRevision(const Schema& schema, std::string_view name) : name_{name}, scene_{schema} {}
+    /// Copies the subtree. Entities that are parts of this very prefab keep their keys. With `from_file`, their ids are
+    /// noted.
+    static Result<std::shared_ptr<const PrefabRevision>> make(const Schema& schema, std::string_view name, Entity root,
+                                                              bool from_file);
 
-    [[nodiscard]] const std::string& name() const noexcept { return name_; }
-    [[nodiscard]] const Scene& scene() const noexcept { return scene_; }
-    /// The root first, and each parent before its children.
-    [[nodiscard]] const std::deque<Part>& parts() const noexcept { return parts_; }
-    /// Null if there is none.
-    [[nodiscard]] const Part* find(std::string_view key) const;
+    explicit PrefabRevision(const Schema& schema) : scene_{schema} {}
 
-    /// The entities of an instance, by part.
-    using Instance = std::map<std::string, Id, std::less<>>;
-    /// A component's fields with their references leading to the instance's parts, or null where those are gone.
-    [[nodiscard]] Value for_instance(Value fields, const Instance& instance) const;
+    [[nodiscard]] const BasePtr& base() const noexcept { return base_; }
+    /// In the revision's own scene, where it has no link.
+    [[nodiscard]] Entity entity(std::size_t part) const noexcept { return scene_.entity(entities_[part]); }
+    [[nodiscard]] const Unsaved& unsaved(std::size_t part) const noexcept { return unsaved_[part]; }
+    /// For each entity of the subtree, the part that it is; `nowhere` for a Transient one and those below it.
+    [[nodiscard]] std::span<const std::size_t> parts_of_subtree() const noexcept { return parts_of_subtree_; }
 
 private:
-    void add_parts(Entity root);
-    Result<void> read_values();
+    [[nodiscard]] std::vector<BasePart> outline(std::string_view name, Entity original, Entity copy, bool from_file);
+    Result<void> read_rows(std::vector<BasePart>& parts);
+    void find_unsaved();
 
-    std::string name_;
     Scene scene_;
-    std::deque<Part> parts_;
-    std::map<std::string_view, Part*> by_key_;
-    std::map<Id, Part*> by_id_;
+    BasePtr base_;
+    std::vector<entt::entity> entities_;
+    std::vector<std::size_t> parts_of_subtree_;
+    std::vector<Unsaved> unsaved_;
 };
+
+using RevisionPtr = std::shared_ptr<const PrefabRevision>;
 
 struct PrefabLibrary {
     const Schema& schema;
-    std::map<std::string, std::shared_ptr<const PrefabRevision>, std::less<>> prefabs = {};
+    std::map<std::string, RevisionPtr, std::less<>> prefabs = {};
+
+    /// Null if there is no such prefab.
+    [[nodiscard]] RevisionPtr find(std::string_view name) const {
+        const auto found = prefabs.find(name);
+        return found != prefabs.end() ? found->second : nullptr;
+    }
 };
-
-/// Null if the scene has no library, or that has no such prefab.
-[[nodiscard]] std::shared_ptr<const PrefabRevision> find_prefab(const SceneState& state, std::string_view name);
-
-/// The properties that follow the prefab unless they are overridden. A part's name is what it is known by.
-inline constexpr std::array prefab_properties{Property::tag, Property::update_order, Property::inactive,
-                                              Property::disabled};
-
-/// Ties the parts that a load, a restore or a delta has brought to today's prefabs, and gives the new ones the
-/// components and members that are not saved.
-void respawn_unsaved(SceneState& state, std::span<const entt::entity> parts);
 
 } // namespace keepsake::detail

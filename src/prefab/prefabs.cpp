@@ -1,7 +1,8 @@
 #include "base/source_name.hpp"
 #include "base/text.hpp"
 #include "prefab/library.hpp"
-#include "scene/hierarchy.hpp"
+#include "prefab/scene_prefabs.hpp"
+#include "prefab/spawn.hpp"
 
 #include <keepsake/file.hpp>
 #include <keepsake/prefabs.hpp>
@@ -12,13 +13,21 @@ using namespace detail;
 
 Prefabs::Prefabs(const Schema& schema) : library_{std::make_shared<PrefabLibrary>(PrefabLibrary{schema})} {}
 
-Result<void> Prefabs::add(std::string_view name, Entity root) {
-    Result<std::shared_ptr<const PrefabRevision>> revision = PrefabRevision::make(library_->schema, name, root);
+namespace {
+
+Result<void> add_to(PrefabLibrary& library, std::string_view name, Entity root, bool from_file) {
+    Result<RevisionPtr> revision = PrefabRevision::make(library.schema, name, root, from_file);
     if (!revision) {
         return revision.error();
     }
-    library_->prefabs.insert_or_assign(std::string{name}, std::move(*revision));
+    library.prefabs.insert_or_assign(std::string{name}, std::move(*revision));
     return {};
+}
+
+} // namespace
+
+Result<void> Prefabs::add(std::string_view name, Entity root) {
+    return add_to(*library_, name, root, false);
 }
 
 Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity root)>& build) {
@@ -32,12 +41,12 @@ Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity
 Result<void> Prefabs::edit(std::string_view name, const std::function<void(Entity root)>& change) {
     Scene workshop{library_->schema};
     workshop.use_prefabs(*this);
-    const Result<Entity> root = workshop.spawn(name);
-    if (!root) {
-        return root.error();
+    const Result<std::vector<Entity>> copy = spawn_instances(workshop, name, 1, true);
+    if (!copy) {
+        return copy.error();
     }
-    change(*root);
-    return add(name, *root);
+    change(copy->front());
+    return add(name, copy->front());
 }
 
 Result<DecodeReport> Prefabs::load(ByteView bytes, const DecodeOptions& options) {
@@ -53,7 +62,7 @@ Result<DecodeReport> Prefabs::load(ByteView bytes, const DecodeOptions& options)
         const Result<void> added =
             fresh.contains(root.name())
                 ? Error{ErrorCode::duplicate, concat("two prefabs have the name ", quote(root.name()))}
-                : fresh.add(root.name(), root);
+                : add_to(*fresh.library_, root.name(), root, true);
         if (!added) {
             return at_place(options.source, added.error());
         }
@@ -85,31 +94,23 @@ std::vector<std::string> Prefabs::names() const {
 
 std::string_view prefab_of(Entity entity) {
     const auto* link = entity.try_get<PrefabLink>();
-    return link != nullptr ? std::string_view{link->name} : std::string_view{};
+    return link != nullptr ? std::string_view{link->name()} : std::string_view{};
 }
 
 void Scene::use_prefabs(const Prefabs& prefabs) {
     require(&CompiledSchema::of(prefabs.library_->schema) == &state_->schema,
             "the prefabs have another schema than the scene");
     require(!state_->schema.is_verbatim(), "a verbatim schema cannot have prefabs");
-    state_->prefabs = prefabs.library_;
+    state_->feature<ScenePrefabs>().library = prefabs.library_;
+}
+
+Result<std::vector<Entity>> Scene::spawn_many(std::string_view prefab, std::size_t count) {
+    return spawn_instances(*this, prefab, count, false);
 }
 
 Result<Entity> Scene::spawn(std::string_view prefab) {
-    const std::shared_ptr<const PrefabRevision> revision = find_prefab(*state_, prefab);
-    if (!revision) {
-        return Error{ErrorCode::not_found, concat("there is no prefab ", quote(prefab))};
-    }
-    Result<Entity> root = revision->parts().front().entity.clone({.into = this});
-    for (const entt::entity part :
-         root && *root ? Hierarchy{registry()}.subtree(root->handle()) : std::vector<entt::entity>{}) {
-        // A hook may have put other instances below it.
-        if (auto* link = registry().try_get<PrefabLink>(part);
-            link != nullptr && !link->revision && link->name == prefab) {
-            link->revision = revision;
-        }
-    }
-    return root;
+    const Result<std::vector<Entity>> roots = spawn_many(prefab, 1);
+    return roots ? Result<Entity>{roots->front()} : roots.error();
 }
 
 } // namespace keepsake

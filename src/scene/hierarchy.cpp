@@ -83,7 +83,20 @@ void Hierarchy::attach(entt::entity child, entt::entity parent, std::size_t inde
     (own.previous != entt::null ? nodes_.get(own.previous).next : above.first_child) = child;
 }
 
-KEEPSAKE_FLATTEN void Hierarchy::copy_links(const Hierarchy& source, const EntityList& originals,
+void Hierarchy::remove_many(entt::registry& registry, FunctionRef<bool(entt::entity)> goes,
+                            FunctionRef<void(entt::sparse_set&)> remove) {
+    Hierarchy hierarchy{registry};
+    for (const auto& [entity, node] : hierarchy.nodes_.each()) {
+        if (node.parent != entt::null && goes(node.parent) != goes(entity)) {
+            hierarchy.detach(entity);
+        }
+    }
+    hierarchy.nodes_.on_destroy().disconnect<&HierarchyNode::on_destroy>();
+    remove(hierarchy.nodes_);
+    hierarchy.nodes_.on_destroy().connect<&HierarchyNode::on_destroy>();
+}
+
+KEEPSAKE_FLATTEN void Hierarchy::copy_links(const entt::registry& source, const EntityList& originals,
                                             std::span<const entt::entity> copies) {
     const std::size_t size = originals.size();
     if (size == 1) {
@@ -91,7 +104,7 @@ KEEPSAKE_FLATTEN void Hierarchy::copy_links(const Hierarchy& source, const Entit
     }
     std::vector<std::array<std::size_t, 5>> links(size);
     for (std::size_t i = 0; i < size; ++i) {
-        const HierarchyNode& node = source.nodes_.get(originals[i]);
+        const HierarchyNode& node = source.get<HierarchyNode>(originals[i]);
         links[i] = {originals.position_of(node.parent), originals.position_of(node.first_child),
                     originals.position_of(node.last_child), originals.position_of(node.previous),
                     originals.position_of(node.next)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <keepsake/detail/function_ref.hpp>
+
 #include <entt/container/dense_map.hpp>
 #include <entt/entity/registry.hpp>
 
@@ -58,7 +60,12 @@ public:
     void attach_after(entt::entity child, entt::entity sibling);
     /// Links new entities as `originals` are linked in `source`, once for each run of that many `copies`.
     /// `originals` are a whole subtree, with its top first.
-    void copy_links(const Hierarchy& source, const EntityList& originals, std::span<const entt::entity> copies);
+    void copy_links(const entt::registry& source, const EntityList& originals, std::span<const entt::entity> copies);
+
+    /// Cuts the links between the entities that go and those that stay, and lets `remove` take the former out of the
+    /// pool without a listener unlinking each.
+    static void remove_many(entt::registry& registry, FunctionRef<bool(entt::entity)> goes,
+                            FunctionRef<void(entt::sparse_set&)> remove);
 
 private:
     HierarchyNode& node(entt::entity entity) {

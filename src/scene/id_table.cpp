@@ -1,81 +1,49 @@
 #include "scene/id_table.hpp"
 
-#include <algorithm>
+#include <atomic>
 
 namespace keepsake::detail {
-namespace {
 
-/// Added to a handle whose value is taken. It leaves the slot alone, so two live entities never get one id, and it
-/// keeps ids within the 53 bits that JavaScript counts exactly.
-constexpr std::uint64_t derivation_step = std::uint64_t{1} << (sizeof(entt::entity) == 4 ? 32 : 50);
-
-} // namespace
-
-Id IdTable::look_up(entt::entity handle) const {
-    std::uint64_t id = bits_of(handle);
-    if (const auto alias = ids_.find(id); alias != ids_.end()) {
-        return alias->second;
+AliasMap& IdTable::change() {
+    if (map_.use_count() == 1) {
+        // use_count() does not order this after the reads of a thread that has just let a snapshot go.
+        std::atomic_thread_fence(std::memory_order_acquire);
+    } else {
+        map_ = map_ ? std::make_shared<AliasMap>(*map_) : std::make_shared<AliasMap>(sizeof(entt::entity));
     }
-    while (handles_.contains(id)) {
-        id += derivation_step;
-    }
-    return Id{id};
-}
-
-entt::entity IdTable::look_up(Id id) const {
-    if (const auto alias = handles_.find(bits_of(id)); alias != handles_.end()) {
-        return alias->second;
-    }
-    // Steps back over the values that are taken, to the handle that the id was derived from.
-    std::uint64_t bits = bits_of(id);
-    while (handles_.contains(bits - derivation_step)) {
-        bits -= derivation_step;
-    }
-    for (const entt::entity handle : {as_handle(bits), as_handle(bits_of(id))}) {
-        if (handle != entt::null && look_up(handle) == id) {
-            return handle;
-        }
-    }
-    return entt::null;
-}
-
-void IdTable::add(Id id, entt::entity handle) {
-    if (!ids_.contains(bits_of(handle)) && handles_.emplace(bits_of(id), handle).second) {
-        ids_.emplace(bits_of(handle), id);
-    }
+    return const_cast<AliasMap&>(*map_);
 }
 
 void IdTable::bind(Id id, entt::entity handle) {
-    forget(id);
-    if (const auto alias = ids_.find(bits_of(handle)); alias != ids_.end()) {
-        forget(alias->second);
-    }
-    if (bits_of(id) != bits_of(handle)) {
-        add(id, handle);
+    const bool is_own = bits_of(id) == bits_of(handle);
+    if (id_of(handle) != id || (!is_own && !map_->has_alias(bits_of(handle)))) {
+        change().bind({id, bits_of(handle)});
+        drop_if_empty();
     }
 }
 
 void IdTable::forget(Id id) {
-    if (const auto alias = handles_.find(bits_of(id)); alias != handles_.end()) {
-        ids_.erase(bits_of(alias->second));
-        handles_.erase(alias);
+    if (map_ && map_->has_alias(map_->handle_of(id))) {
+        change().forget(id);
+        drop_if_empty();
     }
 }
 
-bool IdTable::same_aliases(const IdTable& other) const {
-    return ids_.size() == other.ids_.size() && std::all_of(ids_.begin(), ids_.end(), [&](const auto& alias) {
-               const auto twin = other.ids_.find(alias.first);
-               return twin != other.ids_.end() && twin->second == alias.second;
-           });
-}
-
-std::vector<Alias> IdTable::aliases() const {
-    std::vector<Alias> aliases;
-    aliases.reserve(ids_.size());
-    for (const auto& [handle, id] : ids_) {
-        aliases.push_back({id, handle});
+std::vector<entt::entity> IdTable::handles_of(const IdColumn& ids) const {
+    const bool are_handles = holds_handles(ids);
+    if (const std::byte* first = ids.bytes().data();
+        are_handles && reinterpret_cast<std::uintptr_t>(first) % alignof(entt::entity) == 0) {
+        // Spares filling the vector with zeros first.
+        return {reinterpret_cast<const entt::entity*>(first),
+                reinterpret_cast<const entt::entity*>(first) + ids.size()};
     }
-    return aliases;
+    std::vector<entt::entity> handles(ids.size());
+    if (are_handles) {
+        copy_bytes(handles.data(), ids.bytes().data(), ids.bytes().size());
+    } else {
+        ids.for_each([&](std::size_t row, Id id) { handles[row] = handle_of(id); });
+    }
+    return handles;
 }
 
 } // namespace keepsake::detail

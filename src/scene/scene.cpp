@@ -1,22 +1,29 @@
 #include "base/guid_tools.hpp"
 #include "scene/hierarchy.hpp"
 #include "scene/scene_state.hpp"
+#include "scene/systems.hpp"
 
 #include <keepsake/scene.hpp>
 
-#include <entt/config/version.h>
-
 #include <algorithm>
-
-// CMake cannot tell the version of a game's own target.
-static_assert(ENTT_VERSION_MAJOR == 3 && ENTT_VERSION_MINOR == 16, "Keepsake needs EnTT 3.16");
+#include <unordered_map>
 
 namespace keepsake {
+
+namespace {
+
+/// Only hints, checked at each use: the game changes guids without telling us.
+struct GuidHints {
+    std::unordered_map<Guid, entt::entity> entities;
+    std::size_t misses = 0;
+};
+
+} // namespace
 
 entt::sparse_set detail::SceneState::transients() const {
     entt::sparse_set found;
     for (const entt::id_type id : schema.transient_pools()) {
-        if (const entt::sparse_set* pool = registry.storage(id)) {
+        if (const entt::sparse_set* pool = registry().storage(id)) {
             for (const entt::entity entity : *pool) {
                 if (entity != entt::tombstone && !found.contains(entity)) {
                     found.push(entity);
@@ -27,7 +34,7 @@ entt::sparse_set detail::SceneState::transients() const {
     return found;
 }
 
-void detail::assign_guids(const SceneState& state, std::span<const entt::entity> entities) {
+void detail::assign_guids(SceneState& state, Handles entities) {
     GuidSource guids;
     for (const entt::entity handle : entities) {
         if (const Entity entity = state.scene.entity(handle); entity && !entity.guid()) {
@@ -36,14 +43,6 @@ void detail::assign_guids(const SceneState& state, std::span<const entt::entity>
     }
 }
 
-Scene::Scene(const Schema& schema, detail::HandleWidth /*link check*/)
-    : state_{std::make_unique<detail::SceneState>(*this, schema, nullptr)} {
-    entt_registry = &state_->registry;
-}
-
-Scene::Scene(const Schema& schema, entt::registry& registry, detail::HandleWidth /*link check*/)
-    : SceneCore{&registry}, state_{std::make_unique<detail::SceneState>(*this, schema, &registry)} {}
-
 Scene::~Scene() = default;
 
 const Schema& Scene::schema() const noexcept {
@@ -51,7 +50,7 @@ const Schema& Scene::schema() const noexcept {
 }
 
 const std::string& Scene::name() const noexcept {
-    return state_->name;
+    return state_->values.name;
 }
 
 void Scene::set_executor(Executor executor) {
@@ -59,23 +58,23 @@ void Scene::set_executor(Executor executor) {
 }
 
 void Scene::set_name(std::string_view name) {
-    state_->name = name;
+    state_->values.name = name;
 }
 
 Value& Scene::data() noexcept {
-    return state_->data;
+    return state_->values.data;
 }
 
 const Value& Scene::data() const noexcept {
-    return state_->data;
+    return state_->values.data;
 }
 
 Value& Scene::metadata() noexcept {
-    return state_->metadata;
+    return state_->values.metadata;
 }
 
 const Value& Scene::metadata() const noexcept {
-    return state_->metadata;
+    return state_->values.metadata;
 }
 
 Entity Scene::create(std::string_view name) {
@@ -104,7 +103,7 @@ Entity Scene::find(Id id) const {
 }
 
 Entity Scene::find(const Guid& guid) const {
-    auto& hints = state_->guid_hints;
+    auto& [hints, misses] = state_->feature<GuidHints>();
     if (const auto hint = hints.find(guid); hint != hints.end()) {
         if (const Guid* held = registry().try_get<Guid>(hint->second); held != nullptr && *held == guid) {
             return entity(hint->second);
@@ -118,8 +117,8 @@ Entity Scene::find(const Guid& guid) const {
     }
     // Indexing them all costs about as much as this many scans.
     constexpr std::size_t scans_before_indexing = 32;
-    if (++state_->guid_misses == scans_before_indexing) {
-        state_->guid_misses = 0;
+    if (++misses == scans_before_indexing) {
+        misses = 0;
         hints.clear();
         for (const auto [handle, held] : guids) {
             hints.emplace(held, handle);
@@ -134,7 +133,7 @@ std::size_t Scene::entity_count() const noexcept {
 }
 
 std::vector<Entity> Scene::roots() const {
-    const detail::Hierarchy hierarchy{state_->registry};
+    const detail::Hierarchy hierarchy{state_->registry()};
     std::vector<Entity> roots;
     for (const entt::entity handle : state_->alive()) {
         if (hierarchy.parent(handle) == entt::null) {
@@ -146,19 +145,19 @@ std::vector<Entity> Scene::roots() const {
 }
 
 void Scene::add_system(std::string_view name, System system, const SystemOptions& options) {
-    state_->systems.add(name, std::move(system), options);
+    state_->feature<detail::Systems>().add(name, std::move(system), options);
 }
 
 bool Scene::remove_system(std::string_view name) {
-    return state_->systems.remove(name);
+    return state_->feature<detail::Systems>().remove(name);
 }
 
 bool Scene::set_system_enabled(std::string_view name, bool enabled) {
-    return state_->systems.set_enabled(name, enabled);
+    return state_->feature<detail::Systems>().set_enabled(name, enabled);
 }
 
 void Scene::update(float dt) {
-    state_->systems.update(*this, dt);
+    state_->feature<detail::Systems>().update(*this, dt);
 }
 
 } // namespace keepsake

@@ -1,75 +1,113 @@
 #pragma once
 
-#include "level/level.hpp"
-#include "operations/delta_streams.hpp"
 #include "scene/id_table.hpp"
-#include "scene/systems.hpp"
+#include "scene/short_form.hpp"
 #include "scene/unknown_data.hpp"
 #include "schema/compiled_schema.hpp"
 
 #include <keepsake/scene.hpp>
 
-#include <unordered_map>
+#include <memory>
+#include <vector>
+
+// A scene is the game's registry, with the ids, values and unknown data that go with it. `capture/` turns its pools
+// into tables, and `commit/` turns tables into pools; every operation goes through those two. Features keep their own
+// state in feature(), so this folder knows none of them.
 
 namespace keepsake::detail {
 
-struct PrefabLibrary;
-
-struct SceneState {
-    /// Owns a registry if it is given none.
-    SceneState(const Scene& owner, const Schema& types, entt::registry* adopted)
-        : scene{owner}, described{types}, schema{CompiledSchema::of(types)},
-          owned_registry{adopted == nullptr ? std::make_unique<entt::registry>() : nullptr},
-          registry{adopted == nullptr ? *owned_registry : *adopted} {}
-
-    [[nodiscard]] static SceneState& of(const Scene& scene) noexcept { return *scene.state_; }
-
-    /// The entities that are Transient, by that component or by one that the schema says so of.
-    [[nodiscard]] entt::sparse_set transients() const;
-    /// Null if the game has not used the type yet.
-    [[nodiscard]] entt::sparse_set* pool_of(const StoredType& type) const {
-        return type.description->pool != nullptr ? registry.storage(type.description->pool_id) : nullptr;
-    }
-    /// In the registry's order.
-    [[nodiscard]] std::span<const entt::entity> alive() const {
-        const auto& entities = registry.storage<entt::entity>();
-        return {entities.data(), entities.free_list()};
-    }
-
-    const Scene& scene;
-    const Schema& described;
-    const CompiledSchema& schema;
-    std::unique_ptr<entt::registry> owned_registry;
-    entt::registry& registry;
-
+/// What a world has beside its entities and resources.
+struct SceneValues {
     std::string name;
     Value data = Value::Object{};
     Value metadata = Value::Object{};
     /// From the top level of a document.
     Value unknown_keys;
+};
+
+struct SceneState {
+private:
+    // First, so that all the rest goes before it.
+    std::unique_ptr<entt::registry> owned_registry_;
+    entt::registry& registry_;
+
+public:
+    /// Owns a registry if it is given none.
+    SceneState(const Scene& owner, const Schema& types, entt::registry* adopted)
+        : owned_registry_{adopted == nullptr ? std::make_unique<entt::registry>() : nullptr},
+          registry_{adopted == nullptr ? *owned_registry_ : *adopted}, scene{owner}, described{types},
+          schema{CompiledSchema::of(types)} {}
+
+    [[nodiscard]] static SceneState& of(const Scene& scene) noexcept { return *scene.state_; }
+
+    [[nodiscard]] entt::registry& registry() noexcept { return registry_; }
+    [[nodiscard]] const entt::registry& registry() const noexcept { return registry_; }
+    /// Null if the game has not used the type yet.
+    [[nodiscard]] entt::sparse_set* pool_of(const StoredType& type) {
+        return type.description->pool != nullptr ? registry_.storage(type.description->pool_id) : nullptr;
+    }
+    [[nodiscard]] const entt::sparse_set* pool_of(const StoredType& type) const {
+        return type.description->pool != nullptr ? registry().storage(type.description->pool_id) : nullptr;
+    }
+    /// Null if the registry has none.
+    [[nodiscard]] void* resource_of(const StoredType& type) { return type.description->resource->find(registry_); }
+    [[nodiscard]] const void* resource_of(const StoredType& type) const {
+        return type.description->resource->find(registry_);
+    }
+    /// In the registry's order.
+    [[nodiscard]] Handles alive() const noexcept { return EntityPool{registry_}.alive(); }
+    /// The entities that are Transient, by that component or by one that the schema says so of.
+    [[nodiscard]] entt::sparse_set transients() const;
+
+    /// A feature's own state, made at its first use, from this one if it takes that.
+    template <class Feature>
+    [[nodiscard]] Feature& feature() {
+        if (const Feature* present = find_feature<Feature>()) {
+            return const_cast<Feature&>(*present);
+        }
+        std::shared_ptr<Feature> made;
+        if constexpr (std::is_default_constructible_v<Feature>) {
+            made = std::make_shared<Feature>();
+        } else {
+            made = std::make_shared<Feature>(*this);
+        }
+        features_.emplace_back(&feature_key<Feature>, made);
+        return *made;
+    }
+    /// Null before its first use.
+    template <class Feature>
+    [[nodiscard]] const Feature* find_feature() const noexcept {
+        for (const auto& [key, present] : features_) {
+            if (key == &feature_key<Feature>) {
+                return static_cast<const Feature*>(present.get());
+            }
+        }
+        return nullptr;
+    }
+
+    const Scene& scene;
+    const Schema& described;
+    const CompiledSchema& schema;
+
+    SceneValues values;
     IdTable ids;
     std::shared_ptr<const Lineage> lineage = std::make_shared<Lineage>();
-    UnknownData unknown{registry};
-    LevelLosses losses{registry};
-    std::shared_ptr<const PrefabLibrary> prefabs;
-    /// False for validate(), which has no library.
-    bool reports_missing_prefabs = true;
-    DeltaStreams streams;
-    /// The entities that the last load or restore, and deltas since, have brought.
-    IdColumn arrived;
-    /// Memory that each restore reuses.
-    SnapshotData scratch;
-    Systems systems;
+    UnknownData unknown{registry_};
+    /// A feature's; null if no pool has one.
+    ShortForm* short_form = nullptr;
     Executor executor;
-
-    /// Only a hint, checked at each use: the game changes guids without telling us.
-    std::unordered_map<Guid, entt::entity> guid_hints;
-    std::size_t guid_misses = 0;
     /// Set while listeners and hooks run.
     bool committing = false;
+
+private:
+    /// Not const, or a linker might give two of them one address.
+    template <class Feature>
+    static inline char feature_key = 0;
+
+    std::vector<std::pair<const void*, std::shared_ptr<void>>> features_;
 };
 
 /// Gives a guid to each of the entities that is alive and has none.
-void assign_guids(const SceneState& state, std::span<const entt::entity> entities);
+void assign_guids(SceneState& state, Handles entities);
 
 } // namespace keepsake::detail

@@ -1,6 +1,7 @@
 #include "scene/unknown_data.hpp"
 
 #include "layout/value_codec.hpp"
+#include "scene/entt_adapter.hpp"
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
@@ -271,7 +272,7 @@ std::vector<UnknownData::UnknownPart> UnknownData::parts_of(entt::entity entity)
 }
 
 bool UnknownData::is_own(const entt::sparse_set& pool) noexcept {
-    return pool.info() == entt::type_id<UnknownOfEntity>();
+    return type_of(pool) == entt::type_id<UnknownOfEntity>();
 }
 
 } // namespace keepsake::detail

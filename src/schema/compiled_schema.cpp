@@ -38,6 +38,21 @@ bool can_refuse(const Codec& codec, std::set<const Codec*>& seen) {
            std::ranges::any_of(codec.parts, [&](const Codec* part) { return can_refuse(*part, seen); });
 }
 
+/// As move_described sees it, for which a container is saved whole. Padding cannot be told from a member.
+bool has_unsaved(const Codec& codec) {
+    if (codec.plain || codec.shape != Shape::described) {
+        return !codec.plain && codec.shape == Shape::array && has_unsaved(*codec.parts.front());
+    }
+    std::size_t saved = 0;
+    for (const Step& step : codec.steps) {
+        if (step.accessor != nullptr || (step.codec != nullptr && has_unsaved(*step.codec))) {
+            return true;
+        }
+        saved += step.codec != nullptr ? step.codec->binding->size : step.size;
+    }
+    return saved != codec.binding->size;
+}
+
 bool is_esengine_hierarchy(const TableType& type) {
     return type.role == Role::component && type.name == "Hierarchy" && type.layout->fields.size() == 2 &&
            type.layout->find_field("parentId") != nullptr && type.layout->find_field("childIds") != nullptr;
@@ -62,6 +77,7 @@ CompiledSchema::CompiledSchema(const SchemaState& schema)
                   describe_property<GuidText, std::string>(Property::guid_text),
                   describe_property<UnknownKeys, Value>(Property::unknown_keys)},
       transient_pools_{entt::type_hash<Transient>::value()} {
+    is_verbatim_ = schema.is_verbatim;
     schema.check_migrations();
 
     CodecBuilder builder{schema, codecs_, *layouts_};
@@ -95,6 +111,7 @@ CompiledSchema::CompiledSchema(const SchemaState& schema)
         }
         std::set<const Codec*> seen;
         type.can_refuse = can_refuse(*type.codec, seen);
+        type.has_unsaved = has_unsaved(*type.codec);
         by_name_.emplace(std::pair{type.table->role, std::string_view{type.table->name}}, &type);
     }
     fill_catalog(schema);

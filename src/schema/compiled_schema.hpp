@@ -2,7 +2,6 @@
 
 #include "layout/catalog.hpp"
 #include "layout/table_type.hpp"
-#include "schema/built_in.hpp"
 #include "schema/clone_plan.hpp"
 #include "schema/codec.hpp"
 #include "schema/schema_state.hpp"
@@ -13,6 +12,10 @@
 #include <map>
 #include <mutex>
 #include <span>
+
+// A Schema gathers the game's descriptions of its C++ types. At its first use each type gets a Layout, which is what
+// files see, and a Codec, which reaches the object in memory. ObjectWriter and ObjectReader go between objects and rows
+// by the codecs, and ObjectCloner from object to object.
 
 namespace keepsake::detail {
 
@@ -33,6 +36,8 @@ struct StoredType {
     const TypeDescription* description = nullptr;
     /// Whether building an object from a row that was captured from one could fail.
     bool can_refuse = false;
+    /// Whether it may have members that are not saved.
+    bool has_unsaved = false;
 };
 
 /// A Schema once it is fixed. Immutable, so any threads may share it.
@@ -52,7 +57,7 @@ public:
     [[nodiscard]] std::span<const StoredType> types() const noexcept { return types_; }
     [[nodiscard]] const StoredType* find(Role role, std::string_view name) const;
     /// Whether it came from Schema::verbatim, so that the library's own types mean nothing.
-    [[nodiscard]] bool is_verbatim() const { return find(Role::component, placed_type) == nullptr; }
+    [[nodiscard]] bool is_verbatim() const noexcept { return is_verbatim_; }
     /// `; did you mean "Health"?` or nothing.
     [[nodiscard]] std::string suggest(Role role, std::string_view name) const;
     /// The pools whose entities are Transient.
@@ -63,6 +68,7 @@ private:
     void fill_catalog(const SchemaState& schema);
 
     std::shared_ptr<LayoutSet> layouts_ = std::make_shared<LayoutSet>();
+    bool is_verbatim_ = false;
     Catalog catalog_;
     std::deque<Codec> codecs_;
     std::deque<TypeDescription> properties_;

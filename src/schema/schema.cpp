@@ -1,6 +1,5 @@
 #include "base/text.hpp"
 #include "layout/migration_path.hpp"
-#include "schema/built_in.hpp"
 #include "schema/compiled_schema.hpp"
 
 #include <keepsake/schema.hpp>
@@ -119,10 +118,6 @@ void detail::add_migration(SchemaState& schema, std::string_view type, Migration
     schema.migrations.emplace(type, std::move(migration));
 }
 
-Schema::Schema(detail::HandleWidth /*link check*/) : state_{std::make_unique<detail::SchemaState>()} {
-    detail::describe_built_in(*this);
-    state_->has_built_in = true;
-}
 Schema::Schema(Schema&& other) noexcept = default;
 Schema& Schema::operator=(Schema&& other) noexcept = default;
 Schema::~Schema() = default;
@@ -130,6 +125,7 @@ Schema::~Schema() = default;
 Schema Schema::verbatim(std::uint32_t scene_version) {
     Schema schema;
     schema.state_->types.clear();
+    schema.state_->is_verbatim = true;
     // A game cannot have version 0, but a file can.
     schema.state_->scene_version = scene_version;
     return schema;

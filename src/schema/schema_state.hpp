@@ -21,6 +21,8 @@ struct SchemaState {
     std::multimap<std::string, Migration, std::less<>> migrations;
     ArchiveVersions archive_versions;
     bool has_built_in = false;
+    /// It has no types at all, not even the library's.
+    bool is_verbatim = false;
 
     std::once_flag compile_once;
     std::shared_ptr<const CompiledSchema> compiled;

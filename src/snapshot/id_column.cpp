@@ -4,6 +4,7 @@ namespace keepsake::detail {
 
 void IdColumn::borrow(ByteView bytes, std::size_t width) noexcept {
     words_.clear();
+    aliases_ = nullptr;
     borrowed_ = bytes;
     width_ = bytes.empty() ? 4 : width;
 }
@@ -12,12 +13,56 @@ void IdColumn::assign(ByteView bytes, std::size_t width) {
     words_.resize(bytes.size() / sizeof(std::uint32_t));
     copy_bytes(words_.data(), bytes.data(), bytes.size());
     borrowed_ = {};
+    aliases_ = nullptr;
     width_ = bytes.empty() ? 4 : width;
 }
 
 void IdColumn::own() {
     if (!borrowed_.empty()) {
+        auto aliases = std::move(aliases_);
         assign(borrowed_, width_);
+        aliases_ = std::move(aliases);
+    }
+}
+
+void IdColumn::resolve() {
+    const std::shared_ptr<const AliasMap> aliases = std::move(aliases_);
+    if (!aliases) {
+        return;
+    }
+    // Mostly few differ, and a column in which none does goes on borrowing.
+    std::vector<std::pair<std::size_t, Id>> differing;
+    bool needs_width = false;
+    for_each([&, &map = *aliases](std::size_t index, Id handle) {
+        if (map.may_concern(bits_of(handle))) [[unlikely]] {
+            if (const Id id = map.id_of(bits_of(handle)); id != handle) {
+                differing.emplace_back(index, id);
+                needs_width = needs_width || bits_of(id) > UINT32_MAX;
+            }
+        }
+    });
+    if (differing.empty()) {
+        return;
+    }
+    needs_width&& width_ == 4 ? widen() : own();
+    for (const auto& [index, id] : differing) {
+        width_ == 4 ? store_unaligned(&words_[index], static_cast<std::uint32_t>(id))
+                    : store_unaligned(&words_[index * 2], id);
+    }
+}
+
+void IdColumn::catch_up(const IdColumn& other, std::span<const std::size_t> positions) {
+    if (!is_stored_like(other)) {
+        assign(other.bytes(), other.width_);
+        aliases_ = other.aliases_;
+        return;
+    }
+    own();
+    words_.resize(other.bytes().size() / sizeof(std::uint32_t));
+    for (const std::size_t position : positions) {
+        if (position < other.size()) {
+            copy_bytes(&words_[position * width_ / sizeof(std::uint32_t)], &other.bytes()[position * width_], width_);
+        }
     }
 }
 
@@ -30,20 +75,21 @@ void IdColumn::append(ByteView bytes, std::size_t width) {
 }
 
 void IdColumn::widen() {
-    std::vector<std::uint32_t> wide(words_.size() * 2);
-    for (std::size_t i = 0; i < words_.size(); ++i) {
-        wide[i * 2] = words_[i];
-    }
+    std::vector<std::uint32_t> wide(size() * 2);
+    for_each([to = wide.data()](std::size_t index, Id id) { store_unaligned(to + index * 2, id); });
     words_ = std::move(wide);
+    borrowed_ = {};
     width_ = 8;
 }
 
 void IdColumn::resize(std::size_t size) {
+    resolve();
     own();
     words_.resize(size * width_ / sizeof(std::uint32_t));
 }
 
 void IdColumn::set_any(std::size_t index, Id id) {
+    resolve();
     own();
     if (bits_of(id) > UINT32_MAX && width_ == 4) {
         widen();

@@ -36,6 +36,32 @@ IdIndex::IdIndex(const IdColumn& ids) : ids_(ids.size()) {
     }
 }
 
+std::vector<std::size_t> IdIndex::suspects_in(const IdColumn& column) const {
+    std::array<std::uint8_t, 1U << 14> marks{};
+    for (const Id id : ids_) {
+        marks[(column.aliases() ? column.aliases()->handle_of(id) : bits_of(id)) % marks.size()] = 1;
+    }
+    std::vector<std::size_t> rows;
+    const std::byte* first = column.bytes().data();
+    const auto is_marked = [&, width = column.width()](std::size_t row) {
+        return marks[load_unaligned<std::uint16_t>(first + row * width) % marks.size()];
+    };
+    // One branch for a few rows, because nearly all fail.
+    constexpr std::size_t few = 8;
+    for (std::size_t start = 0, count = column.size(); start < count; start += few) {
+        unsigned any = count - start < few ? 1 : 0;
+        for (std::size_t row = 0; count - start >= few && row < few; ++row) {
+            any |= is_marked(start + row);
+        }
+        for (std::size_t row = start; any != 0 && row < std::min(start + few, count); ++row) {
+            if (is_marked(row) != 0) {
+                rows.push_back(row);
+            }
+        }
+    }
+    return rows;
+}
+
 IdIndex::Position IdIndex::find_collided(Id id) const noexcept {
     const auto found = std::ranges::lower_bound(collided_, id, {}, &std::pair<Id, Position>::first);
     return found != collided_.end() && found->first == id ? found->second : absent;

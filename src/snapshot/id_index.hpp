@@ -23,11 +23,30 @@ public:
         return position == absent || ids_[position] == id ? position : find_collided(id);
     }
     [[nodiscard]] bool contains(Id id) const noexcept { return find(id) != absent; }
+    /// Calls `visit(row, position)` for each id of a column that is here. Few ids are found in many at the speed of a
+    /// scan.
+    template <class Visit>
+    void for_each_match(const IdColumn& column, Visit visit) const {
+        const auto look_up = [&](std::size_t row, Id id) {
+            if (const Position position = find(id); position != absent) {
+                visit(row, std::size_t{position});
+            }
+        };
+        if (ids_.size() > column.size() / 64) {
+            return column.for_each(look_up);
+        }
+        for (const std::size_t row : suspects_in(column)) {
+            look_up(row, column[row]);
+        }
+    }
+
     /// The positions of ids that came before, which find() never returns.
     [[nodiscard]] std::span<const Position> repeats() const noexcept { return repeats_; }
 
 private:
     [[nodiscard]] Position find_collided(Id id) const noexcept;
+    /// The rows whose ids have the low bits of one that is here.
+    [[nodiscard]] std::vector<std::size_t> suspects_in(const IdColumn& column) const;
 
     std::vector<Id> ids_;
     std::uint64_t mask_ = 0;

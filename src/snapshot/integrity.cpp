@@ -80,7 +80,7 @@ void check_membership(const SnapshotData& world, const IdIndex& index, Problems&
         }
         // A component that every entity has is often in the entities' own order.
         const bool has_all =
-            table->ids.width() == world.entities.width() && same_bytes(table->ids.bytes(), world.entities.bytes());
+            table->ids.is_stored_like(world.entities) && same_bytes(table->ids.bytes(), world.entities.bytes());
         if (is_new_type && !is_as_before(i + 1) && (has_all || quick.vouches_for(table->ids))) {
             continue;
         }

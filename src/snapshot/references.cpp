@@ -59,7 +59,7 @@ const SnapshotData& without_dangling(const SnapshotData& world, std::optional<Sn
     if (!world.may_dangle) {
         return world;
     }
-    SnapshotData& sound = storage.emplace(world);
+    SnapshotData& sound = storage ? *storage : storage.emplace(world);
     const IdIndex index{sound.entities};
     drop_dangling(sound, index, problems);
     std::erase_if(sound.handles.aliases, [&](const Alias& alias) { return !index.contains(alias.id); });

@@ -41,6 +41,7 @@ private:
 };
 
 /// The snapshot if it does not dangle, else a copy in `storage` whose dangling references are null.
+/// `storage` may hold the snapshot already.
 [[nodiscard]] const SnapshotData& without_dangling(const SnapshotData& world, std::optional<SnapshotData>& storage,
                                                    Problems& problems);
 

@@ -8,9 +8,17 @@ namespace keepsake {
 
 using detail::SnapshotAccess;
 
-const detail::SnapshotData& SnapshotAccess::content(const Snapshot& snapshot) noexcept {
+const detail::SnapshotData& SnapshotAccess::stored(const Snapshot& snapshot) noexcept {
     static const SnapshotData empty;
     return snapshot.data_ ? *snapshot.data_ : empty;
+}
+
+const detail::SnapshotData& SnapshotAccess::content(const Snapshot& snapshot, std::optional<SnapshotData>& storage) {
+    if (!stored(snapshot).shorthand) {
+        return stored(snapshot);
+    }
+    spell_out(storage.emplace(stored(snapshot)));
+    return *storage;
 }
 
 detail::SnapshotData& SnapshotAccess::overwrite(Snapshot& snapshot) {
@@ -31,23 +39,23 @@ detail::SnapshotData& SnapshotAccess::change(Snapshot& snapshot) {
 }
 
 std::string_view Snapshot::name() const noexcept {
-    return SnapshotAccess::content(*this).name;
+    return SnapshotAccess::stored(*this).name;
 }
 
 std::uint32_t Snapshot::scene_version() const noexcept {
-    return SnapshotAccess::content(*this).scene_version;
+    return SnapshotAccess::stored(*this).scene_version;
 }
 
 std::size_t Snapshot::entity_count() const noexcept {
-    return SnapshotAccess::content(*this).entities.size();
+    return SnapshotAccess::stored(*this).entities.size();
 }
 
 const Value& Snapshot::data() const noexcept {
-    return SnapshotAccess::content(*this).data;
+    return SnapshotAccess::stored(*this).data;
 }
 
 const Value& Snapshot::metadata() const noexcept {
-    return SnapshotAccess::content(*this).metadata;
+    return SnapshotAccess::stored(*this).metadata;
 }
 
 } // namespace keepsake

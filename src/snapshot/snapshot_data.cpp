@@ -1,6 +1,7 @@
 #include "snapshot/snapshot_data.hpp"
 
 #include "layout/value_codec.hpp"
+#include "snapshot/row_value.hpp"
 
 #include <algorithm>
 #include <set>
@@ -31,6 +32,41 @@ std::vector<const Table*> SnapshotData::sorted_tables() const {
         return std::tie(table->type->role, table->type->name, table->type->version);
     });
     return sorted;
+}
+
+void Provenance::give_to(SnapshotData& world) const {
+    world.trusted = trusted;
+    world.lineage = lineage;
+    world.handles.alias_map = alias_map;
+    world.shorthand = shorthand;
+}
+
+void spell_out(SnapshotData& world) {
+    if (const std::shared_ptr<const Shorthand> key = std::move(world.shorthand)) {
+        key->spell_out(world);
+    }
+}
+
+std::vector<Alias> list_aliases(const SnapshotData& world) {
+    const AliasMap* map = world.handles.alias_map.get();
+    if (map == nullptr) {
+        return world.handles.aliases;
+    }
+    std::vector<Alias> aliases = world.may_dangle ? map->list() : std::vector<Alias>{};
+    std::ranges::sort(aliases, {}, &Alias::id);
+    IdColumn handles;
+    handles.borrow(world.entities.bytes(), world.entities.width());
+    handles.for_each([&, are_handles = world.entities.aliases().get() == map](std::size_t, Id stored) {
+        if (!map->may_concern(bits_of(stored))) {
+            return;
+        }
+        const Alias alias =
+            are_handles ? Alias{map->id_of(bits_of(stored)), bits_of(stored)} : Alias{stored, map->handle_of(stored)};
+        if (bits_of(alias.id) != alias.handle && !(world.may_dangle && map->has_alias(alias.handle))) {
+            aliases.push_back(alias);
+        }
+    });
+    return aliases;
 }
 
 PropertyLookup::PropertyLookup(const SnapshotData& world, Property property)
@@ -73,6 +109,25 @@ Table take_resource(SnapshotData& world, TableTypePtr type) {
     encode_value(world.data.take(builder.type().name), builder.out());
     builder.end_row(no_id, world.data_origin);
     return builder.finish();
+}
+
+void add_record(SnapshotData& world, std::string_view name, const Value& record) {
+    TableBuilder builder{make_dynamic_type(Role::resource, std::string{name}, 1, {})};
+    encode_value(record, builder.out());
+    builder.end_row(no_id);
+    world.tables.push_back(builder.finish());
+}
+
+Value take_record(SnapshotData& world, std::string_view name) {
+    Value record = world.data.take(name);
+    std::erase_if(world.tables, [&](const Table& table) {
+        const bool is_record = table.type->role == Role::resource && table.type->name == name;
+        if (is_record) {
+            record = row_value(table, 0);
+        }
+        return is_record;
+    });
+    return record;
 }
 
 void keep_entities(SnapshotData& world, FunctionRef<bool(Id)> keep) {

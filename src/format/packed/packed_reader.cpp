@@ -48,7 +48,7 @@ Result<void> read_entities(ByteReader& in, const SectionEntry& entry, SnapshotDa
         for (Alias& alias : handles.aliases) {
             alias = {in.get<Id>(), in.get<std::uint64_t>()};
         }
-        std::ranges::sort(handles.aliases, {}, &Alias::id);
+
         const std::size_t dead = in.count(4);
         const auto width = in.get<std::uint8_t>();
         if (width != 4 && width != 8) {

@@ -15,14 +15,14 @@ namespace {
 /// A section as the pieces that already lie in memory, and the few bytes that had to be made for it.
 struct Section {
     SectionEntry entry;
-    ByteView ids;
+    IdColumn ids;
     Bytes made;
     std::vector<ByteView> rows;
     std::size_t row_size = 0;
 
     template <class Visit>
     void for_each_piece(Visit visit) const {
-        visit(ids);
+        visit(ids.bytes());
         visit(ByteView{made});
         std::ranges::for_each(rows, visit);
     }
@@ -31,10 +31,12 @@ struct Section {
 template <class WriteRest>
 Section make_section(const IdColumn& ids, const std::vector<Gap>& gaps, WriteRest write_rest) {
     Section section;
+    section.ids.borrow(ids.bytes(), ids.width());
+    section.ids.set_aliases(ids.aliases());
+    section.ids.resolve();
     section.entry.ids = static_cast<std::uint32_t>(ids.size());
-    section.entry.id_width = static_cast<std::uint8_t>(ids.width());
+    section.entry.id_width = static_cast<std::uint8_t>(section.ids.width());
     section.entry.gaps = static_cast<std::uint32_t>(gaps.size());
-    section.ids = ids.bytes();
     {
         ByteWriter out{section.made};
         for (const Gap& gap : gaps) {
@@ -53,11 +55,10 @@ Section entities_section(const SnapshotData& world) {
         if (handles.slot_bits == 0) {
             return;
         }
-        out.put_varint(handles.aliases.size());
-        for (const Alias& alias : handles.aliases) {
-            out.put(alias.id);
-            out.put(alias.handle);
-        }
+        const std::vector<Alias> aliases = list_aliases(world);
+        static_assert(sizeof(Alias) == 2 * sizeof(std::uint64_t));
+        out.put_varint(aliases.size());
+        out.put_bytes({aliases.data(), std::span{aliases}.size_bytes()});
         out.put_varint(handles.free_list.size());
         out.put(static_cast<std::uint8_t>(handles.free_list.width()));
         out.put_bytes(handles.free_list.bytes());

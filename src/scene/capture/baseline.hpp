@@ -7,23 +7,37 @@
 
 namespace keepsake::detail {
 
-/// A snapshot of a scene as it was, and a look at it as it is. What trackers, histories and timelines share.
+/// A snapshot of a scene as it was, and a look at it as it is. Trackers, histories, timelines and both ends of
+/// replication find their changes with it.
 class Baseline {
 public:
-    /// With `exact`, the snapshots have all that a restore needs.
-    Baseline(SceneState& state, TrackerOptions options, bool exact = false)
-        : state_{state}, options_{std::move(options)}, exact_{exact} {}
+    struct Options {
+        /// Its filters and limits, and whether values are compared.
+        TrackerOptions tracking = {};
+        /// The snapshots have all that a restore needs.
+        bool exact = false;
+        /// Takes out of each capture what must not be seen.
+        std::function<void(SnapshotData&)> conceal = {};
+    };
+
+    Baseline(SceneState& state, Options options) : state_{state}, options_{std::move(options)} {}
 
     [[nodiscard]] SceneState& state() const noexcept { return state_; }
-    [[nodiscard]] const TrackerOptions& options() const noexcept { return options_; }
+    [[nodiscard]] const TrackerOptions& options() const noexcept { return options_.tracking; }
     [[nodiscard]] SnapshotData& base() noexcept { return base_; }
+    [[nodiscard]] const SnapshotData& base() const noexcept { return base_; }
     [[nodiscard]] std::size_t memory() const noexcept { return base_.memory() + live_.memory(); }
 
     /// Captures the scene and compares it with the base. What the rest give lasts until the game runs on.
     Result<void> look();
     [[nodiscard]] const SnapshotData& live() const noexcept { return live_; }
     [[nodiscard]] const Comparison& comparison() const noexcept { return comparison_; }
-    [[nodiscard]] bool is_tracked(Id id) const;
+    [[nodiscard]] DeltaData changes(const DiffRequest& request) const {
+        return make_delta(base_, live_, comparison_, request);
+    }
+    /// Nulls the references that lead out of what was captured, as a delta for another scene needs.
+    void null_untracked(DeltaData& delta) const;
+
     /// The base becomes what look() saw.
     void advance() { catch_up(base_, live_, comparison_); }
     /// Frees both snapshots.
@@ -35,8 +49,7 @@ public:
 
 private:
     SceneState& state_;
-    TrackerOptions options_;
-    bool exact_;
+    Options options_;
     entt::sparse_set left_out_;
     SnapshotData base_;
     SnapshotData live_;

@@ -3,8 +3,7 @@
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "layout/value_codec.hpp"
-#include "scene/hierarchy.hpp"
-#include "schema/built_in.hpp"
+#include "scene/capture/parents.hpp"
 #include "schema/object_writer.hpp"
 
 #include <algorithm>
@@ -52,21 +51,19 @@ public:
 
     void write_ids(const IdTable& ids, bool may_borrow, IdColumn& column) const {
         constexpr std::size_t width = sizeof(entt::entity);
-        if (ids.empty() && gaps_.empty()) {
-            const ByteView all{pool_.data(), size_ * width};
-            may_borrow ? column.borrow(all, width) : column.assign(all, width);
-            return;
+        // Gaps at either end, as that of a camera older than all, still leave one stretch.
+        std::size_t runs = 0;
+        for_each_run(SIZE_MAX, [&](std::size_t, std::size_t) { ++runs; });
+        if (runs != 1) {
+            column.clear();
         }
-        column.clear();
         for_each_run(SIZE_MAX, [&](std::size_t first, std::size_t count) {
-            if (ids.empty()) {
-                column.append({pool_.data() + first, count * width}, width);
-                return;
-            }
-            for (const entt::entity entity : std::span{pool_.data() + first, count}) {
-                column.push_back(ids.id_of(entity));
-            }
+            const ByteView handles{pool_.data() + first, count * width};
+            runs != 1    ? column.append(handles, width)
+            : may_borrow ? column.borrow(handles, width)
+                         : column.assign(handles, width);
         });
+        column.set_aliases(ids.map());
     }
 
     /// `nowhere` for an entity that is not in the range.
@@ -106,10 +103,9 @@ public:
                 capture_pool(type);
             }
         }
-        world_.tables.resize(used_);
-        if (Table parents = capture_parents(state_, request_.left_out); parents.size() != 0) {
-            world_.tables.push_back(std::move(parents));
-        }
+        Table& parents = next_table(nullptr);
+        capture_parents(state_.registry(), state_.ids, request_.left_out, parents);
+        world_.tables.resize(used_ - (parents.size() == 0 ? 1 : 0));
         state_.unknown.write_components(
             world_, request_.left_out, [&](std::string_view name) { return is_listed(request_.components, name); },
             *this);
@@ -127,19 +123,18 @@ public:
 
 private:
     /// A world has the same tables from one capture to the next, so each finds its memory where it left it.
-    Table& next_table(const StoredType& type) {
+    Table& next_table(TableTypePtr type) {
         if (used_ == world_.tables.size()) {
             world_.tables.emplace_back();
         }
         Table& table = world_.tables[used_++];
-        table.recycle(type.table);
+        table.recycle(std::move(type));
         return table;
     }
 
     void capture_entities() {
-        const entt::sparse_set& entities = state_.registry.storage<entt::entity>();
-        const std::size_t alive = entities.free_list();
-        const SavedRange range{entities, alive, request_.left_out};
+        const EntityPool entities{state_.registry()};
+        const SavedRange range{entities.all(), entities.alive().size(), request_.left_out};
         range.write_ids(state_.ids, request_.may_borrow, world_.entities);
 
         HandleState& handles = world_.handles;
@@ -149,30 +144,22 @@ private:
         }
         handles.slot_bits = slot_bits;
         handles.gaps = range.gaps();
-        handles.free_list.assign({entities.data() + alive, (entities.size() - alive) * sizeof(entt::entity)},
-                                 sizeof(entt::entity));
-        handles.aliases = state_.ids.aliases();
-        // A handle whose value an alias has taken has an id that differs too.
-        for (const Alias& alias : state_.ids.aliases()) {
-            const entt::entity shadowed = as_handle(bits_of(alias.id));
-            if (shadowed != entt::null && state_.registry.valid(shadowed)) {
-                handles.aliases.push_back({state_.ids.id_of(shadowed), bits_of(shadowed)});
-            }
-        }
-        std::ranges::sort(handles.aliases, {}, &Alias::id);
-        const auto repeats = std::ranges::unique(handles.aliases, {}, &Alias::id);
-        handles.aliases.erase(repeats.begin(), repeats.end());
+        handles.free_list.assign({entities.dead().data(), entities.dead().size_bytes()}, sizeof(entt::entity));
+        handles.aliases.clear();
+        handles.alias_map = state_.ids.map();
     }
 
     void capture_values() {
         world_.is_plain_data = false;
-        world_.name = state_.name;
+        world_.name = state_.values.name;
         world_.scene_version = state_.schema.scene_version();
         world_.time.reset();
-        world_.metadata = checked(state_.metadata, "metadata");
-        world_.data = request_.scene_data ? checked(state_.data, "sceneData") : Value{};
-        world_.unknown_keys = state_.unknown_keys;
+        world_.metadata = checked(state_.values.metadata, "metadata");
+        world_.data = request_.scene_data ? checked(state_.values.data, "sceneData") : Value{};
+        world_.unknown_keys = state_.values.unknown_keys;
+        world_.trusted = true;
         world_.lineage = state_.lineage;
+        world_.shorthand = nullptr;
         world_.may_dangle = true;
         world_.data_origin = nowhere;
     }
@@ -190,11 +177,11 @@ private:
             problems_.fail({ErrorCode::duplicate, "a resource has the same name"},
                            {.subject = "sceneData", .path = {type.table->name}});
         }
-        const void* resource = request_.scene_data ? type.description->resource->find(state_.registry) : nullptr;
+        const void* resource = request_.scene_data ? state_.resource_of(type) : nullptr;
         if (resource == nullptr) {
             return;
         }
-        Table& table = next_table(type);
+        Table& table = next_table(type.table);
         table.ids.clear();
         table.ids.push_back(no_id);
         ByteWriter out{table.owned};
@@ -207,8 +194,8 @@ private:
 
     /// The packed writer takes a component's rows as one block, and a RowEditor walks them from the start.
     [[nodiscard]] bool needs_ends(const Table& table) const {
-        return !table.has_fixed_rows() &&
-               !(request_.may_borrow && !request_.to_compare && table.type->role == Role::component);
+        return !table.has_fixed_rows() && !(request_.may_borrow && !request_.to_compare && !request_.needs_row_ends &&
+                                            table.type->role == Role::component);
     }
 
     /// `row` is that of the first object.
@@ -230,13 +217,25 @@ private:
         if (range.gaps().size() == pool->size() && !request_.exact) {
             return;
         }
-        Table& table = next_table(type);
+        const bool is_short = state_.short_form != nullptr && &state_.short_form->type() == &type;
+        Table& table = next_table(is_short ? state_.short_form->row_type() : type.table);
         range.write_ids(state_.ids, request_.may_borrow, table.ids);
         if (request_.exact) {
             table.gaps = range.gaps();
         }
-        write_rows(type, *pool, range, table);
+        is_short ? write_short_rows(*state_.short_form, *pool, range, table) : write_rows(type, *pool, range, table);
         state_.unknown.write_fields(type, table, [&](entt::entity entity) { return range.row_of(entity); });
+    }
+
+    void write_short_rows(ShortForm& form, const entt::sparse_set& pool, const SavedRange& range, Table& table) {
+        const TypeDescription& type = *form.type().description;
+        ByteWriter out{table.owned};
+        out.expect(table.size() * table.type->row_size());
+        range.for_each_run(type.pool->page_size, [&](std::size_t first, std::size_t count) {
+            form.write_rows(component_at(type, pool, first), count, state_.ids,
+                            out.claim(count * table.type->row_size()));
+        });
+        world_.shorthand = form.shorthand();
     }
 
     void write_rows(const StoredType& type, const entt::sparse_set& pool, const SavedRange& range, Table& table) {
@@ -262,8 +261,7 @@ private:
         // A type without payload has no pages, but may still have fields behind getters.
         const Objects blank = make_objects(*type.description, ops.page_size == 0 ? 1 : 0);
         range.for_each_run(std::max<std::size_t>(ops.page_size, 1), [&](std::size_t first, std::size_t count) {
-            const void* objects =
-                blank ? blank.get() : offset_by(ops.page(pool, first / ops.page_size), first % ops.page_size * stride);
+            const void* objects = blank ? blank.get() : component_at(*type.description, pool, first);
             if (borrows) {
                 table.pages.emplace_back(objects, count * stride);
                 table.page_ends.push_back(row + count);
@@ -298,30 +296,6 @@ void capture_pools(const SceneState& state, std::span<const StoredType* const> t
                    SnapshotData& world, Problems& problems) {
     const CaptureRequest request{.left_out = left_out, .exact = false, .may_borrow = true, .to_compare = true};
     Capturer{state, request, world, problems}.capture_only(types);
-}
-
-Table capture_parents(const SceneState& state, const entt::sparse_set& left_out) {
-    TableBuilder builder{property_type(Property::parent)};
-    const auto* nodes = std::as_const(state.registry).storage<HierarchyNode>();
-    if (nodes == nullptr) {
-        return builder.finish();
-    }
-    std::vector<std::pair<Id, entt::entity>> parents;
-    for (const auto& [entity, node] : nodes->reach()) {
-        if (node.first_child != entt::null && !left_out.contains(entity)) {
-            parents.emplace_back(state.ids.id_of(entity), entity);
-        }
-    }
-    std::ranges::sort(parents);
-    for (const auto& [id, parent] : parents) {
-        for (entt::entity child = nodes->get(parent).first_child; child != entt::null; child = nodes->get(child).next) {
-            if (!left_out.contains(child)) {
-                builder.out().put(id);
-                builder.end_row(state.ids.id_of(child));
-            }
-        }
-    }
-    return builder.finish();
 }
 
 } // namespace keepsake::detail

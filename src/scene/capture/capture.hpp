@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scene/capture/selection.hpp"
 #include "scene/scene_state.hpp"
 
 #include <span>
@@ -18,6 +19,8 @@ struct CaptureRequest {
     bool may_borrow = false;
     /// With `may_borrow`: the rows are for comparing, before the game runs on, and nothing will edit them.
     bool to_compare = false;
+    /// With `may_borrow`: rows will be looked up by their number all the same.
+    bool needs_row_ends = false;
 };
 
 /// Overwrites the snapshot with the world, reusing its memory. References stay as they are, dead or not.
@@ -26,12 +29,5 @@ void capture_world(const SceneState& state, const CaptureRequest& request, Snaps
 /// Only the tables of these types, to compare.
 void capture_pools(const SceneState& state, std::span<const StoredType* const> types, const entt::sparse_set& left_out,
                    SnapshotData& world, Problems& problems);
-
-/// The `parent` table: parents by id, and the children of each in order.
-[[nodiscard]] Table capture_parents(const SceneState& state, const entt::sparse_set& left_out);
-
-[[nodiscard]] inline bool is_listed(std::span<const std::string> names, std::string_view name) {
-    return names.empty() || std::ranges::find(names, name) != names.end();
-}
 
 } // namespace keepsake::detail

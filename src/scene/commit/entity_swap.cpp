@@ -1,45 +1,68 @@
 #include "scene/commit/entity_swap.hpp"
 
-#include "base/processor.hpp"
 #include "scene/commit/handle_set.hpp"
+#include "scene/hierarchy.hpp"
 
 #include <algorithm>
 
 namespace keepsake::detail {
 namespace {
 
-/// Moves the pool's slots to where `wanted` has them, from position `first` on. False if it lacks one.
-bool rearrange(entt::storage<entt::entity>& pool, std::size_t first, Handles wanted) {
-    // Nothing that is in place is ever moved again, so these are all the positions that need a look.
-    for (const std::size_t position : differing_handles(handles_in(pool).subspan(first, wanted.size()), wanted)) {
-        const entt::entity handle = wanted[position];
-        const auto version = pool.current(handle);
-        if (version == HandleTraits::to_version(entt::tombstone)) {
-            return false;
-        }
-        pool.swap_elements(pool[first + position], HandleTraits::construct(entt::to_entity(handle), version));
-        pool.bump(handle);
-    }
-    return true;
+/// Nobody hears of a removal from such a pool, but for the hierarchy's own listener.
+bool is_quiet(const CompiledSchema& schema, entt::sparse_set& pool) {
+    const ClonedType* known = schema.clone_plans().find(type_of(pool).hash());
+    const auto has_listeners = known != nullptr ? known->description->pool_cloning->has_destroy_listeners : nullptr;
+    return has_listeners != nullptr ? !has_listeners(pool)
+                                    : UnknownData::is_own(pool) || type_of(pool) == entt::type_id<HierarchyNode>();
 }
 
-/// Sets the entity pool without a signal. Components are not touched, so the caller answers for who is alive.
-KEEPSAKE_FLATTEN void rewrite(entt::registry& registry, Handles alive, Handles dead, std::size_t first_unused_slot) {
-    entt::storage<entt::entity>& pool = registry.storage<entt::entity>();
-    // EnTT refuses to swap a living entity with a dead one.
-    pool.free_list(0);
-    if (pool.size() != alive.size() + dead.size() || !rearrange(pool, 0, alive) ||
-        !rearrange(pool, alive.size(), dead)) {
-        pool.clear();
-        pool.reserve(alive.size() + dead.size());
-        for (const Handles handles : {alive, dead}) {
-            for (const entt::entity handle : handles) {
-                pool.generate(handle);
-            }
+/// Destroys those of whom a listener may hear, each while it is whole. False if there were none.
+bool destroy_heard(SceneState& state, Handles doomed) {
+    entt::registry& registry = state.registry();
+    std::vector<const entt::sparse_set*> heard;
+    for (auto [name, pool] : registry.storage()) {
+        if (!pool.empty() && !is_quiet(state.schema, pool)) {
+            heard.push_back(&pool);
         }
     }
-    pool.free_list(alive.size());
-    pool.start_from(static_cast<entt::entity>(first_unused_slot));
+    const bool are_all_heard = !registry.on_destroy<entt::entity>().empty();
+    bool any = false;
+    for (const entt::entity entity : are_all_heard || !heard.empty() ? doomed : Handles{}) {
+        const auto has_it = [entity](const entt::sparse_set* pool) { return pool->contains(entity); };
+        if ((are_all_heard || std::ranges::any_of(heard, has_it)) && registry.valid(entity)) {
+            registry.destroy(entity);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/// Pool by pool, which is several times faster than asking every pool of every entity.
+void destroy_unheard(entt::registry& registry, Handles doomed) {
+    HandleSet is_doomed;
+    std::ranges::for_each(doomed, [&](entt::entity entity) { is_doomed.add(entity); });
+    const auto goes = [&](entt::entity entity) { return is_doomed.contains(entity); };
+    const auto remove_from = [&](entt::sparse_set& pool) {
+        if (pool.policy() != entt::deletion_policy::in_place && std::ranges::all_of(handles_in(pool), goes)) {
+            return pool.clear();
+        }
+        for (std::size_t position = pool.size(); position-- != 0;) {
+            if (goes(pool[position])) {
+                pool.erase(pool[position]);
+            }
+        }
+    };
+    for (auto [name, pool] : registry.storage()) {
+        if (pool.empty()) {
+            continue;
+        }
+        if (type_of(pool) == entt::type_id<HierarchyNode>()) {
+            Hierarchy::remove_many(registry, goes, remove_from);
+        } else {
+            remove_from(pool);
+        }
+    }
+    release_entities(registry, doomed);
 }
 
 } // namespace
@@ -47,29 +70,15 @@ KEEPSAKE_FLATTEN void rewrite(entt::registry& registry, Handles alive, Handles d
 void destroy_all_but(SceneState& state, FunctionRef<bool(entt::entity)> kept) {
     constexpr int max_rounds = 1000;
     std::vector<entt::entity> doomed;
-    for (int round = 0; round == 0 || !doomed.empty(); ++round) {
-        require(round < max_rounds, "a listener creates an entity for each one that a load destroys, without end");
+    int round = 0;
+    do {
+        require(round++ < max_rounds, "a listener creates an entity for each one that a load destroys, without end");
         doomed.clear();
-        std::ranges::remove_copy_if(state.alive(), std::back_inserter(doomed), kept);
         // From the back, where pools give up their elements without moving others.
-        std::ranges::reverse(doomed);
-        for (const entt::entity entity : doomed) {
-            if (state.registry.valid(entity)) {
-                state.registry.destroy(entity);
-            }
-        }
-    }
-}
-
-KEEPSAKE_FLATTEN void create_entities(entt::registry& registry, Handles handles) {
-    auto& pool = registry.storage<entt::entity>();
-    if (const std::size_t size = pool.free_list() + handles.size(); size > pool.capacity()) {
-        pool.reserve(std::max(size, pool.capacity() * 2));
-    }
-    for (const entt::entity handle : handles) {
-        const std::size_t alive = pool.free_list();
-        require(registry.valid(handle) || (pool.generate(handle) == handle && pool.free_list() == alive + 1),
-                "a listener of entity creation must not create or destroy entities during a load or a clone");
+        std::remove_copy_if(state.alive().rbegin(), state.alive().rend(), std::back_inserter(doomed), kept);
+    } while (!doomed.empty() && destroy_heard(state, doomed));
+    if (!doomed.empty()) {
+        destroy_unheard(state.registry(), doomed);
     }
 }
 
@@ -79,8 +88,9 @@ bool install_entities(entt::registry& registry, const HandlePlan& plan, const en
     auto& pool = registry.storage<entt::entity>();
     if (!pool.on_construct().empty()) {
         // Creating them one by one is the only way to tell the listeners. The order is put right below.
-        const std::vector<entt::entity> kept(pool.data(), pool.data() + pool.free_list());
-        rewrite(registry, kept, {}, 0);
+        const Handles present = EntityPool{registry}.alive();
+        const std::vector<entt::entity> kept(present.begin(), present.end());
+        rewrite_entities(registry, kept, {}, 0);
         create_entities(registry, plan.handles);
     }
     // A listener may have destroyed one.
@@ -99,8 +109,8 @@ bool install_entities(entt::registry& registry, const HandlePlan& plan, const en
         alive = with_gaps(plan.handles, in_place ? gaps : std::span<const Gap>{});
         alive.insert(alive.end(), in_place ? staying.end() : staying.begin(), staying.end());
     }
-    rewrite(registry, staying.empty() ? plan.handles : alive, plan.dead,
-            staying.size() == kept_entities.size() ? plan.first_unused_slot : 0);
+    rewrite_entities(registry, staying.empty() ? plan.handles : alive, plan.dead,
+                     staying.size() == kept_entities.size() ? plan.first_unused_slot : 0);
     return in_place;
 }
 

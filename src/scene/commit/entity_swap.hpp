@@ -12,7 +12,4 @@ void destroy_all_but(SceneState& state, FunctionRef<bool(entt::entity)> kept);
 bool install_entities(entt::registry& registry, const HandlePlan& plan, const entt::sparse_set& kept_entities,
                       const HandleState& saved);
 
-/// Creates entities whose handles were chosen beforehand.
-void create_entities(entt::registry& registry, std::span<const entt::entity> handles);
-
 } // namespace keepsake::detail

@@ -3,7 +3,6 @@
 #include "base/processor.hpp"
 #include "base/text.hpp"
 #include "scene/commit/handle_set.hpp"
-#include "scene/commit/staging.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -17,10 +16,6 @@ bool has_room(std::size_t wanted, std::size_t present, Problems& problems) {
                                                          " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")});
     }
     return wanted <= slot_count - present;
-}
-
-entt::entity first_handle_of(std::size_t slot) {
-    return HandleTraits::construct(static_cast<HandleTraits::entity_type>(slot), 0);
 }
 
 class Slots {
@@ -67,27 +62,43 @@ private:
     std::size_t cursor_ = 0;
 };
 
-entt::entity former_handle(std::span<const Alias> aliases, Id id) {
-    const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::id);
-    return as_handle(alias != aliases.end() && alias->id == id ? alias->handle : bits_of(id));
+/// The handle that each entity had.
+std::vector<entt::entity> former_handles(const IdColumn& entities, std::span<const Alias> aliases) {
+    std::vector<entt::entity> handles = IdTable{}.handles_of(entities);
+    // We list them in the order of their entities.
+    std::size_t found = 0;
+    if (!aliases.empty()) {
+        entities.for_each([&](std::size_t position, Id id) {
+            if (found < aliases.size() && aliases[found].id == id) {
+                handles[position] = as_handle(aliases[found++].handle);
+            }
+        });
+    }
+    const IdIndex index = found < aliases.size() ? IdIndex{entities} : IdIndex{};
+    for (const auto& [id, handle] : aliases.subspan(found)) {
+        if (index.contains(id)) {
+            handles[index.find(id)] = as_handle(handle);
+        }
+    }
+    return handles;
 }
 
 /// A capture has no slot twice. So while the same Transient entities are there, every handle is free to come back.
 std::optional<HandlePlan> plan_as_captured(const SnapshotData& world, const entt::sparse_set& kept_entities) {
     const HandleState& saved = world.handles;
-    if (!world.lineage || saved.slot_bits != slot_bits || !saved.aliases.empty() ||
+    if (!world.trusted || saved.slot_bits != slot_bits || (!saved.aliases.empty() && !saved.alias_map) ||
         saved.gaps.size() != kept_entities.size() || !std::ranges::all_of(saved.gaps, [&](const Gap& gap) {
             return kept_entities.contains(as_handle(gap.handle));
         })) {
         return std::nullopt;
     }
-    HandlePlan plan{handles_of(world.entities, {}), {}, handles_of(saved.free_list, {}), 0, true};
-    const auto slots =
-        static_cast<HandleTraits::entity_type>(plan.handles.size() + plan.dead.size() + kept_entities.size());
-    HandleTraits::entity_type any_beyond = 0;
+    const IdTable ids{saved.alias_map};
+    HandlePlan plan{ids.handles_of(world.entities), ids, IdTable{}.handles_of(saved.free_list), 0, true};
+    const std::size_t slots = plan.handles.size() + plan.dead.size() + kept_entities.size();
+    std::uint32_t any_beyond = 0;
     for (const Handles handles : {Handles{plan.handles}, Handles{plan.dead}, handles_in(kept_entities)}) {
         for (const entt::entity handle : handles) {
-            any_beyond |= entt::to_entity(handle) >= slots ? 1U : 0U;
+            any_beyond |= entt::to_entity(handle) >= static_cast<std::uint32_t>(slots) ? 1U : 0U;
         }
     }
     plan.first_unused_slot = any_beyond == 0 ? slots : 0;
@@ -97,7 +108,7 @@ std::optional<HandlePlan> plan_as_captured(const SnapshotData& world, const entt
 } // namespace
 
 HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world, const entt::sparse_set& kept_entities,
-                             Problems& problems, const std::map<Id, entt::entity>& pinned) {
+                             Problems& problems, Handles pinned) {
     if (std::optional<HandlePlan> as_captured = plan_as_captured(world, kept_entities)) {
         return std::move(*as_captured);
     }
@@ -112,26 +123,29 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
         slots.claim(kept);
     }
 
-    for (const auto& [id, handle] : pinned) {
+    for (const entt::entity handle : pinned) {
         slots.claim(handle);
     }
     bool any_moved = false;
     std::vector<std::size_t> homeless;
+    const std::vector<Alias> aliases = saved.slot_bits != 0 ? list_aliases(world) : std::vector<Alias>{};
+    plan.handles = former_handles(world.entities, aliases);
+    if (aliases.size() > 1) {
+        plan.ids.reserve(aliases.size());
+    }
     // Mostly each id is a handle that is free to come back.
-    const bool ids_are_handles =
-        saved.aliases.empty() && pinned.empty() && world.entities.width() == sizeof(entt::entity);
-    plan.handles = ids_are_handles ? handles_of(world.entities, {}) : std::vector<entt::entity>(world.entities.size());
+    const bool ids_are_handles = aliases.empty() && pinned.empty() && world.entities.width() == sizeof(entt::entity);
     for (std::size_t position = ids_are_handles ? slots.claim_while_easy(plan.handles) : 0, count = plan.handles.size();
          position < count; ++position) {
-        const Id id = world.entities[position];
-        const entt::entity handle = saved.aliases.empty() ? as_handle(bits_of(id)) : former_handle(saved.aliases, id);
-        plan.handles[position] = handle;
-        if (const auto pin = pinned.empty() ? pinned.end() : pinned.find(id); pin != pinned.end()) [[unlikely]] {
-            any_moved = any_moved || pin->second != handle;
-            plan.ids.bind(id, plan.handles[position] = pin->second);
+        entt::entity& handle = plan.handles[position];
+        if (!pinned.empty() && pinned[position] != entt::null) {
+            any_moved = any_moved || pinned[position] != handle;
+            handle = pinned[position];
         } else if (!slots.claim(handle)) [[unlikely]] {
             homeless.push_back(position);
-        } else if (bits_of(handle) != bits_of(id)) [[unlikely]] {
+            continue;
+        }
+        if (const Id id = world.entities[position]; bits_of(handle) != bits_of(id)) {
             plan.ids.add(id, handle);
         }
     }
@@ -140,7 +154,7 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
     // One that had to move before stays where it is now, so that a second restore finds it again.
     std::erase_if(homeless, [&](std::size_t position) {
         plan.handles[position] = state.ids.handle_of(world.entities[position]);
-        const bool stays = state.registry.valid(plan.handles[position]) && slots.claim(plan.handles[position]);
+        const bool stays = state.registry().valid(plan.handles[position]) && slots.claim(plan.handles[position]);
         if (stays) {
             plan.ids.add(world.entities[position], plan.handles[position]);
         }
@@ -157,7 +171,7 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
     saved.free_list.for_each([&](std::size_t, Id handle) { bury(as_handle(bits_of(handle))); });
     for (const Gap& gap : saved.gaps) {
         if (const entt::entity transient = as_handle(gap.handle); !kept_entities.contains(transient)) {
-            bury(HandleTraits::next(transient));
+            bury(successor_of(transient));
             plan.exact = false;
         }
     }
@@ -171,9 +185,9 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
         }
         plan.ids.add(world.entities[position], handle);
     }
-    if (world.lineage) {
+    if (world.trusted) {
         // A capture also has the aliases of dead entities, which its references may name.
-        for (const Alias& alias : saved.aliases) {
+        for (const Alias& alias : aliases) {
             plan.ids.add(alias.id, as_handle(alias.handle));
         }
     }
@@ -183,36 +197,11 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
 
 HandlePlan plan_handles_beside(const SceneState& state, std::size_t count, Problems& problems) {
     HandlePlan plan;
-    const entt::sparse_set& entities = state.registry.storage<entt::entity>();
-    if (has_room(count, entities.free_list(), problems)) {
-        plan.handles = next_handles(entities, count);
+    const EntityPool entities{state.registry()};
+    if (has_room(count, entities.alive().size(), problems)) {
+        plan.handles = entities.next_handles(count);
     }
     return plan;
-}
-
-KEEPSAKE_FLATTEN std::vector<entt::entity> next_handles(const entt::sparse_set& entities, std::size_t count) {
-    const std::size_t reused = std::min(count, entities.size() - entities.free_list());
-    std::vector<entt::entity> handles(count);
-    auto next = std::copy_n(entities.data() + entities.free_list(), reused, handles.begin());
-    for (std::size_t slot = entities.size(); next != handles.end(); ++slot) {
-        slot = slot == slot_count ? 0 : slot;
-        *next = first_handle_of(slot);
-        next += entities.current(*next) == HandleTraits::to_version(entt::tombstone) ? 1 : 0;
-    }
-    return handles;
-}
-
-std::vector<entt::entity> with_gaps(std::span<const entt::entity> handles, std::span<const Gap> gaps) {
-    std::vector<entt::entity> all;
-    all.reserve(handles.size() + gaps.size());
-    for (const Gap& gap : gaps) {
-        const std::size_t before = std::min<std::size_t>(gap.position - all.size(), handles.size());
-        all.insert(all.end(), handles.begin(), handles.begin() + static_cast<std::ptrdiff_t>(before));
-        all.push_back(as_handle(gap.handle));
-        handles = handles.subspan(before);
-    }
-    all.insert(all.end(), handles.begin(), handles.end());
-    return all;
 }
 
 } // namespace keepsake::detail

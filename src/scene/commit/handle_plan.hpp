@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scene/commit/handle_set.hpp"
 #include "scene/scene_state.hpp"
 
 #include <vector>
@@ -21,18 +22,12 @@ struct HandlePlan {
 };
 
 /// Each entity gets the handle that it had, or that its id spells, unless a kept entity or an earlier entity has the
-/// slot. Those that are `pinned` to a live entity get its handle.
+/// slot. `pinned` is empty, or has for each entity the live one whose handle it gets, or null.
 [[nodiscard]] HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
                                            const entt::sparse_set& kept_entities, Problems& problems,
-                                           const std::map<Id, entt::entity>& pinned = {});
+                                           Handles pinned = {});
 
 /// Each entity gets what create() would give.
 [[nodiscard]] HandlePlan plan_handles_beside(const SceneState& state, std::size_t count, Problems& problems);
-
-/// Handles for `count` new entities, for which there must be room. It takes no longer in a large world.
-[[nodiscard]] std::vector<entt::entity> next_handles(const entt::sparse_set& entities, std::size_t count);
-
-/// A pool's entities with its gaps put back between them.
-[[nodiscard]] std::vector<entt::entity> with_gaps(std::span<const entt::entity> handles, std::span<const Gap> gaps);
 
 } // namespace keepsake::detail

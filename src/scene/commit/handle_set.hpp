@@ -1,7 +1,7 @@
 #pragma once
 
-#include "delta/compare.hpp"
 #include "scene/id_table.hpp"
+#include "snapshot/table.hpp"
 
 #include <span>
 #include <vector>
@@ -25,19 +25,12 @@ private:
     std::vector<entt::entity> by_slot_;
 };
 
-using Handles = std::span<const entt::entity>;
+/// The handles of `present` that `wanted` lacks, in time for what differs. Tombstones are left out.
+[[nodiscard]] std::vector<entt::entity> surplus_of(Handles present, Handles wanted);
 
-[[nodiscard]] inline Handles handles_in(const entt::sparse_set& pool) noexcept {
-    return {pool.data(), pool.size()};
-}
-
-[[nodiscard]] inline Positions differing_handles(Handles left, Handles right) {
-    const auto column = [](Handles handles) {
-        IdColumn ids;
-        ids.borrow({handles.data(), handles.size_bytes()}, sizeof(entt::entity));
-        return ids;
-    };
-    return differing_ids(column(left), column(right));
-}
+/// A pool's entities with its gaps put back between them.
+[[nodiscard]] std::vector<entt::entity> with_gaps(Handles handles, std::span<const Gap> gaps);
+/// Appends them with a tombstone for each gap, which keeps their positions in step with the pool's.
+void append_aligned(Handles handles, std::vector<Gap> gaps, std::vector<entt::entity>& out);
 
 } // namespace keepsake::detail

@@ -1,5 +1,6 @@
 #include "scene/commit/pool_order.hpp"
 
+#include "base/differences.hpp"
 #include "scene/commit/handle_set.hpp"
 
 #include <algorithm>
@@ -28,61 +29,6 @@ void swap_into_order(entt::sparse_set& pool, Handles order) {
             pool.swap_elements(pool[position++], entity);
         }
     }
-}
-
-/// The positions of the holes, in the order that the pool will fill them. Each tombstone names the next.
-std::vector<std::size_t> hole_chain(Handles order) {
-    std::vector<bool> is_named(order.size());
-    for (const entt::entity entity : order) {
-        if (is_hole(entity) && slot_of(entity) < order.size()) {
-            is_named[slot_of(entity)] = true;
-        }
-    }
-    std::vector<std::size_t> chain;
-    std::vector<bool> seen(order.size());
-    // The second pass only finds something in a file whose chain is a loop.
-    for (const bool heads_only : {true, false}) {
-        for (std::size_t first = 0; first < order.size(); ++first) {
-            for (std::size_t at = first;
-                 !(heads_only && is_named[first]) && at < order.size() && is_hole(order[at]) && !seen[at];
-                 at = slot_of(order[at])) {
-                seen[at] = true;
-                chain.push_back(at);
-            }
-        }
-    }
-    return chain;
-}
-
-/// For an in_place_delete pool. Stand-ins fill the holes while components move, and are then removed so as to leave the
-/// holes that the order has. Components that are where they belong keep their address.
-void arrange_with_holes(entt::sparse_set& pool, Handles order) {
-    std::vector<entt::entity> wanted;
-    std::vector<entt::entity> present;
-    std::ranges::remove_copy_if(order, std::back_inserter(wanted), is_hole);
-    std::ranges::remove_copy_if(handles_in(pool), std::back_inserter(present), is_hole);
-    std::ranges::sort(wanted);
-    std::ranges::sort(present);
-    if (wanted != present || std::max(order.size(), pool.size()) >= slot_count) {
-        return;
-    }
-
-    for (HandleTraits::entity_type slot = 0; !pool.contiguous() || pool.size() < order.size(); ++slot) {
-        if (const entt::entity stand_in{slot}; pool.current(stand_in) == HandleTraits::to_version(entt::tombstone)) {
-            pool.push(stand_in);
-        }
-    }
-    for (std::size_t position = 0; position < order.size(); ++position) {
-        if (!is_hole(order[position]) && pool[position] != order[position]) {
-            pool.swap_elements(pool[position], order[position]);
-        }
-    }
-    for (std::size_t position = order.size(); position < pool.size(); ++position) {
-        pool.erase(pool[position]);
-    }
-    pool.compact();
-    const std::vector<std::size_t> chain = hole_chain(order);
-    std::for_each(chain.rbegin(), chain.rend(), [&](std::size_t position) { pool.erase(pool[position]); });
 }
 
 /// The game may point at the components of its Transient entities, and expects no load to touch them.
@@ -120,7 +66,7 @@ void reseat(SceneState& state, std::span<const PoolOrder* const> owned, std::siz
         entt::sparse_set& pool = *state.pool_of(*owned[i]->type);
         for (std::size_t row = 0; row < taken[i].entities.size(); ++row) {
             if (const entt::entity entity = taken[i].entities[row];
-                state.registry.valid(entity) && !pool.contains(entity)) {
+                state.registry().valid(entity) && !pool.contains(entity)) {
                 reseated[owned[i]->type].push_back(entity);
                 type.pool->emplace(pool, entity, offset_by(taken[i].values.get(), row * type.binding->size));
             }
@@ -157,7 +103,7 @@ bool arrange_pools(SceneState& state, std::span<const PoolOrder> orders, Reseate
     for (const PoolOrder& order : orders) {
         const PoolOps& ops = *order.type->description->pool;
         entt::sparse_set& pool = *state.pool_of(*order.type);
-        if (ops.is_owned(state.registry)) {
+        if (ops.is_owned(state.registry())) {
             owned.push_back(&order);
             reseat_from = std::min(reseat_from, is_in_order(order) ? nowhere : first_misplaced(pool, order.entities));
         } else if (!is_in_order(order)) {

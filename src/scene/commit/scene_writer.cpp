@@ -1,7 +1,6 @@
 #include "scene/commit/scene_writer.hpp"
 
 #include "base/tasks.hpp"
-#include "prefab/library.hpp"
 #include "scene/commit/handle_set.hpp"
 #include "scene/hierarchy.hpp"
 #include "snapshot/row_value.hpp"
@@ -29,18 +28,6 @@ void add_missing(Value& into, const Value& from) {
 
 } // namespace
 
-void write_identity(SceneState& state, const SnapshotData& world) {
-    state.name = world.name;
-    state.metadata = object_or_empty(world.metadata);
-    if (!state.schema.is_verbatim()) {
-        // It describes the slot that the file was in.
-        state.metadata.erase(slot_key);
-    }
-    state.unknown_keys = world.unknown_keys;
-    state.streams.clear();
-    state.arrived.assign(world.entities.bytes(), world.entities.width());
-}
-
 SceneWriter::SceneWriter(SceneState& state, const SnapshotData& world, const IdTable& ids, HandlesOf handles_of)
     : state_{state}, world_{world}, ids_{ids}, handles_of_{std::move(handles_of)} {
     for (const Table& table : world.tables) {
@@ -61,8 +48,11 @@ void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<
 }
 
 void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
-                        const Staged::Options& options, Staged::HandleOf handle_of, Problems& problems) {
+                        Staged::Options options, Staged::HandleOf handle_of, Problems& problems) {
     if (table.size() != 0) {
+        ShortForm* form = state_.short_form;
+        options.short_form =
+            form != nullptr && table.type->same_rows(*form->row_type()) && &form->type() == &type ? form : nullptr;
         staged_.emplace_back(type, table, std::move(handles), options).build(handle_of, problems);
     }
 }
@@ -90,41 +80,41 @@ void SceneWriter::reset_missing_resources(Mode mode) {
     for (const StoredType& type : state_.schema.types()) {
         const TypeDescription& description = *type.description;
         if (description.resource == nullptr || !tables_of(type).empty() ||
-            description.resource->find(state_.registry) == nullptr) {
+            description.resource->find(state_.registry()) == nullptr) {
             continue;
         }
         if (mode == Mode::restore) {
-            description.resource->erase(state_.registry);
+            description.resource->erase(state_.registry());
         } else {
             // The game may hold a reference to it, and will not expect a load to take it away.
             const Objects fresh = make_objects(description, 1);
-            move_described(*type.codec, description.resource->find(state_.registry), fresh.get());
+            move_described(*type.codec, description.resource->find(state_.registry()), fresh.get());
         }
     }
 }
 
 void SceneWriter::write_values(Mode mode) {
     if (mode == Mode::merge) {
-        add_missing(state_.data, world_.data);
+        add_missing(state_.values.data, world_.data);
     } else {
-        state_.data = object_or_empty(world_.data);
+        state_.values.data = object_or_empty(world_.data);
         reset_missing_resources(mode);
     }
     for (const Table& table : world_.tables) {
-        if (table.type->role == Role::resource && known(table) == nullptr && !state_.data.contains(table.type->name)) {
-            add_missing(state_.data, Value::Object{{table.type->name, row_value(table, 0)}});
+        if (table.type->role == Role::resource && known(table) == nullptr &&
+            !state_.values.data.contains(table.type->name)) {
+            add_missing(state_.values.data, Value::Object{{table.type->name, row_value(table, 0)}});
             state_.unknown.keep_resource_type(table);
         }
     }
 }
 
 void SceneWriter::write_resource(Staged& staged) {
-    staged.write_resource(state_.registry);
+    staged.write_resource(state_.registry());
     state_.unknown.keep_fields(staged.type(), staged.table(), {});
 }
 
-void SceneWriter::write_parents() {
-    const Table* parents = world_.find(Property::parent);
+void SceneWriter::write_parents(const Table* parents) {
     if (parents == nullptr) {
         return;
     }
@@ -132,7 +122,7 @@ void SceneWriter::write_parents() {
     parent_ids.borrow(parents->rows(), sizeof(Id));
     const std::vector<entt::entity> above = handles_of_(parent_ids);
     const std::vector<entt::entity> children = handles_of_(parents->ids);
-    Hierarchy hierarchy{state_.registry};
+    Hierarchy hierarchy{state_.registry()};
     for (std::size_t row = 0; row < children.size(); ++row) {
         hierarchy.attach(children[row], above[row]);
     }
@@ -149,7 +139,7 @@ std::vector<const Staged*> SceneWriter::copy_at_once() {
     for (const Staged& staged : staged_) {
         // Two tasks must not share a pool.
         const auto is_same_type = [&](const Staged& other) { return &other.type() == &staged.type(); };
-        if (staged.is_only_copied(state_.registry) && std::ranges::count_if(staged_, is_same_type) == 1) {
+        if (staged.is_only_copied(state_.registry()) && std::ranges::count_if(staged_, is_same_type) == 1) {
             chosen.push_back(&staged);
             pools.push_back(state_.pool_of(staged.type()));
             total += sizes.emplace_back(staged.table().rows().size() + staged.table().size() * sizeof(Id));
@@ -163,7 +153,7 @@ std::vector<const Staged*> SceneWriter::copy_at_once() {
 }
 
 void SceneWriter::write_components(bool onto_old_entities) {
-    entt::registry& registry = state_.registry;
+    entt::registry& registry = state_.registry();
     // Until a listener has run, nothing can have got in the way of a new entity's components.
     bool undisturbed = !onto_old_entities && registry.storage<entt::entity>().on_construct().empty();
     // Pools with listeners go first, so that saved values win over what the listeners add. Among them, those that a
@@ -211,10 +201,10 @@ bool SceneWriter::write_order() {
             // Rows that lie in the other tables, as those of prefab instances do, have left gaps in this one.
             const Table& table = **std::ranges::max_element(
                 tables, {}, [](const Table* rows) { return rows->size() + rows->gaps.size() * 2; });
-            const Handles present = handles_in(type.description->pool->assure(state_.registry));
-            if (ids_.empty() && table.gaps.empty() && table.ids.width() == sizeof(entt::entity) &&
+            const Handles present = handles_in(type.description->pool->assure(state_.registry()));
+            if (ids_.holds_handles(table.ids) && table.gaps.empty() &&
                 same_bytes(table.ids.bytes(), {present.data(), present.size_bytes()}) &&
-                !type.description->pool->is_owned(state_.registry)) {
+                !type.description->pool->is_owned(state_.registry())) {
                 continue;
             }
             std::vector<entt::entity> handles = handles_of_(table.ids);
@@ -227,11 +217,7 @@ bool SceneWriter::write_order() {
 }
 
 void SceneWriter::run_hooks() {
-    for (const Staged& staged : staged_) {
-        if (staged.type().table->name == prefab_type) {
-            respawn_unsaved(state_, staged.added());
-        }
-    }
+
     for (const StoredType& stored : state_.schema.types()) {
         const TypeDescription& type = *stored.description;
         if (type.on_load.empty()) {
@@ -253,7 +239,7 @@ void SceneWriter::run_hooks() {
         }
         note(reseated_[&stored], 0);
 
-        entt::sparse_set& pool = type.pool->assure(state_.registry);
+        entt::sparse_set& pool = type.pool->assure(state_.registry());
         const Objects blank = make_objects(type, type.pool->page_size == 0 ? 1 : 0);
         for (const entt::entity entity : std::span{arrived.data(), arrived.size()}) {
             for (const LoadHook& hook : type.on_load) {
@@ -275,7 +261,7 @@ bool SceneWriter::write(const Options& options) {
     }
     for (Staged& staged : staged_) {
         if (const ResourceOps* resource = staged.type().description->resource;
-            resource != nullptr && resource->find(state_.registry) == nullptr) {
+            resource != nullptr && resource->find(state_.registry()) == nullptr) {
             write_resource(staged);
         } else if (resource != nullptr && options.mode != Mode::merge) {
             waiting.push_back(&staged);

@@ -8,7 +8,7 @@
 
 namespace keepsake::detail {
 
-/// A snapshot on its way into a scene: the steps that load, merge and restore share.
+/// A snapshot on its way into a scene: the steps that load, merge, restore and apply share.
 /// The stage functions may fail and change nothing. The write functions change the scene and cannot fail.
 class SceneWriter {
 public:
@@ -24,8 +24,8 @@ public:
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
                const Staged::Options& options, Problems& problems);
     /// The same with its own way to resolve references.
-    void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
-               const Staged::Options& options, Staged::HandleOf handle_of, Problems& problems);
+    void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles, Staged::Options options,
+               Staged::HandleOf handle_of, Problems& problems);
     /// Every row of the snapshot.
     void stage_all(Problems& problems);
     /// A table made for this arrival.
@@ -40,12 +40,14 @@ public:
         bool onto_old_entities = false;
     };
 
-    void write_parents();
+    /// Attaches the children of a `parent` table, which may be null.
+    void write_parents(const Table* parents);
     /// Components, resources and scene data, into entities that are there. Returns whether pools have their saved
     /// order.
     bool write(const Options& options);
     /// Only what was staged, for a delta.
     void write_staged();
+    [[nodiscard]] std::span<const Staged> staged() const noexcept { return staged_; }
     void run_hooks();
     /// Forgets what was staged.
     void unstage() noexcept { staged_.clear(); }
@@ -72,9 +74,6 @@ private:
     std::vector<Staged> staged_;
     Reseated reseated_;
 };
-
-/// The scene's name, metadata and unknown keys.
-void write_identity(SceneState& state, const SnapshotData& world);
 
 /// Marks the stretch in which listeners and hooks run.
 class CommitScope {

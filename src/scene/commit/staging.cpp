@@ -8,53 +8,6 @@
 
 namespace keepsake::detail {
 
-// The pool lends its index to a bare sparse set, which takes entities without constructing anything for them.
-KEEPSAKE_FLATTEN void append_as_blocks(const TypeDescription& type, entt::sparse_set& pool,
-                                       std::span<const entt::entity> entities, const void* objects,
-                                       std::size_t object_count) {
-    const std::size_t end = pool.size() + entities.size();
-    std::size_t position = pool.size();
-    entt::sparse_set bare;
-    bare.swap(pool);
-    if (end > bare.capacity()) {
-        bare.reserve(std::max(end, bare.size() * 2));
-    }
-    bare.push(entities.begin(), entities.end());
-    bare.swap(pool);
-
-    const std::size_t page_size = type.pool->page_size;
-    const std::size_t stride = type.binding->size;
-    pool.reserve(end);
-    for (std::size_t next = 0; page_size != 0 && position < end;) {
-        const std::size_t page_end = std::min(end, (position / page_size + 1) * page_size);
-        void* to = offset_by(type.pool->page(pool, position / page_size), position % page_size * stride);
-        while (position < page_end) {
-            const std::size_t count = std::min(page_end - position, object_count - next);
-            std::memcpy(to, offset_by(objects, next * stride), count * stride);
-            to = offset_by(to, count * stride);
-            position += count;
-            next = next + count == object_count ? 0 : next + count;
-        }
-    }
-}
-
-std::vector<entt::entity> handles_of(const IdColumn& column, const IdTable& ids) {
-    const bool are_handles = ids.empty() && column.width() == sizeof(entt::entity);
-    if (const std::byte* first = column.bytes().data();
-        are_handles && reinterpret_cast<std::uintptr_t>(first) % alignof(entt::entity) == 0) {
-        // Spares filling the vector with zeros first.
-        return {reinterpret_cast<const entt::entity*>(first),
-                reinterpret_cast<const entt::entity*>(first) + column.size()};
-    }
-    std::vector<entt::entity> handles(column.size());
-    if (are_handles) {
-        copy_bytes(handles.data(), column.bytes().data(), column.bytes().size());
-    } else {
-        column.for_each([&](std::size_t row, Id id) { handles[row] = ids.handle_of(id); });
-    }
-    return handles;
-}
-
 void* Staged::value(std::size_t row) const noexcept {
     return offset_by(values_.get(), row * type_->description->binding->size);
 }
@@ -66,6 +19,9 @@ void Staged::build(HandleOf handle_of, Problems& problems) {
         return;
     }
     values_ = make_objects(description, table_->size());
+    if (options_.short_form != nullptr) {
+        return options_.short_form->read_rows(*table_, values_.get(), handle_of);
+    }
     if (type_->table->layout->is_tag() && description.validators.empty()) {
         return;
     }
@@ -96,6 +52,47 @@ void Staged::copy_into(entt::sparse_set& pool) const {
                      handles_.size());
 }
 
+bool Staged::append_new_ones(const entt::registry& registry, entt::sparse_set& pool,
+                             std::vector<entt::entity>& added) const {
+    const TypeDescription& description = *type_->description;
+    if (!description.pool->is_trivial || !pool.contiguous() || description.pool->has_construct_listeners(pool)) {
+        return false;
+    }
+    const std::size_t size = description.binding->size;
+    const void* first = values_ ? values_.get() : table_->rows().data();
+    const EntityPool entities{registry};
+    Bytes objects;
+    ByteWriter out{objects};
+    out.expect(options_.for_new_entities ? handles_.size() * size : 0);
+    // In a loop of its own, where the cache misses overlap, which leaves later look-ups cheap.
+    for (std::size_t row = 0; row < handles_.size(); ++row) {
+        if (const entt::entity entity = handles_[row]; !pool.contains(entity) && entities.is_alive(entity)) {
+            added.push_back(entity);
+            out.put_bytes({offset_by(first, row * size), size});
+        }
+    }
+    if (!added.empty()) {
+        append_as_blocks(description, pool, added, objects.data(), added.size());
+    }
+    return true;
+}
+
+void Staged::overwrite(entt::sparse_set& pool, std::size_t row) const {
+    const PoolOps& ops = *type_->description->pool;
+    if (ops.page_size == 0) {
+        return;
+    }
+    void* component = pool.value(handles_[row]);
+    if (!values_) {
+        copy_bytes(component, table_->row(row).data(), type_->description->binding->size);
+    } else if (options_.short_form != nullptr) {
+        options_.short_form->overwrite(component, value(row));
+    } else {
+        move_described(*type_->codec, component, value(row));
+    }
+    ops.signal_update(pool, handles_[row]);
+}
+
 void Staged::write_components(entt::registry& registry, bool undisturbed) {
     const TypeDescription& description = *type_->description;
     const PoolOps& ops = *description.pool;
@@ -112,33 +109,38 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
         copy_into(pool);
         return;
     }
-    if (!values_) {
-        values_ = make_objects(description, handles_.size());
-        copy_bytes(values_.get(), table_->rows().data(), table_->rows().size());
-    }
     if (pool.empty()) {
         pool.reserve(handles_.size());
     }
-
-    // In a loop of its own, where the cache misses overlap, which leaves the look-ups below cheap.
-    const auto present =
-        all_new ? 0 : std::ranges::count_if(handles_, [&](entt::entity entity) { return pool.contains(entity); });
     std::vector<entt::entity> added;
-    added.reserve(handles_.size() - static_cast<std::size_t>(present));
-    for (std::size_t row = 0; row < handles_.size(); ++row) {
-        const entt::entity entity = handles_[row];
-        const bool has_it = !all_new && pool.contains(entity);
-        if (all_new || (!has_it && registry.valid(entity))) {
-            ops.emplace(pool, entity, value(row));
-            added.push_back(entity);
-        } else if (has_it && ops.page_size != 0) {
-            move_described(*type_->codec, pool.value(entity), value(row));
-            ops.signal_update(pool, entity);
+    if (!all_new && append_new_ones(registry, pool, added)) {
+        auto next_added = added.begin();
+        for (std::size_t row = 0; row < handles_.size(); ++row) {
+            if (next_added != added.end() && *next_added == handles_[row]) {
+                ++next_added;
+            } else if (pool.contains(handles_[row])) {
+                overwrite(pool, row);
+            }
+        }
+    } else {
+        if (!values_) {
+            values_ = make_objects(description, handles_.size());
+            copy_bytes(values_.get(), table_->rows().data(), table_->rows().size());
+        }
+        for (std::size_t row = 0; row < handles_.size(); ++row) {
+            if (const entt::entity entity = handles_[row]; all_new || is_new(entity)) {
+                ops.emplace(pool, entity, value(row));
+                if (!options_.for_new_entities) {
+                    added.push_back(entity);
+                }
+            } else if (pool.contains(entity)) {
+                overwrite(pool, row);
+            }
         }
     }
     // On a new entity, one that was there already is a listener's doing, and counts as added.
     if (!options_.for_new_entities) {
-        handles_ = std::move(added);
+        added_ = std::move(added);
     }
 }
 

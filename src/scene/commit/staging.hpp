@@ -17,6 +17,8 @@ public:
         bool for_new_entities = false;
         /// They are for data from outside, and do not see the game's own.
         bool run_validators = false;
+        /// Set if the rows are short.
+        const ShortForm* short_form = nullptr;
     };
 
     /// The table must have the type's layout, and outlive this. `handles` are those of its rows.
@@ -25,8 +27,9 @@ public:
 
     [[nodiscard]] const StoredType& type() const noexcept { return *type_; }
     [[nodiscard]] const Table& table() const noexcept { return *table_; }
-    /// After write_components: the entities to which the component is new.
-    [[nodiscard]] std::span<const entt::entity> added() const noexcept { return handles_; }
+    [[nodiscard]] Handles entities() const noexcept { return handles_; }
+    /// After write_components: those to which the component is new.
+    [[nodiscard]] Handles added() const noexcept { return added_ ? *added_ : handles_; }
 
     void build(HandleOf handle_of, Problems& problems);
 
@@ -42,21 +45,19 @@ public:
 
 private:
     [[nodiscard]] void* value(std::size_t row) const noexcept;
+    /// Appends the components that are new in one go. False if they cannot be copied, or a listener has to hear of
+    /// each.
+    bool append_new_ones(const entt::registry& registry, entt::sparse_set& pool,
+                         std::vector<entt::entity>& added) const;
+    void overwrite(entt::sparse_set& pool, std::size_t row) const;
 
     const StoredType* type_;
     const Table* table_;
     std::vector<entt::entity> handles_;
+    std::optional<std::vector<entt::entity>> added_;
     Options options_;
     /// Null where the rows are the objects already.
     Objects values_{nullptr, nullptr};
 };
-
-/// Adds trivially copyable components a page at a time, and tells no listener. If there are more entities than
-/// objects, the objects repeat.
-void append_as_blocks(const TypeDescription& type, entt::sparse_set& pool, std::span<const entt::entity> entities,
-                      const void* objects, std::size_t object_count);
-
-/// The handles of a column's ids.
-[[nodiscard]] std::vector<entt::entity> handles_of(const IdColumn& column, const IdTable& ids);
 
 } // namespace keepsake::detail

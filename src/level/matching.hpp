@@ -1,0 +1,22 @@
+#pragma once
+
+#include "level/losses.hpp"
+#include "snapshot/id_index.hpp"
+
+namespace keepsake::detail {
+
+/// How a save's Placed entities meet a scene's.
+struct LevelMatch {
+    /// For each entity of the save, the live one with its key, or null. Empty if there is none at all.
+    std::vector<entt::entity> by_position;
+    /// The live ones that the save says were destroyed.
+    std::vector<entt::entity> destroyed;
+    /// Those of which it knows nothing.
+    std::vector<entt::entity> unknown;
+};
+
+/// `index` is that of the save's entities. The live ones in `ignored` take no part.
+[[nodiscard]] LevelMatch match_placed(const SceneState& state, const SnapshotData& world, const IdIndex& index,
+                                      const LevelKeys& destroyed, const entt::sparse_set& ignored);
+
+} // namespace keepsake::detail

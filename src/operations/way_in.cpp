@@ -1,0 +1,115 @@
+#include "operations/way_in.hpp"
+
+#include "migrate/fit.hpp"
+#include "operations/delta_streams.hpp"
+#include "scene/capture/selection.hpp"
+
+namespace keepsake::detail {
+
+bool WayIn::can_skip(SceneState& state, const SnapshotData& world) {
+    return world.trusted && InstanceLoad::can_skip(state, world) && !needs_fitting(world, state.schema.catalog());
+}
+
+void WayIn::run() {
+    for (const auto step :
+         {&WayIn::migrate, &WayIn::narrow, &WayIn::meet_prefabs, &WayIn::filter, &WayIn::meet_level, &WayIn::fit}) {
+        if (!problems_.stopped()) {
+            (this->*step)();
+        }
+    }
+}
+
+bool WayIn::is_wanted(std::string_view saved_name) const {
+    const TableTypePtr current = Catalog::find(catalog_.components, saved_name);
+    return is_built_in(saved_name) || is_listed(options_.load.components, current ? current->name : saved_name);
+}
+
+void WayIn::migrate() {
+    if (state_.schema.is_verbatim()) {
+        // It holds all that the file does, as a document would.
+        read_link_key(world_, problems_);
+        spell_out(world_);
+    } else {
+        level_.record = LevelRecord::take(world_, catalog_, problems_);
+        instances_.begin(has_scene_migrations(world_, catalog_));
+    }
+    if (migrate_scene(world_, catalog_, log_, problems_)) {
+        index_ = IdIndex{world_.entities};
+    }
+}
+
+void WayIn::narrow() {
+    std::erase_if(world_.tables, [&](const Table& table) {
+        return table.type->role == Role::component && !is_wanted(table.type->name);
+    });
+    if (!options_.load.scene_data) {
+        world_.data = {};
+        std::erase_if(world_.tables, [](const Table& table) { return table.type->role == Role::resource; });
+    }
+}
+
+void WayIn::meet_prefabs() {
+    const auto wants = [this](std::string_view name) { return is_wanted(name); };
+    if (!state_.schema.is_verbatim() && instances_.complete({wants, options_.warns_of_missing_prefabs})) {
+        index_ = IdIndex{world_.entities};
+    }
+}
+
+/// After meet_prefabs(), so that it sees instances as they will be, and no prefab brings back a part that it refuses.
+void WayIn::filter() {
+    if (!options_.load.entities) {
+        return;
+    }
+    const PropertyLookup parents{world_, Property::parent};
+    const PropertyLookup names{world_, Property::name};
+    // Those that prefabs gave are in a table of their own.
+    std::map<Id, std::int64_t> tags;
+    for (const Table& table : world_.tables) {
+        if (table.type == property_type(Property::tag)) {
+            table.ids.for_each(
+                [&](std::size_t row, Id id) { tags[id] = ByteReader{table.row(row)}.get<std::int64_t>(); });
+        }
+    }
+    const PropertyLookup guids{world_, Property::guid};
+    keep_entities(world_, [&](Id id) {
+        return options_.load.entities({id, parents.has(id) ? parents.row(id).get<Id>() : no_id,
+                                       names.row(id).string().text(), tags.contains(id) ? tags.at(id) : 0,
+                                       guids.row(id).get<Guid>()});
+    });
+    index_ = IdIndex{world_.entities};
+}
+
+void WayIn::meet_level() {
+    if (problems_.failed() || !options_.meets_level) {
+        return;
+    }
+    kept_entities_ = state_.transients();
+    const std::string& name = state_.values.name;
+    const bool is_another_level = !name.empty() && !world_.name.empty() && name != world_.name;
+    if (options_.load.keep_placed && !is_another_level) {
+        level_.match(state_, world_, index_, instance_root, kept_entities_, log_, problems_);
+    }
+}
+
+void WayIn::fit() {
+    fit_tables(world_, catalog_, log_, problems_);
+    world_.may_dangle = world_.may_dangle || !log_.runs().empty();
+}
+
+void take_identity(SceneState& state, const SnapshotData& world) {
+    state.values.name = world.name;
+    state.values.metadata = world.metadata.is_null() ? Value::Object{} : world.metadata;
+    if (!state.schema.is_verbatim()) {
+        // It describes the slot that the file was in.
+        state.values.metadata.erase(slot_key);
+    }
+    state.values.unknown_keys = world.unknown_keys;
+    state.feature<DeltaStreams>().restart(world.entities);
+}
+
+void finish_writing(SceneState& state, SceneWriter& writer) {
+    give_unsaved(state, writer.staged());
+    writer.run_hooks();
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,74 @@
+#include "prefab/found_overrides.hpp"
+
+namespace keepsake::detail {
+
+void FoundOverrides::keep_entries(FunctionRef<bool(const Entry&)> keep) {
+    if (std::erase_if(entries_, [&](const Entry& entry) { return !keep(entry); }) == 0) {
+        return;
+    }
+    by_id_ = {};
+    by_id_.reserve(entries_.size());
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+        by_id_.set(bits_of(entries_[index].id), index);
+    }
+    if (entries_.empty()) {
+        kinds_ = {};
+    }
+}
+
+void FoundOverrides::forget_after(std::uint64_t save) {
+    if (save < last_save_) {
+        keep_entries([save](const Entry& entry) { return entry.save <= save; });
+    }
+}
+
+void FoundOverrides::forget_others(const Instances& instances) {
+    if (entries_.size() > 2 * instances.size()) {
+        keep_entries([&](const Entry& entry) { return instances.index().contains(entry.id); });
+    }
+}
+
+std::vector<OverrideEditor::State> FoundOverrides::recall(const IdColumn& ids, const Instances& instances,
+                                                          std::size_t scene_kinds) const {
+    std::vector<OverrideEditor::State> states(ids.size());
+    ids.for_each([&](std::size_t link, Id id) {
+        const std::uint64_t index = by_id_.find(bits_of(id));
+        const Entry* entry = index != NumberMap::absent ? &entries_[static_cast<std::size_t>(index)] : nullptr;
+        const std::uint32_t kind = instances.kind_number(link);
+        states[link] = entry != nullptr && entry->scene_kind == kind
+                           ? static_cast<OverrideEditor::State>(scene_kinds + entry->kind)
+                           : kind;
+    });
+    return states;
+}
+
+void FoundOverrides::remember(std::uint64_t save, const IdColumn& ids, const Instances& instances,
+                              const OverrideEditor& editor, std::span<const OverrideEditor::State> before,
+                              std::span<const OverrideEditor::State> after) {
+    // A worker that was overtaken has seen a world that may have been undone since.
+    if (save < last_save_) {
+        return;
+    }
+    last_save_ = save;
+    std::vector<std::size_t> links;
+    std::vector<OverrideEditor::State> states;
+    for (std::size_t link = 0; link < after.size(); ++link) {
+        if (after[link] != before[link]) {
+            links.push_back(link);
+            states.push_back(after[link]);
+        }
+    }
+    const std::vector<std::uint32_t> kinds =
+        editor.number_all(states, [&](PartKind kind) { return kinds_.add(std::move(kind)); });
+    for (std::size_t i = 0; i < links.size(); ++i) {
+        const Entry entry{ids[links[i]], instances.kind_number(links[i]), kinds[i], save};
+        if (const std::uint64_t index = by_id_.find(bits_of(entry.id)); index != NumberMap::absent) {
+            entries_[static_cast<std::size_t>(index)] = entry;
+        } else {
+            by_id_.set(bits_of(entry.id), entries_.size());
+            entries_.push_back(entry);
+        }
+    }
+}
+
+} // namespace keepsake::detail

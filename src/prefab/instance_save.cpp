@@ -1,0 +1,77 @@
+#include "prefab/instance_save.hpp"
+
+#include "prefab/found_overrides.hpp"
+#include "prefab/override_finder.hpp"
+#include "prefab/prefab_record.hpp"
+#include "prefab/scene_prefabs.hpp"
+
+namespace keepsake::detail {
+
+bool InstanceSave::has_instances(const SceneState& state) {
+    const auto* links = state.registry().storage<PrefabLink>();
+    return links != nullptr && !links->empty();
+}
+
+void InstanceSave::begin(SceneState& state, const SaveOptions& options, SnapshotData& world) {
+    links_.reset();
+    Table* links = world.shorthand ? find_short_links(world) : nullptr;
+    if (links == nullptr) {
+        return;
+    }
+    links_ = std::move(*links);
+    world.tables.erase(world.tables.begin() + (links - world.tables.data()));
+    auto& prefabs = state.feature<ScenePrefabs>();
+    found_ = prefabs.found();
+    std::tie(number_, forgets_after_) = prefabs.begin_save();
+    components_ = options.components;
+    has_all_entities_ = !options.entities && components_.empty();
+}
+
+void InstanceSave::finish(SnapshotData& world, Format format, const Limits& limits) {
+    if (!links_) {
+        return;
+    }
+    Table& links = *links_;
+    const std::shared_ptr<const Kinds> scene_kinds = LinkShorthand::of(world)->kinds;
+    Instances instances{world, links, *scene_kinds};
+
+    std::unique_lock lock{found_->mutex};
+    found_->forget_after(forgets_after_);
+    if (has_all_entities_) {
+        found_->forget_others(instances);
+    }
+    Kinds kinds = *scene_kinds;
+    kinds.insert(kinds.end(), found_->kinds().begin(), found_->kinds().end());
+    OverrideEditor editor{std::move(kinds)};
+    const std::vector<OverrideEditor::State> first_states = found_->recall(links.ids, instances, scene_kinds->size());
+    OverrideFinder finder{instances, editor, first_states};
+    finder.find_in_rows(world, components_);
+    found_->remember(number_, links.ids, instances, editor, first_states, finder.states());
+    lock.unlock();
+    // Not remembered: a filter or a hook may have left the part out of this save only.
+    finder.find_destroyed_parts();
+
+    KindTable saved;
+    set_kinds(links, editor.number_all(finder.states(), [&](PartKind kind) {
+        kind.whole = false;
+        kind.is_complete = components_.empty() && kind.base->origin() == PrefabBase::Origin::library;
+        return saved.add(std::move(kind));
+    }));
+    for (std::size_t link = 0; link < links.size(); ++link) {
+        if (ShortLink own = ShortLink::at(links, link); !instances.has_root(link) || instances.is_root(link)) {
+            own.root = no_id;
+            own.write(&links.owned[link * ShortLink::row_size]);
+        }
+    }
+    world.tables.push_back(*std::exchange(links_, std::nullopt));
+    world.shorthand = nullptr;
+    // The record's own list of kinds takes this many levels.
+    constexpr std::size_t levels_of_kinds = 4;
+    if (format == Format::packed && limits.max_nesting >= levels_of_kinds) {
+        write_prefab_record(world, saved.kinds(), true, limits);
+    } else {
+        spell_out_save(world, saved.kinds(), limits);
+    }
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,109 @@
+#include "prefab/instances.hpp"
+
+#include "prefab/row_relinker.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+
+Instances::Instances(const SnapshotData& world, const Table& links, const Kinds& kinds)
+    : world_{world}, links_{links}, kinds_{kinds}, index_{links.ids} {
+    // Read once for each entity, so they are taken out of their kinds.
+    struct Shape {
+        const PrefabBase* base;
+        std::size_t index;
+        std::size_t rows;
+        /// 0 unless it is a root.
+        std::size_t parts;
+    };
+    std::vector<Shape> shapes;
+    shapes.reserve(kinds.size());
+    for (const KindPtr& kind : kinds) {
+        shapes.push_back({kind->base.get(), kind->index, kind->base_part().rows.size(),
+                          kind->part.empty() ? kind->base->parts().size() : 0});
+    }
+
+    std::size_t rows = 0;
+    std::size_t parts = 0;
+    entries_.resize(links.size());
+    for (std::size_t link = 0; link < entries_.size(); ++link) {
+        const std::uint32_t kind = ShortLink::at(links, link).kind;
+        entries_[link] = {kind, IdIndex::absent, rows, parts};
+        rows += shapes[kind].rows;
+        parts += shapes[kind].parts;
+    }
+    present_.resize(rows);
+    parts_.resize(parts, no_id);
+
+    links.ids.for_each([&](std::size_t link, Id id) {
+        const Shape& own = shapes[entries_[link].kind];
+        const IdIndex::Position root =
+            own.parts != 0 ? static_cast<IdIndex::Position>(link) : index_.find(ShortLink::at(links, link).root);
+        if (root == IdIndex::absent) {
+            return;
+        }
+        const Shape& top = shapes[entries_[root].kind];
+        if (top.parts == 0 || (top.base != own.base && kind(root).name != kind(link).name)) {
+            return;
+        }
+        entries_[link].root = root;
+        // A part that its prefab has lost must not pass for another that has its path now.
+        const bool may_be_there = own.base->origin() == PrefabBase::Origin::library;
+        if (const std::size_t index = top.base == own.base ? own.index
+                                      : may_be_there       ? top.base->find(kind(link).part)
+                                                           : nowhere;
+            index != nowhere) {
+            // Of a part and its clones, the oldest counts.
+            Id& holder = parts_[entries_[root].first_part + index];
+            holder = std::min(holder, id);
+        }
+    });
+}
+
+Id Instances::part(std::size_t link, std::size_t index) const {
+    const PartKind& own = kind(link);
+    if (!has_root(link)) {
+        return index == own.index ? links_.ids[link] : no_id;
+    }
+    const std::size_t root = entries_[link].root;
+    const PrefabBase& base = *kind(root).base;
+    const std::size_t there = index >= own.base->parts().size() ? nowhere
+                              : &base == own.base.get()         ? index
+                                                                : base.find(own.base->parts()[index].path);
+    return there != nowhere ? parts_[entries_[root].first_part + there] : no_id;
+}
+
+ByteView Instances::relinked(std::size_t link, const BaseRow& row) {
+    relinked_ = row.bytes;
+    // A null may be spelled otherwise than a reference, or take a map's entry with it.
+    const auto write_in_place = [&](const BaseRow::Reference& reference) {
+        const Id target = part(link, reference.part);
+        store_unaligned(&relinked_[reference.offset], target);
+        return target != no_id || row.type->has_fixed_rows();
+    };
+    if (row.names_guids || !std::ranges::all_of(row.references, write_in_place)) {
+        const auto map_guid = [&](const Guid& guid) {
+            const std::size_t index = kind(link).base->find(guid);
+            if (index != nowhere && !guids_) {
+                guids_.emplace(world_, Property::guid);
+            }
+            return index != nowhere ? guids_->row(part(link, index)).get<Guid>() : guid;
+        };
+        relinked_ = RowRelinker::relinked(
+            row, [&](Id index) { return part(link, static_cast<std::size_t>(bits_of(index))); }, map_guid);
+    }
+    return relinked_;
+}
+
+void Instances::for_each_absent(FunctionRef<void(std::size_t, std::size_t)> visit) const {
+    std::size_t link = 0;
+    for (auto absent = present_.begin(); (absent = std::find(absent, present_.end(), 0)) != present_.end(); ++absent) {
+        const auto position = static_cast<std::size_t>(absent - present_.begin());
+        while (link + 1 < size() && entries_[link + 1].first_row <= position) {
+            ++link;
+        }
+        visit(link, position - entries_[link].first_row);
+    }
+}
+
+} // namespace keepsake::detail

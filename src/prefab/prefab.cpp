@@ -1,0 +1,85 @@
+#include "prefab/prefab.hpp"
+
+#include "layout/value_codec.hpp"
+#include "prefab/scene_prefabs.hpp"
+#include "prefab/unsaved.hpp"
+#include "snapshot/row_value.hpp"
+
+namespace keepsake::detail {
+
+void describe_prefabs(Schema& schema) {
+    describe_prefab_link(schema);
+}
+
+void attach_prefabs(SceneState& state) {
+    static_cast<void>(state.feature<ScenePrefabs>());
+}
+
+void give_unsaved(SceneState& state, std::span<const Staged> written) {
+    for (const Staged& staged : written) {
+        if (staged.type().table->name == prefab_type) {
+            give_unsaved(state, staged.entities());
+        }
+    }
+}
+
+void forget_overrides_since(SceneState& state, const Shorthand* then) {
+    if (!state.schema.is_verbatim()) {
+        state.feature<ScenePrefabs>().go_back_to(then);
+    }
+}
+
+entt::entity instance_root(const entt::registry& registry, entt::entity entity) {
+    const auto* link = registry.try_get<PrefabLink>(entity);
+    return link != nullptr ? link->root : entt::null;
+}
+
+void read_link_key(SnapshotData& world, Problems& problems) {
+    if (!world.shorthand && find_short_links(world) != nullptr) {
+        SavedPrefabs{}.take(world, problems);
+    }
+}
+
+bool has_link_key(const SnapshotData& tick) {
+    return std::ranges::any_of(tick.tables,
+                               [](const Table& table) { return table.type->name == prefab_record_type; }) &&
+           std::ranges::none_of(tick.tables, [](const Table& table) {
+               return holds_links(table) && !table.type->same_rows(*short_link_type());
+           });
+}
+
+void take_link_key(SnapshotData& tick, Problems& problems) {
+    SavedPrefabs{}.take(tick, problems);
+}
+
+void write_link_key(SnapshotData& world) {
+    if (const std::shared_ptr<const Shorthand> key = std::move(world.shorthand)) {
+        write_prefab_record(world, *static_cast<const LinkShorthand&>(*key).kinds, true, std::nullopt);
+    }
+}
+
+void hide_overrides(SnapshotData& world, std::span<const std::string> types) {
+    if (world.shorthand && !types.empty()) {
+        const auto key = std::make_shared<LinkShorthand>(*LinkShorthand::of(world));
+        key->hidden_types.assign(types.begin(), types.end());
+        world.shorthand = key;
+    }
+}
+
+std::optional<Table> without_overrides(const Table& table) {
+    if (!holds_links(table)) {
+        return std::nullopt;
+    }
+    TableBuilder builder{dynamic_twin(table)};
+    table.ids.for_each([&](std::size_t row, Id id) {
+        Value link = row_value(table, row);
+        if (std::as_const(link)["whole"] == true) {
+            link.erase("overrides");
+        }
+        encode_value(link, builder.out());
+        builder.end_row(id);
+    });
+    return builder.finish();
+}
+
+} // namespace keepsake::detail

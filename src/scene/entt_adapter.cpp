@@ -1,0 +1,175 @@
+#include "scene/entt_adapter.hpp"
+
+#include "base/differences.hpp"
+#include "base/processor.hpp"
+#include "schema/codec.hpp"
+
+#include <entt/config/version.h>
+
+#include <algorithm>
+#include <cstring>
+
+// CMake cannot tell the version of a game's own target.
+static_assert(ENTT_VERSION_MAJOR == 3 && ENTT_VERSION_MINOR == 16, "Keepsake needs EnTT 3.16");
+
+namespace keepsake::detail {
+
+namespace {
+
+bool is_tombstone(entt::entity entity) {
+    return entity == entt::tombstone;
+}
+
+/// Moves the pool's slots to where `wanted` has them, from position `first` on. False if it lacks one.
+bool rearrange(entt::storage<entt::entity>& pool, std::size_t first, Handles wanted) {
+    // Nothing that is in place is ever moved again, so these are all the positions that need a look.
+    std::vector<std::size_t> differing;
+    add_differing_items({pool.data() + first, wanted.size_bytes()}, {wanted.data(), wanted.size_bytes()},
+                        sizeof(entt::entity), 0, differing);
+    for (const std::size_t position : differing) {
+        const entt::entity holder = holder_of_slot(pool, wanted[position]);
+        if (holder == entt::null) {
+            return false;
+        }
+        pool.swap_elements(pool[first + position], holder);
+        pool.bump(wanted[position]);
+    }
+    return true;
+}
+
+/// The positions of the holes, in the order that the pool will fill them. Each tombstone names the next.
+std::vector<std::size_t> hole_chain(Handles order) {
+    std::vector<bool> is_named(order.size());
+    for (const entt::entity entity : order) {
+        if (is_tombstone(entity) && slot_of(entity) < order.size()) {
+            is_named[slot_of(entity)] = true;
+        }
+    }
+    std::vector<std::size_t> chain;
+    std::vector<bool> seen(order.size());
+    // The second pass only finds something in a file whose chain is a loop.
+    for (const bool heads_only : {true, false}) {
+        for (std::size_t first = 0; first < order.size(); ++first) {
+            for (std::size_t at = first;
+                 !(heads_only && is_named[first]) && at < order.size() && is_tombstone(order[at]) && !seen[at];
+                 at = slot_of(order[at])) {
+                seen[at] = true;
+                chain.push_back(at);
+            }
+        }
+    }
+    return chain;
+}
+
+} // namespace
+
+KEEPSAKE_FLATTEN std::vector<entt::entity> EntityPool::next_handles(std::size_t count) const {
+    const std::size_t reused = std::min(count, pool_.size() - pool_.free_list());
+    std::vector<entt::entity> handles(count);
+    auto next = std::copy_n(pool_.data() + pool_.free_list(), reused, handles.begin());
+    for (std::size_t slot = pool_.size(); next != handles.end(); ++slot) {
+        slot = slot == slot_count ? 0 : slot;
+        *next = first_handle_of(slot);
+        next += pool_.current(*next) == HandleTraits::to_version(entt::tombstone) ? 1 : 0;
+    }
+    return handles;
+}
+
+KEEPSAKE_FLATTEN void create_entities(entt::registry& registry, Handles handles) {
+    auto& pool = registry.storage<entt::entity>();
+    if (const std::size_t size = pool.free_list() + handles.size(); size > pool.capacity()) {
+        pool.reserve(std::max(size, pool.capacity() * 2));
+    }
+    for (const entt::entity handle : handles) {
+        const std::size_t alive = pool.free_list();
+        require(registry.valid(handle) || (pool.generate(handle) == handle && pool.free_list() == alive + 1),
+                "a listener of entity creation must not create or destroy entities during a load or a clone");
+    }
+}
+
+KEEPSAKE_FLATTEN void release_entities(entt::registry& registry, Handles handles) {
+    auto& pool = registry.storage<entt::entity>();
+    for (const entt::entity handle : handles) {
+        pool.erase(handle);
+    }
+}
+
+KEEPSAKE_FLATTEN void rewrite_entities(entt::registry& registry, Handles alive, Handles dead,
+                                       std::size_t first_unused_slot) {
+    entt::storage<entt::entity>& pool = registry.storage<entt::entity>();
+    // EnTT refuses to swap a living entity with a dead one.
+    pool.free_list(0);
+    if (pool.size() != alive.size() + dead.size() || !rearrange(pool, 0, alive) ||
+        !rearrange(pool, alive.size(), dead)) {
+        pool.clear();
+        pool.reserve(alive.size() + dead.size());
+        for (const Handles handles : {alive, dead}) {
+            for (const entt::entity handle : handles) {
+                pool.generate(handle);
+            }
+        }
+    }
+    pool.free_list(alive.size());
+    pool.start_from(static_cast<entt::entity>(first_unused_slot));
+}
+
+// The pool lends its index to a bare sparse set, which takes entities without constructing anything for them.
+KEEPSAKE_FLATTEN void append_as_blocks(const TypeDescription& type, entt::sparse_set& pool, Handles entities,
+                                       const void* objects, std::size_t object_count) {
+    const std::size_t end = pool.size() + entities.size();
+    std::size_t position = pool.size();
+    entt::sparse_set bare;
+    bare.swap(pool);
+    if (end > bare.capacity()) {
+        bare.reserve(std::max(end, bare.size() * 2));
+    }
+    bare.push(entities.begin(), entities.end());
+    bare.swap(pool);
+
+    const std::size_t page_size = type.pool->page_size;
+    const std::size_t stride = type.binding->size;
+    pool.reserve(end);
+    for (std::size_t next = 0; page_size != 0 && position < end;) {
+        const std::size_t page_end = std::min(end, (position / page_size + 1) * page_size);
+        void* to = component_at(type, pool, position);
+        while (position < page_end) {
+            const std::size_t count = std::min(page_end - position, object_count - next);
+            std::memcpy(to, offset_by(objects, next * stride), count * stride);
+            to = offset_by(to, count * stride);
+            position += count;
+            next = next + count == object_count ? 0 : next + count;
+        }
+    }
+}
+
+// Stand-ins fill the holes while components move, and are then removed so as to leave the holes that the order has.
+void arrange_with_holes(entt::sparse_set& pool, Handles order) {
+    std::vector<entt::entity> wanted;
+    std::vector<entt::entity> present;
+    std::ranges::remove_copy_if(order, std::back_inserter(wanted), is_tombstone);
+    std::ranges::remove_copy_if(handles_in(pool), std::back_inserter(present), is_tombstone);
+    std::ranges::sort(wanted);
+    std::ranges::sort(present);
+    if (wanted != present || std::max(order.size(), pool.size()) >= slot_count) {
+        return;
+    }
+
+    for (HandleTraits::entity_type slot = 0; !pool.contiguous() || pool.size() < order.size(); ++slot) {
+        if (const entt::entity stand_in{slot}; pool.current(stand_in) == HandleTraits::to_version(entt::tombstone)) {
+            pool.push(stand_in);
+        }
+    }
+    for (std::size_t position = 0; position < order.size(); ++position) {
+        if (!is_tombstone(order[position]) && pool[position] != order[position]) {
+            pool.swap_elements(pool[position], order[position]);
+        }
+    }
+    for (std::size_t position = order.size(); position < pool.size(); ++position) {
+        pool.erase(pool[position]);
+    }
+    pool.compact();
+    const std::vector<std::size_t> chain = hole_chain(order);
+    std::for_each(chain.rbegin(), chain.rend(), [&](std::size_t position) { pool.erase(pool[position]); });
+}
+
+} // namespace keepsake::detail
