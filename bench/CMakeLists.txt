@@ -2,7 +2,9 @@ find_package(benchmark CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS "*.cpp" "worlds/*.cpp")
-add_executable(keepsake_bench ${sources})
+file(GLOB games CONFIGURE_DEPENDS "games/*.cpp")
+add_executable(keepsake_bench ${sources} ${games})
+keepsake_compile_together(keepsake_bench games ${games})
 keepsake_own_target(keepsake_bench)
 target_link_libraries(keepsake_bench PRIVATE keepsake::keepsake benchmark::benchmark cereal::cereal)
 # A debug build only shows that it compiles and links.

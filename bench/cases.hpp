@@ -14,6 +14,8 @@ inline constexpr std::size_t reference_size = 100'000;
 inline constexpr std::size_t large_size = 1'000'000;
 /// Where the fixed cost of a call shows.
 inline constexpr std::size_t tiny_size = 100;
+/// Entities in a game that rolls back in every frame.
+inline constexpr std::size_t match_size = 2'000;
 
 /// Times one job on a world of `size` entities, then checks the result.
 using Case = std::function<void(benchmark::State& state, std::size_t size)>;
@@ -30,5 +32,9 @@ void add_delta_cases();
 void add_fanout_cases();
 void add_clone_cases();
 void add_sample_cases();
+void add_feature_cases();
+void add_game_cases();
+void add_spawn_cases();
+void add_resimulate_cases();
 
 } // namespace bench

@@ -1,9 +1,22 @@
+#include "bare_components.hpp"
 #include "cereal_archives.hpp"
 #include "contenders.hpp"
 
-namespace bench {
+// cereal finds each `serialize` by argument-dependent look-up.
 
-// cereal finds these by argument-dependent look-up.
+namespace cereal {
+
+void serialize(auto& archive, ks::Name& name) {
+    archive(name.value);
+}
+
+void serialize(auto& archive, ks::Placed& placed) {
+    archive(placed.key);
+}
+
+} // namespace cereal
+
+namespace bench {
 
 void serialize(auto& archive, Vec3& vector) {
     archive(make_nvp("x", vector.x), make_nvp("y", vector.y), make_nvp("z", vector.z));
@@ -42,20 +55,39 @@ void serialize(auto& archive, Inventory& inventory) {
     archive(make_nvp("items", inventory.items));
 }
 
+void serialize(auto& archive, Links& links) {
+    archive(links.parent, links.first_child, links.next);
+}
+
+void serialize(auto& archive, PrefabLink& link) {
+    archive(link.prefab, link.part, link.root);
+}
+
 namespace {
 
 struct ReferencePools {
     void operator()(auto snapshot, auto& archive) const { transfer_world(std::move(snapshot), archive); }
 };
 
-template <class Archive>
+struct GamePools {
+    void operator()(auto snapshot, auto& archive) const {
+        snapshot.template get<entt::entity>(archive);
+        for_each_component_type([&]<class T>() { snapshot.template get<T>(archive); });
+        snapshot.template get<ks::Name>(archive);
+        snapshot.template get<ks::Placed>(archive);
+        snapshot.template get<Links>(archive);
+        snapshot.template get<PrefabLink>(archive);
+    }
+};
+
+template <class Archive, class Pools = ReferencePools>
 void save(World& world, ks::Bytes& out) {
-    save_with_cereal<Archive, ReferencePools>(world.registry(), out);
+    save_with_cereal<Archive, Pools>(world.registry(), out);
 }
 
-template <class Archive>
+template <class Archive, class Pools = ReferencePools>
 void load(ks::ByteView bytes, World& world) {
-    load_with_cereal<Archive, ReferencePools>(bytes, world.registry());
+    load_with_cereal<Archive, Pools>(bytes, world.registry());
 }
 
 } // namespace
@@ -63,5 +95,7 @@ void load(ks::ByteView bytes, World& world) {
 const Contender contenders::cereal_binary{"cereal", save<cereal::BinaryOutputArchive>,
                                           load<cereal::BinaryInputArchive>};
 const Contender contenders::cereal_json{"cereal_json", save<cereal::JSONOutputArchive>, load<cereal::JSONInputArchive>};
+const Contender contenders::cereal_game{"cereal", save<cereal::BinaryOutputArchive, GamePools>,
+                                        load<cereal::BinaryInputArchive, GamePools>};
 
 } // namespace bench

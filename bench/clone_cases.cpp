@@ -1,3 +1,4 @@
+#include "bare_components.hpp"
 #include "cases.hpp"
 #include "check.hpp"
 #include "components.hpp"
@@ -15,13 +16,6 @@ constexpr std::size_t squad_size = 10;
 
 /// A leader and its children, in that order.
 using Squad = std::array<entt::entity, squad_size>;
-
-/// The hierarchy of a game on bare EnTT.
-struct Links {
-    entt::entity parent = entt::null;
-    entt::entity first_child = entt::null;
-    entt::entity next = entt::null;
-};
 
 /// The components of the reference world's first ten entities, and for each a Target that is the next.
 Squad make_squad(entt::registry& registry) {

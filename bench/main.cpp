@@ -38,6 +38,10 @@ int main(int argc, char** argv) try {
     bench::add_fanout_cases();
     bench::add_clone_cases();
     bench::add_sample_cases();
+    bench::add_feature_cases();
+    bench::add_game_cases();
+    bench::add_spawn_cases();
+    bench::add_resimulate_cases();
 
     bench::Recorder recorder;
     const std::size_t matched = benchmark::RunSpecifiedBenchmarks(&recorder);

@@ -2,6 +2,8 @@
 
 #include "cases.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <iomanip>
 #include <limits>
@@ -50,6 +52,52 @@ const std::vector<Target> time_targets{
     {{"clone/keepsake"}, {"clone/entt"}, 1.0, 0.55},
 };
 
+Source in_match(const char* name) {
+    return {name, "time", match_size};
+}
+
+const std::vector<Target> game_targets{
+    {{"save_game/packed"}, {"save_game/cereal"}, 0.3, 0.1},
+    {{"load_game/packed"}, {"load_game/cereal"}, 0.8, 0.4},
+    {{"spawn/keepsake"}, {"spawn/entt"}, 2, 1},
+    {in_match("resimulate/timeline"), in_match("resimulate/by_hand"), 5, 2},
+    {in_match("resimulate_churn/timeline"), in_match("resimulate_churn/by_hand"), no_bound},
+    {in_match("resimulate_prefabs/timeline"), in_match("resimulate/by_hand"), no_bound},
+    {in_match("resimulate_prefabs_churn/timeline"), in_match("resimulate_churn/by_hand"), no_bound},
+};
+
+/// What a world with one feature may cost, against its twin.
+struct FeatureBounds {
+    const char* world;
+    double save, load, stall, delta, restore, bytes;
+};
+
+constexpr FeatureBounds feature_bounds[] = {
+    {"instances", 4, 2.5, 2, 1.5, 1.5, 1.2}, //
+    {"placed", 2, 2.5, 2, 1.5, 1.5, 1.1},         {"one_instance", 1.5, 1.5, 1.5, 1.5, 1.5, 1.1},
+    {"one_foreign_id", 2, 1.5, 2, 1.5, 1.5, 1.4}, {"camera", 2, 1.5, 2, 1.5, 1.5, 1.4},
+    {"foreign_ids", 5, 2.5, 3, 2, 2, 1.8},
+};
+constexpr double feature_goal = 1.2;
+
+std::vector<Target> feature_targets() {
+    std::vector<Target> targets;
+    for (const FeatureBounds& bounds : feature_bounds) {
+        const auto add = [&](const std::string& job, const char* figure, double required) {
+            const std::string name = job + "_" + bounds.world;
+            targets.push_back(
+                {{name + "/keepsake", figure}, {name + "/twin", figure}, required, std::min(required, feature_goal)});
+        };
+        add("save", "time", bounds.save);
+        add("load", "time", bounds.load);
+        add("stall", "time", bounds.stall);
+        add("delta", "time", bounds.delta);
+        add("restore", "time", bounds.restore);
+        add("save", "bytes", bounds.bytes);
+    }
+    return targets;
+}
+
 const std::vector<Target> thread_targets{
     {{"save/packed_threads"}, {"save/handwritten"}, no_bound, 0.9},
     {{"load/packed_threads"}, {"load/handwritten"}, no_bound, 0.8},
@@ -73,17 +121,7 @@ const std::vector<Target> memory_targets{
     {{"load/json", "extra_heap"}, {"load/json", "bytes"}, 3},
 };
 
-/// From the second largest size of each case to its largest, which is ten times that.
-std::vector<Target> growth_targets(const Results& results) {
-    std::vector<Target> targets;
-    for (const auto& [name, by_size] : results) {
-        const std::size_t largest = by_size.rbegin()->first;
-        targets.push_back({{name, "time", largest}, {name, "time", largest / 10}, 17});
-    }
-    return targets;
-}
-
-/// Each format against cereal's nearest, on every world but the reference at its usual sizes.
+/// Each format against cereal's nearest, wherever no table above has a row for it.
 std::vector<Target> cereal_targets(const Results& results) {
     std::vector<Target> targets;
     for (const auto& [name, by_size] : results) {
@@ -91,7 +129,7 @@ std::vector<Target> cereal_targets(const Results& results) {
         const std::string contender = name.substr(job.size() + 1);
         for (const auto& [size, figures] : by_size) {
             if ((contender == "packed" || contender == "json" || contender == "msgpack") &&
-                (size == tiny_size || (job != "save" && job != "load"))) {
+                (size == tiny_size || (job != "save" && job != "load" && !job.ends_with("_game")))) {
                 // A bound needs 1,000 rows for each type.
                 const bool is_small = size == tiny_size || (job.ends_with("_types") && size < reference_size);
                 targets.push_back({{name, "time", size},
@@ -110,6 +148,44 @@ std::optional<double> look_up(const Results& results, const Source& source) {
     }
     const Figures& figures = by_size->second.at(source.size);
     return figures.contains(source.figure) ? std::optional{figures.at(source.figure)} : std::nullopt;
+}
+
+/// Whether the case times something other than Keepsake.
+bool is_baseline(const std::string& name) {
+    const std::string contender = name.substr(name.find('/') + 1);
+    return std::ranges::none_of(std::array{"keepsake", "packed", "json", "msgpack", "timeline"},
+                                [&](const char* ours) { return contender.starts_with(ours); });
+}
+
+/// What the first of a case's targets compares it with; empty if it has none.
+std::string baseline_of(const std::string& name, const Results& results) {
+    if (name == "fanout_1/keepsake" || name == "fanout_64/keepsake") {
+        return "copy/memcpy"; // As for the delta that they send.
+    }
+    for (const auto& targets : {time_targets, thread_targets, game_targets, cereal_targets(results)}) {
+        for (const Target& target : targets) {
+            if (target.subject.name == name) {
+                return target.against.name;
+            }
+        }
+    }
+    return {};
+}
+
+/// From the second largest size of each case to its largest, which is ten times that. A case may grow 17 times, or
+/// 1.2 times as much as its baseline.
+std::vector<Target> growth_targets(const Results& results) {
+    std::vector<Target> targets;
+    for (const auto& [name, by_size] : results) {
+        const std::size_t largest = by_size.rbegin()->first;
+        const std::string baseline = baseline_of(name, results);
+        const std::optional<double> large = look_up(results, {baseline, "time", largest});
+        const std::optional<double> small = look_up(results, {baseline, "time", largest / 10});
+        const double required = std::max(17.0, large && small ? 1.2 * *large / *small : 0);
+        targets.push_back(
+            {{name, "time", largest}, {name, "time", largest / 10}, is_baseline(name) ? no_bound : required});
+    }
+    return targets;
 }
 
 std::string to_text(double number) {
@@ -155,8 +231,8 @@ struct Row {
 };
 
 std::ostream& operator<<(std::ostream& out, const Row& row) {
-    return out << std::left << std::setw(34) << row.subject << std::right << std::setw(11) << row.subject_value << "   "
-               << std::left << std::setw(34) << row.against << std::right << std::setw(11) << row.against_value
+    return out << std::left << std::setw(40) << row.subject << std::right << std::setw(11) << row.subject_value << "   "
+               << std::left << std::setw(40) << row.against << std::right << std::setw(11) << row.against_value
                << std::setw(9) << row.ratio << std::setw(10) << row.required << std::setw(7) << row.goal << "   "
                << row.verdict << '\n';
 }
@@ -188,6 +264,8 @@ void print_table(std::ostream& out, const char* title, const std::vector<Target>
 
 void print_targets(std::ostream& out, const Results& results) {
     print_table(out, "CPU time", time_targets, results);
+    print_table(out, "Worlds as games make them", game_targets, results);
+    print_table(out, "Worlds with one feature, against their twins", feature_targets(), results);
     print_table(out, "With a second thread, by the wall clock", thread_targets, results);
     print_table(out, "Size", size_targets, results);
     print_table(out, "Peak heap of a load beyond its input and the world, against the input", memory_targets, results);

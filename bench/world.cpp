@@ -14,12 +14,6 @@
 namespace bench {
 namespace {
 
-ks::Schema describe_components() {
-    ks::Schema schema = describe_all_but_health();
-    schema.component<Health>("Health").field<&Health::current>("current").field<&Health::max>("max");
-    return schema;
-}
-
 const ks::Schema reference_schema = describe_components();
 
 Transform random_transform(Random& random) {
@@ -37,31 +31,6 @@ Inventory random_inventory(Random& random) {
     return inventory;
 }
 
-/// Entity number `i`. Its Target is left null, because the entity to aim at may not last.
-entt::entity spawn(entt::registry& registry, std::size_t i, Random& random) {
-    const entt::entity entity = registry.create();
-    registry.emplace<Transform>(entity, random_transform(random));
-    if (i % 2 == 0) {
-        registry.emplace<Velocity>(entity, Velocity{random.within(10), random.within(10), random.within(10)});
-    }
-    if (i % 4 < 2) {
-        registry.emplace<Health>(entity, Health{.current = random.integer(1, 100), .max = 100});
-    }
-    if (i % 4 == 1) {
-        registry.emplace<Enemy>(entity);
-    }
-    if (i % 10 == 0) {
-        registry.emplace<Target>(entity);
-    }
-    if (i % 10 == 1) {
-        registry.emplace<Label>(entity, random.text(8, 24));
-    }
-    if (i % 20 == 3) {
-        registry.emplace<Inventory>(entity, random_inventory(random));
-    }
-    return entity;
-}
-
 /// `count` distinct numbers below `size`, in random order.
 std::vector<std::size_t> pick(std::size_t count, std::size_t size, Random& random) {
     std::vector<std::size_t> numbers(size);
@@ -71,29 +40,6 @@ std::vector<std::size_t> pick(std::size_t count, std::size_t size, Random& rando
     }
     numbers.resize(count);
     return numbers;
-}
-
-void populate(entt::registry& registry, std::size_t size) {
-    Random random{1};
-    std::vector<entt::entity> entities(size);
-    for (std::size_t i = 0; i < size; ++i) {
-        entities[i] = spawn(registry, i, random);
-    }
-
-    // As in a game that has run for a while, this leaves the pools out of entity order.
-    const std::vector<std::size_t> reborn = pick(size / 10, size, random);
-    for (const std::size_t i : reborn) {
-        registry.destroy(entities[i]);
-    }
-    for (const std::size_t i : reborn) {
-        entities[i] = spawn(registry, i, random);
-    }
-
-    for (std::size_t i = 0; i < size; ++i) {
-        if (auto* target = registry.try_get<Target>(entities[i])) {
-            target->entity = entities[(i + random.integer<std::size_t>(1, size - 1)) % size];
-        }
-    }
 }
 
 template <class T>
@@ -128,6 +74,59 @@ ks::Schema describe_all_but_health() {
     return schema;
 }
 
+ks::Schema describe_components() {
+    ks::Schema schema = describe_all_but_health();
+    schema.component<Health>("Health").field<&Health::current>("current").field<&Health::max>("max");
+    return schema;
+}
+
+entt::entity create_reference_entity(entt::registry& registry, std::size_t i, Random& random) {
+    const entt::entity entity = registry.create();
+    registry.emplace<Transform>(entity, random_transform(random));
+    if (i % 2 == 0) {
+        registry.emplace<Velocity>(entity, Velocity{random.within(10), random.within(10), random.within(10)});
+    }
+    if (i % 4 < 2) {
+        registry.emplace<Health>(entity, Health{.current = random.integer(1, 100), .max = 100});
+    }
+    if (i % 4 == 1) {
+        registry.emplace<Enemy>(entity);
+    }
+    if (i % 10 == 0) {
+        registry.emplace<Target>(entity);
+    }
+    if (i % 10 == 1) {
+        registry.emplace<Label>(entity, random.text(8, 24));
+    }
+    if (i % 20 == 3) {
+        registry.emplace<Inventory>(entity, random_inventory(random));
+    }
+    return entity;
+}
+
+void fill_reference_world(entt::registry& registry, std::size_t size) {
+    Random random{1};
+    std::vector<entt::entity> entities(size);
+    for (std::size_t i = 0; i < size; ++i) {
+        entities[i] = create_reference_entity(registry, i, random);
+    }
+
+    // As in a game that has run for a while, this leaves the pools out of entity order.
+    const std::vector<std::size_t> reborn = pick(size / 10, size, random);
+    for (const std::size_t i : reborn) {
+        registry.destroy(entities[i]);
+    }
+    for (const std::size_t i : reborn) {
+        entities[i] = create_reference_entity(registry, i, random);
+    }
+
+    for (std::size_t i = 0; i < size; ++i) {
+        if (auto* target = registry.try_get<Target>(entities[i])) {
+            target->entity = entities[(i + random.integer<std::size_t>(1, size - 1)) % size];
+        }
+    }
+}
+
 ks::Scene& World::scene() {
     return scene_ ? *scene_ : scene_.emplace(reference_schema, registry_);
 }
@@ -140,7 +139,7 @@ SecondThread::SecondThread(World& world) : scene_{world.scene()} {
 World& Worlds::of_size(std::size_t size) {
     const auto [entry, is_new] = worlds_.try_emplace(size);
     if (is_new) {
-        populate(entry->second.registry(), size);
+        fill_reference_world(entry->second.registry(), size);
     }
     return entry->second;
 }
@@ -155,7 +154,8 @@ std::vector<entt::entity> Activity::pick_alive(std::size_t count) {
     std::vector<bool> seen(entities.free_list());
     std::vector<entt::entity> picked;
     while (picked.size() < count) {
-        if (const auto position = random_.integer<std::size_t>(0, entities.free_list() - 1); !seen[position]) {
+        const auto position = random_.integer<std::size_t>(0, entities.free_list() - 1);
+        if (!seen[position] && registry_.all_of<Transform>(entities[position])) {
             seen[position] = true;
             picked.push_back(entities[position]);
         }
@@ -175,7 +175,7 @@ void Activity::churn() {
     const std::vector<entt::entity> doomed = pick_alive(registry_.storage<entt::entity>().free_list() / 1000);
     registry_.destroy(doomed.begin(), doomed.end());
     for (std::size_t i = 0; i < doomed.size(); ++i) {
-        if (auto* target = registry_.try_get<Target>(spawn(registry_, spawned_++, random_))) {
+        if (auto* target = registry_.try_get<Target>(create_reference_entity(registry_, spawned_++, random_))) {
             target->entity = pick_alive(1).front();
         }
     }

@@ -16,6 +16,11 @@ namespace ks = keepsake;
 namespace bench {
 
 [[nodiscard]] ks::Schema describe_all_but_health();
+[[nodiscard]] ks::Schema describe_components();
+
+/// Entity number `i` of the reference world. Its Target is left null, because the entity to aim at may not last.
+entt::entity create_reference_entity(entt::registry& registry, std::size_t i, Random& random);
+void fill_reference_world(entt::registry& registry, std::size_t size);
 
 /// A registry that gets a Scene only on demand, so that no baseline pays for one.
 class World {
@@ -65,7 +70,7 @@ public:
     void churn();
 
 private:
-    /// Distinct, in random order.
+    /// Distinct, in random order. One without a Transform, such as a camera, is never picked.
     std::vector<entt::entity> pick_alive(std::size_t count);
 
     entt::registry& registry_;
