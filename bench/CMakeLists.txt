@@ -9,11 +9,17 @@ keepsake_own_target(keepsake_bench)
 target_link_libraries(keepsake_bench PRIVATE keepsake::keepsake benchmark::benchmark cereal::cereal)
 # A debug build only shows that it compiles and links.
 target_compile_options(keepsake_bench PRIVATE "$<$<AND:$<CONFIG:Debug>,$<CXX_COMPILER_ID:GNU,Clang>>:-O0;-fno-sanitize=all>")
+# So it may compile sources together. In a build that is timed, one contender must not change what is inlined in another.
+if(CMAKE_BUILD_TYPE STREQUAL "Debug")
+    file(GLOB cases CONFIGURE_DEPENDS "*_cases.cpp" "worlds/*_cases.cpp")
+    keepsake_compile_together(keepsake_bench cases ${cases} keepsake_contenders.cpp world.cpp)
+    keepsake_compile_together(keepsake_bench cereal
+        cereal_contenders.cpp worlds/many_types.cpp worlds/padded.cpp worlds/strings.cpp worlds/trees.cpp)
+    keepsake_compile_together(keepsake_bench report cases.cpp main.cpp recorder.cpp targets.cpp)
+endif()
 # Clang 19 refuses an unused template in RapidJSON 1.1.0, which Debian's cereal uses.
-set(with_cereal cereal_contenders.cpp compile_time/with_cereal.cpp
-    worlds/many_types.cpp worlds/padded.cpp worlds/strings.cpp worlds/trees.cpp)
-set_source_files_properties(${with_cereal} PROPERTIES COMPILE_OPTIONS
-    "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
+set(for_cereal "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
+target_compile_options(keepsake_bench PRIVATE "${for_cereal}")
 # 200 of EnTT's pools take minutes to optimise fully. Only Keepsake's side of the comparison is in this file.
 set_source_files_properties(worlds/many_types_schema.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>")
@@ -22,6 +28,7 @@ set_source_files_properties(worlds/many_types_schema.cpp PROPERTIES COMPILE_OPTI
 add_library(keepsake_compile_time_sources OBJECT EXCLUDE_FROM_ALL
     compile_time/with_cereal.cpp compile_time/with_keepsake.cpp)
 keepsake_own_target(keepsake_compile_time_sources)
+target_compile_options(keepsake_compile_time_sources PRIVATE "${for_cereal}")
 target_link_libraries(keepsake_compile_time_sources PRIVATE keepsake::keepsake cereal::cereal)
 file(GENERATE OUTPUT entt_include_dirs.txt
     CONTENT "-I$<JOIN:$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>, -I>")
