@@ -109,9 +109,14 @@ configure_release() {
     cmake -S "$root" --preset release ${options[@]+"${options[@]}"} | sed -n '/^-- /p'
 } >&2
 
+# with_huge_pages COMMAND...: has glibc's malloc ask for huge pages, which makes compilers up to a tenth faster.
+with_huge_pages() {
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"
+}
+
 # build_release TARGET...
 build_release() {
-    cmake --build "$release_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "$@"
+    with_huge_pages cmake --build "$release_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "$@"
 } >&2
 
 # Installs the JavaScript libraries that the tests exchange files with, unless they are up to date.
