@@ -207,7 +207,7 @@ std::string to_text(double value, const Source& source) {
 
 /// A target of being several times faster reads better as a fraction.
 std::string to_text(double ratio, const Target& target) {
-    return (target.required != no_bound ? target.required : target.goal.value_or(1)) < 1.0 / 3
+    return (target.required != no_bound ? target.required : target.goal.value_or(1)) < 1.0 / 3 && ratio < 1
                ? "1/" + to_text(1 / ratio)
                : to_text(ratio);
 }
