@@ -30,9 +30,9 @@ extern const Contender msgpack_threads;
 
 extern const Contender handwritten;
 extern const Contender cereal_binary;
-extern const Contender cereal_json;
 /// The binary archive, with names, hierarchy, Placed keys and prefab links too.
 extern const Contender cereal_game;
+extern const Contender cereal_json;
 
 } // namespace contenders
 
