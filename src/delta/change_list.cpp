@@ -2,7 +2,6 @@
 #include "base/value_tools.hpp"
 #include "delta/entity_changes.hpp"
 #include "delta/loose_rows.hpp"
-#include "snapshot/id_index.hpp"
 
 #include <keepsake/delta.hpp>
 #include <keepsake/text.hpp>
@@ -36,21 +35,15 @@ Operation operation_of(const ValueChange& change) {
 
 /// Calls the visitors for each change that counts.
 template <class OnEntity, class OnRow, class OnValue>
-void for_each_change(const DeltaData& delta, OnEntity on_entity, OnRow on_row, OnValue on_value) {
-    const IdIndex added{delta.added};
-    const IdIndex removed{delta.removed};
-    std::map<Id, EntityChange> entities = entity_changes(delta);
-    delta.removed.for_each([&](std::size_t, Id id) { on_entity(Operation::entity_removed, id, entities[id]); });
-    delta.added.for_each([&](std::size_t, Id id) { on_entity(Operation::entity_added, id, entities[id]); });
-    for (const auto& [id, entity] : entities) {
-        if (entity.is_update() && !added.contains(id) && !removed.contains(id)) {
-            on_entity(Operation::entity_updated, id, entity);
-        }
-    }
+void for_each_change(const DeltaData& delta, const EntityChanges& entities, OnEntity on_entity, OnRow on_row,
+                     OnValue on_value) {
+    delta.removed.for_each([&](std::size_t, Id id) { on_entity(Operation::entity_removed, id); });
+    delta.added.for_each([&](std::size_t, Id id) { on_entity(Operation::entity_added, id); });
+    entities.for_each_update([&](Id id, const Link*) { on_entity(Operation::entity_updated, id); });
     for (const RowChanges& changes : delta.rows) {
         for (std::size_t row = 0;
              changes.type().role != Role::property && !changes.implied && row < changes.after.size(); ++row) {
-            if (changes.operation != RowOperation::removed || !removed.contains(changes.after.ids[row])) {
+            if (changes.operation != RowOperation::removed || !entities.is_removed(changes.after.ids[row])) {
                 on_row(changes, row);
             }
         }
@@ -187,8 +180,9 @@ DeltaStats Delta::stats() const {
             &stats.scene_data_set,   &stats.scene_data_deleted, &stats.scene_updated}[static_cast<std::size_t>(
             operation)];
     };
+    const DeltaData& delta = DeltaAccess::data(*this);
     for_each_change(
-        DeltaAccess::data(*this), [&](Operation operation, Id, const EntityChange&) { count(operation); },
+        delta, EntityChanges{delta}, [&](Operation operation, Id) { count(operation); },
         [&](const RowChanges& changes, std::size_t) { count(operation_of(changes)); },
         [&](const ValueChange& change) { count(operation_of(change)); });
     return stats;
@@ -196,6 +190,7 @@ DeltaStats Delta::stats() const {
 
 std::vector<Change> Delta::changes() const {
     const DeltaData& delta = DeltaAccess::data(*this);
+    const EntityChanges entities{delta};
     std::vector<Change> list;
     RowMixer mixer;
     const auto add = [&](Operation operation, Id id, std::string subject, std::vector<FieldChange> fields) {
@@ -203,8 +198,8 @@ std::vector<Change> Delta::changes() const {
         list.push_back(
             {operation, id, name != delta.names.end() ? name->second : "", std::move(subject), std::move(fields)});
     };
-    const auto on_entity = [&](Operation operation, Id id, const EntityChange& entity) {
-        add(operation, id, "", fields_of(entity, operation, delta.has_old_values));
+    const auto on_entity = [&](Operation operation, Id id) {
+        add(operation, id, "", fields_of(entities.of(id), operation, delta.has_old_values));
     };
     const auto on_row = [&](const RowChanges& changes, std::size_t row) {
         add(operation_of(changes), changes.after.ids[row], changes.type().name,
@@ -219,7 +214,7 @@ std::vector<Change> Delta::changes() const {
             change.section == Section::data ? change.key : concat(name_of(change.section), ".", change.key),
             std::move(fields));
     };
-    for_each_change(delta, on_entity, on_row, on_value);
+    for_each_change(delta, entities, on_entity, on_row, on_value);
     std::ranges::stable_sort(list, {}, [](const Change& change) {
         return std::tuple{change.entity, change.operation == Operation::scene_updated,
                           std::string_view{change.subject}};

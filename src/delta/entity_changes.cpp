@@ -1,6 +1,5 @@
 #include "delta/entity_changes.hpp"
 
-#include "snapshot/id_index.hpp"
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
@@ -22,38 +21,63 @@ std::span<const PropertyKey> property_keys() {
     return keys;
 }
 
-std::map<Id, EntityChange> entity_changes(const DeltaData& delta) {
-    const IdIndex added{delta.added};
-    const IdIndex removed{delta.removed};
-    std::map<Id, EntityChange> entities;
+EntityChanges::EntityChanges(const DeltaData& delta) : delta_{delta}, added_{delta.added}, removed_{delta.removed} {
+    std::size_t count = delta.links.size();
     for (const RowChanges& changes : delta.rows) {
-        if (changes.type().role != Role::property) {
+        count += changes.type().role == Role::property ? changes.after.size() : 0;
+    }
+    cells_.reserve(count);
+    for (std::uint32_t group = 0; group < delta.rows.size(); ++group) {
+        if (delta.rows[group].type().role == Role::property) {
+            delta.rows[group].after.ids.for_each(
+                [&](std::size_t row, Id id) { cells_.push_back({id, group, static_cast<std::uint32_t>(row)}); });
+        }
+    }
+    for (std::uint32_t link = 0; link < delta.links.size(); ++link) {
+        cells_.push_back({delta.links[link].child, links, link});
+    }
+    std::ranges::stable_sort(cells_, {}, &Cell::id);
+}
+
+EntityChange EntityChanges::of(Id id) const {
+    EntityChange entity;
+    for (auto cell = std::ranges::lower_bound(cells_, id, {}, &Cell::id); cell != cells_.end() && cell->id == id;
+         ++cell) {
+        if (cell->group == links) {
+            entity.link = &delta_.links[cell->row];
             continue;
         }
-        const PropertyKey& known = *std::ranges::find(property_keys(), changes.type().name, [](const PropertyKey& key) {
-            return property_type(key.property)->name;
+        const RowChanges& changes = delta_.rows[cell->group];
+        const PropertyKey& known = *std::ranges::find_if(property_keys(), [&](const PropertyKey& key) {
+            return property_type(key.property)->name == changes.type().name;
         });
-        const auto value_in = [&](const Table& table, std::size_t row) {
-            return table.type->layout->is_tag() ? Value{false} : row_value(table, row);
+        const auto value_in = [&](const Table& table) {
+            return table.type->layout->is_tag() ? Value{false} : row_value(table, cell->row);
         };
-        changes.after.ids.for_each([&](std::size_t row, Id id) {
-            EntityChange& entity = entities[id];
-            if (changes.operation != RowOperation::removed) {
-                entity.after[known.key] = value_in(changes.after, row);
-            } else if (!removed.contains(id)) {
-                entity.after[known.key] = known.unset;
-            }
-            if (changes.before.type) {
-                entity.before[known.key] = value_in(changes.before, row);
-            } else if (delta.has_old_values && !added.contains(id)) {
-                entity.before[known.key] = known.unset;
-            }
-        });
+        if (changes.operation != RowOperation::removed) {
+            entity.after[known.key] = value_in(changes.after);
+        } else if (!is_removed(id)) {
+            entity.after[known.key] = known.unset;
+        }
+        if (changes.before.type) {
+            entity.before[known.key] = value_in(changes.before);
+        } else if (delta_.has_old_values && !is_added(id)) {
+            entity.before[known.key] = known.unset;
+        }
     }
-    for (const Link& link : delta.links) {
-        entities[link.child].link = &link;
+    return entity;
+}
+
+void EntityChanges::for_each_update(FunctionRef<void(Id, const Link*)> visit) const {
+    for (auto first = cells_.begin(); first != cells_.end();) {
+        const Id id = first->id;
+        const auto end = std::find_if(first, cells_.end(), [&](const Cell& cell) { return cell.id != id; });
+        const Link* link = end[-1].group == links ? &delta_.links[end[-1].row] : nullptr;
+        if (!is_added(id) && !is_removed(id) && (link == nullptr || link->moved || first->group != links)) {
+            visit(id, link);
+        }
+        first = end;
     }
-    return entities;
 }
 
 } // namespace keepsake::detail

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "delta/delta_data.hpp"
+#include "snapshot/id_index.hpp"
 
-#include <map>
+#include <vector>
 
 namespace keepsake::detail {
 
@@ -13,12 +14,35 @@ struct EntityChange {
     /// Only with old values.
     Value::Object before;
     const Link* link = nullptr;
-
-    [[nodiscard]] bool is_update() const noexcept { return !after.empty() || (link != nullptr && link->moved); }
 };
 
-/// An id that is both removed and added has the one's properties `before`, and the other's `after`.
-[[nodiscard]] std::map<Id, EntityChange> entity_changes(const DeltaData& delta);
+/// Finds a delta's changes by entity. The delta must outlive it.
+class EntityChanges {
+public:
+    explicit EntityChanges(const DeltaData& delta);
+
+    [[nodiscard]] bool is_added(Id id) const noexcept { return added_.contains(id); }
+    [[nodiscard]] bool is_removed(Id id) const noexcept { return removed_.contains(id); }
+    /// An id that is both removed and added has the one's properties `before`, and the other's `after`.
+    [[nodiscard]] EntityChange of(Id id) const;
+    /// Visits by id each entity that stays, and moves or has a property changed. Its link may be null.
+    void for_each_update(FunctionRef<void(Id, const Link*)> visit) const;
+
+private:
+    /// A row of `delta_.rows[group]`, or a link.
+    struct Cell {
+        Id id = no_id;
+        std::uint32_t group = 0;
+        std::uint32_t row = 0;
+    };
+    static constexpr std::uint32_t links = UINT32_MAX;
+
+    const DeltaData& delta_;
+    IdIndex added_;
+    IdIndex removed_;
+    /// By id, and then by group.
+    std::vector<Cell> cells_;
+};
 
 /// How documents have a property.
 struct PropertyKey {

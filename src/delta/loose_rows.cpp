@@ -147,8 +147,14 @@ const TableType* RowChangesBuilder::intern(const TableTypePtr& type) {
 
 RowChangesBuilder::Group& RowChangesBuilder::group(const RowChange& change, const TableTypePtr& after,
                                                    const TableTypePtr& before) {
+    if (latest_ != nullptr && after == latest_after_ && before == latest_before_ && change == latest_->change) {
+        return *latest_;
+    }
     Group*& known = by_key_[{intern(after), intern(before), change}];
     known = known != nullptr ? known : &groups_.emplace_back(change, after, before);
+    latest_ = known;
+    latest_after_ = after;
+    latest_before_ = before;
     return *known;
 }
 

@@ -71,6 +71,10 @@ private:
     [[nodiscard]] const TableType* intern(const TableTypePtr& type);
 
     std::deque<Group> groups_;
+    /// The latest call of group(): rows mostly come in runs.
+    Group* latest_ = nullptr;
+    TableTypePtr latest_after_;
+    TableTypePtr latest_before_;
     std::map<std::tuple<const TableType*, const TableType*, RowChange>, Group*> by_key_;
     std::map<std::tuple<Role, std::string_view, std::uint32_t, NestedVersions, std::string_view>, TableTypePtr> types_;
 };

@@ -1,9 +1,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "format/decode.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "format/detect.hpp"
-#include "format/document/marks.hpp"
 #include "format/encode.hpp"
 #include "layout/value_codec.hpp"
 
@@ -91,10 +89,8 @@ DecodedDelta read_delta(ByteView input, Problems& problems) {
         const Result<ByteView> content = read_whole_frame(FileKind::delta, input, limits, unpacked);
         Result<DeltaData> delta = content ? read_packed_delta(*content, limits) : content.error();
         delta ? static_cast<void>(read.delta = std::move(*delta)) : problems.stop(delta.error());
-    } else if (const Value document = read_document(input, delta_wrapping, read.source, problems); !problems.failed()) {
-        kind_of_document(document) == FileKind::delta
-            ? static_cast<void>(read.delta = read_delta_document(document, problems))
-            : problems.stop(wrong_document(FileKind::delta, document));
+    } else {
+        read.delta = read_delta_document(input, read.source, problems);
     }
     if (!problems.failed()) {
         check_delta(read.delta, problems);
@@ -122,7 +118,7 @@ Result<SaveReport> encode(const Delta& delta, Bytes& out, const DeltaEncodeOptio
             options.compress, options.limits, out);
     } else if (verdict) {
         ByteWriter file{out};
-        write_document(delta_document(data), common, file);
+        write_delta_document(data, options, file);
         verdict = file.size() > options.limits.max_input_bytes ? too_large("the delta", options.limits) : verdict;
     }
     if (!verdict) {

@@ -9,12 +9,10 @@ namespace keepsake::detail {
 void write_packed_delta(const DeltaData& delta, bool whole_components, ByteWriter& out);
 Result<DeltaData> read_packed_delta(ByteView content, const Limits& limits);
 
-/// ESEngine's incremental document.
-[[nodiscard]] Value delta_document(const DeltaData& delta);
-[[nodiscard]] DeltaData read_delta_document(const Value& document, Problems& problems);
-
-/// The levels of a document around a component's data.
-inline constexpr std::size_t delta_wrapping = 5;
+/// ESEngine's incremental document. The writer stops early once the output is past the limit of input.
+void write_delta_document(const DeltaData& delta, const DeltaEncodeOptions& options, ByteWriter& out);
+/// `source` has the format, and gets its locator.
+[[nodiscard]] DeltaData read_delta_document(ByteView input, Decoded& source, Problems& problems);
 
 /// `source` has the format, and words the messages.
 struct DecodedDelta {

@@ -6,6 +6,7 @@
 #include "snapshot/row_check.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace keepsake::detail {
 namespace {
@@ -17,6 +18,15 @@ void write_ids(const IdColumn& ids, ByteWriter& out) {
     out.put_varint(ids.size() * 2 + (ids.width() == 8 ? 1 : 0));
     out.put_bytes(ids.bytes());
 }
+
+struct ByDescription {
+    bool operator()(const TableType* left, const TableType* right) const {
+        const auto key = [](const TableType* type) {
+            return std::tie(type->role, type->name, type->version, type->nested, type->signature);
+        };
+        return left != right && key(left) < key(right);
+    }
+};
 
 class DeltaWriter {
 public:
@@ -140,12 +150,9 @@ private:
 
     /// A type is described at its first use, and goes by its number from then on.
     void write_type_once(const TableTypePtr& type) {
-        const auto known = std::ranges::find_if(types_, [&](const TableType* other) {
-            return other->role == type->role && other->name == type->name && other->same_rows(*type);
-        });
-        out_.put_varint(static_cast<std::size_t>(known - types_.begin()));
-        if (known == types_.end()) {
-            types_.push_back(type.get());
+        const auto [known, is_new] = types_.try_emplace(type.get(), types_.size());
+        out_.put_varint(known->second);
+        if (is_new) {
             write_type(*type, out_);
         }
     }
@@ -198,9 +205,8 @@ private:
     const DeltaData& delta_;
     bool whole_;
     ByteWriter& out_;
-    std::vector<const TableType*> types_;
+    std::map<const TableType*, std::size_t, ByDescription> types_;
     FlatFieldsCache flat_fields_;
-
     std::vector<ByteView> parts_;
 };
 

@@ -1,0 +1,177 @@
+#include "format/delta/delta_document.hpp"
+
+#include "format/decode.hpp"
+#include "format/delta/value_transcoder.hpp"
+#include "format/json/json_reader.hpp"
+#include "format/json/json_text.hpp"
+#include "format/msgpack/msgpack_reader.hpp"
+#include "snapshot/references.hpp"
+
+#include <map>
+
+namespace keepsake::detail {
+namespace {
+
+/// The levels of the document around a component's data.
+constexpr std::size_t delta_wrapping = 5;
+
+/// `path` leads to a member of the document, or of its `keepsake`.
+bool is_long_list(const Path& path) {
+    const std::string& key = *std::get_if<std::string>(&path.back());
+    return path.size() == 1 ? key == "entityChanges" || key == "componentChanges" || key == "sceneDataChanges"
+                            : key == "links" || key == "sceneChanges";
+}
+
+template <class Reader>
+class StreamedDelta final : public DeltaDocument {
+public:
+    /// `converted` holds the text if the input was UTF-16.
+    StreamedDelta(ByteView text, std::unique_ptr<std::string> converted, Problems& problems)
+        : converted_{std::move(converted)}, in_{text}, problems_{problems} {
+        const Problems before = problems;
+        if (Path path; in_.peek() != Token::object || !check_object(path, head_)) {
+            problems = before;
+            lists_.clear();
+            head_ = read_whole_value<Reader>(text, delta_wrapping, problems);
+            return;
+        }
+        if (!problems.stopped()) {
+            in_.finish();
+        }
+        values_.report_syntax_error({});
+        if (!pending_.empty() && !problems.failed()) {
+            resolve_by_id(head_, pending_, problems);
+        }
+    }
+
+    [[nodiscard]] const Value& head() const noexcept override { return head_; }
+
+    void read_list(std::string_view key, FunctionRef<bool(ValueView)> visit) override {
+        if (const auto list = lists_.find(key); list != lists_.end()) {
+            // The first pass has said all that there is to say.
+            Problems unheard{{.limits = problems_.limits()}};
+            in_.seek(list->second.offset);
+            read_entries(list->second.path, unheard, visit);
+        }
+    }
+
+private:
+    struct List {
+        std::size_t offset = 0;
+        Path path;
+    };
+
+    [[nodiscard]] bool going() const noexcept { return !problems_.stopped() && !in_.error(); }
+
+    /// False if the object stands for another kind of value, which only a ValueReader can make.
+    bool check_object(Path& path, Value& object) {
+        object = Value::Object{};
+        for (Cursor cursor = in_.enter(); going() && in_.next(cursor);) {
+            const std::size_t start = in_.offset();
+            std::string_view key;
+            if (!in_.key(key) || key == "__type" || key == "__entityRef") {
+                if (!in_.error()) {
+                    return false;
+                }
+                break;
+            }
+            if (object.contains(key)) {
+                problems_.stop({ErrorCode::duplicate, concat("duplicate key ", quote(key))},
+                               {start, no_id, to_string(path)});
+                break;
+            }
+            path.push_back(own(key));
+            if (!check_member(path, object[key])) {
+                return false;
+            }
+            path.pop_back();
+        }
+        values_.report_syntax_error({.subject = to_string(path)});
+        return true;
+    }
+
+    bool check_member(Path& path, Value& member) {
+        const Token token = in_.peek();
+        if (token == Token::object && path == Path{"keepsake"}) {
+            return check_object(path, member);
+        }
+        if (token == Token::array && is_long_list(path)) {
+            member = Value::Array{};
+            lists_[*std::get_if<std::string>(&path.back())] = {in_.offset(), path};
+            read_entries(path, problems_, [](ValueView) { return true; });
+            values_.report_syntax_error({.subject = to_string(path)});
+        } else {
+            member = values_.read({.subject = to_string(path), .wrapping = delta_wrapping - path.size()});
+        }
+        return true;
+    }
+
+    void read_entries(Path path, Problems& problems, FunctionRef<bool(ValueView)> visit) {
+        path.emplace_back();
+        const std::size_t levels = std::min(problems.limits().max_nesting, SIZE_MAX / 4) + delta_wrapping - path.size();
+        Bytes entry;
+        ByteWriter out{entry};
+        std::size_t index = 0;
+        for (Cursor cursor = in_.enter(); !in_.error() && in_.next(cursor); ++index) {
+            const std::size_t start = in_.offset();
+            const bool is_broken = in_.error().has_value();
+            out.truncate(0);
+            if (is_broken || !transcoder_.transcode(levels, out)) {
+                if (!is_broken) {
+                    in_.retry(start);
+                }
+                out.truncate(0);
+                path.back() = index;
+                encode_value(read_unusual(path, problems), out);
+            }
+            if (problems.failed() || !visit(ValueView{out.since(0)})) {
+                return;
+            }
+        }
+    }
+
+    Value read_unusual(const Path& path, Problems& problems) {
+        PendingReferences pending;
+        Value value = ValueReader{in_, pending, problems}.read(
+            {.subject = to_string(path), .wrapping = delta_wrapping - path.size()});
+        if (!pending.empty() && !problems.failed()) {
+            const auto id_of = [&](Id number) { return pending[static_cast<std::size_t>(number)].id; };
+            ReferenceMapper{id_of, problems}.edit(value, {0, no_id, "the document", path});
+        }
+        return value;
+    }
+
+    std::unique_ptr<std::string> converted_;
+    Reader in_;
+    Problems& problems_;
+    PendingReferences pending_;
+    ValueReader<Reader> values_{in_, pending_, problems_};
+    ValueTranscoder<Reader> transcoder_{in_, problems_.limits()};
+    Value head_;
+    std::map<std::string, List, std::less<>> lists_;
+};
+
+/// With problems that have stopped, read_document makes the locator and reads no further than the first token.
+void give_locator(ByteView input, Decoded& source) {
+    Problems stopped{{}};
+    stopped.stop({});
+    static_cast<void>(read_document(input, 0, source, stopped));
+}
+
+} // namespace
+
+std::unique_ptr<DeltaDocument> DeltaDocument::open(ByteView input, Decoded& source, Problems& problems) {
+    give_locator(input, source);
+    std::unique_ptr<DeltaDocument> document;
+    auto converted = std::make_unique<std::string>();
+    if (source.format == Format::msgpack) {
+        document = std::make_unique<StreamedDelta<MsgpackReader>>(input, nullptr, problems);
+    } else if (const Result<ByteView> text = as_utf8(input, *converted)) {
+        document = std::make_unique<StreamedDelta<JsonReader>>(*text, std::move(converted), problems);
+    } else {
+        problems.stop(text.error());
+    }
+    return problems.failed() ? nullptr : std::move(document);
+}
+
+} // namespace keepsake::detail
