@@ -5,6 +5,7 @@
 #include "base/tasks.hpp"
 #include "format/document/keys.hpp"
 #include "format/document/outline.hpp"
+#include "format/document/write_encoded.hpp"
 #include "format/document/write_row.hpp"
 #include "format/json/json_writer.hpp"
 #include "format/msgpack/msgpack_writer.hpp"
@@ -15,36 +16,39 @@
 namespace keepsake::detail {
 namespace {
 
-/// The entries of `componentTypeRegistry` or `resourceTypeRegistry`.
-Value::Array type_registry(const SnapshotData& world, Role role) {
-    Value::Array entries;
-    const TableType* previous = nullptr;
-    for (const Table* table : world.sorted_tables()) {
-        const TableType& type = *table->type;
-        // A typed table without rows only holds gaps, which mean nothing here.
-        if (type.role != role || (table->size() == 0 && !type.is_dynamic())) {
-            continue;
-        }
-        if (previous == nullptr || previous->name != type.name || previous->version != type.version) {
-            entries.emplace_back(Value::Object{{"typeName", type.name}, {"version", type.version}});
-        }
-        for (const auto& [name, version] : table->nested_versions()) {
-            entries.back()["types"][name] = version;
-        }
-        previous = &type;
-    }
-    return entries;
+/// The tables that `componentTypeRegistry` or `resourceTypeRegistry` lists, by name and version.
+std::vector<const Table*> listed_tables(const SnapshotData& world, Role role) {
+    std::vector<const Table*> tables = world.sorted_tables();
+    // A typed table without rows only holds gaps, which mean nothing here.
+    std::erase_if(tables, [&](const Table* table) {
+        return table->type->role != role || (table->size() == 0 && !table->type->is_dynamic());
+    });
+    return tables;
 }
 
-/// Scene data and resources together, by key.
-Value scene_data(const SnapshotData& world) {
-    Value data = world.data;
+/// A key of the scene data, or a resource.
+struct SceneDatum {
+    std::string_view key;
+    const Value* value = nullptr;
+    const Table* resource = nullptr;
+};
+
+/// By key. A resource takes the place of scene data under its name.
+std::vector<SceneDatum> scene_data(const SnapshotData& world) {
+    std::vector<SceneDatum> data;
     for (const Table& table : world.tables) {
         if (table.type->role == Role::resource) {
-            data[table.type->name] = row_value(table, 0);
+            data.push_back({table.type->name, nullptr, &table});
         }
     }
-    return sorted_by_key(std::move(data));
+    if (const auto* object = world.data.get_if<Value::Object>()) {
+        for (const auto& [key, value] : *object) {
+            data.push_back({key, &value});
+        }
+    }
+    std::ranges::stable_sort(data, {}, &SceneDatum::key);
+    data.erase(std::ranges::unique(data, {}, &SceneDatum::key).begin(), data.end());
+    return data;
 }
 
 Value timestamp(const Date& time) {
@@ -89,32 +93,35 @@ public:
     DocumentWriter(const DocumentSource& source, Writer& out) : source_{source}, out_{out} {}
 
     void write() {
-        Value::Object tail{{"componentTypeRegistry", type_registry(source_.world, Role::component)}};
-        const auto add = [&](std::string_view key, Value value) {
-            if (!value.empty()) {
-                tail[key] = std::move(value);
-            }
-        };
-        add("resourceTypeRegistry", type_registry(source_.world, Role::resource));
-        add("sceneData", scene_data(source_.world));
-        if (source_.world.time) {
-            tail["timestamp"] = timestamp(*source_.world.time);
-        }
-        add("metadata", source_.world.metadata);
-        Members members;
-        for (const auto& member : tail) {
-            members.push_back(&member);
-        }
-        std::ranges::copy(beside(source_.world.unknown_keys, top_keys), std::back_inserter(members));
+        const SnapshotData& world = source_.world;
+        const std::vector<const Table*> resources = listed_tables(world, Role::resource);
+        const std::vector<SceneDatum> data = scene_data(world);
+        const Members unknown = beside(world.unknown_keys, top_keys);
+        const std::array has{!resources.empty(), !data.empty(), world.time.has_value(), !world.metadata.empty()};
 
-        out_.begin_object(3 + members.size());
+        out_.begin_object(4 + static_cast<std::size_t>(std::ranges::count(has, true)) + unknown.size());
         out_.plain_key("name");
         out_.string(source_.world.name);
         out_.plain_key("version");
         out_.number(source_.world.scene_version);
         out_.plain_key("entities");
         write_entities();
-        write_members(members);
+        write_registry("componentTypeRegistry", listed_tables(world, Role::component));
+        if (!resources.empty()) {
+            write_registry("resourceTypeRegistry", resources);
+        }
+        if (!data.empty()) {
+            write_scene_data(data);
+        }
+        if (world.time) {
+            out_.plain_key("timestamp");
+            write_value(out_, timestamp(*world.time), *this);
+        }
+        if (!world.metadata.empty()) {
+            out_.plain_key("metadata");
+            write_value(out_, world.metadata, *this);
+        }
+        write_members(unknown);
         out_.end_object();
     }
 
@@ -130,6 +137,56 @@ private:
         const std::string_view text = source_.guid_texts.row(id).string().text();
         // The game may have given the entity another guid since the text was read.
         return !text.empty() && Guid::from_text(text) == guid ? std::string{text} : guid ? guid.to_string() : "";
+    }
+
+    /// One entry for the tables of each name and version.
+    void write_registry(std::string_view key, const std::vector<const Table*>& tables) {
+        std::vector<std::span<const Table* const>> entries;
+        for (const Table* const& table : tables) {
+            const TableType* previous = entries.empty() ? nullptr : entries.back().front()->type.get();
+            if (previous != nullptr && previous->name == table->type->name &&
+                previous->version == table->type->version) {
+                entries.back() = {entries.back().data(), entries.back().size() + 1};
+            } else {
+                entries.emplace_back(&table, 1);
+            }
+        }
+        out_.plain_key(key);
+        write_array(out_, entries, [&](std::span<const Table* const> alike) {
+            Value entry =
+                Value::Object{{"typeName", alike.front()->type->name}, {"version", alike.front()->type->version}};
+            for (const Table* table : alike) {
+                for (const auto& [name, version] : table->nested_versions()) {
+                    entry["types"][name] = version;
+                }
+            }
+            write_value(out_, entry, *this);
+        });
+    }
+
+    void write_scene_data(const std::vector<SceneDatum>& data) {
+        const auto write_datum = [&](const SceneDatum& datum) {
+            std::optional<Stencil> none;
+            datum.resource != nullptr ? write_row(*datum.resource, 0, none) : write_value(out_, *datum.value, *this);
+        };
+        out_.plain_key("sceneData");
+        if (std::ranges::all_of(data, is_ordinary_key, &SceneDatum::key)) {
+            out_.begin_object(data.size());
+            for (const SceneDatum& datum : data) {
+                out_.key(datum.key);
+                write_datum(datum);
+            }
+            out_.end_object();
+            return;
+        }
+        write_marked(out_, "Object", [&] {
+            write_array(out_, data, [&](const SceneDatum& datum) {
+                out_.begin_array(2);
+                out_.string(datum.key);
+                write_datum(datum);
+                out_.end_array();
+            });
+        });
     }
 
     void write_entities() {
@@ -249,11 +306,21 @@ private:
             out_.number(table.type->version);
             out_.plain_key("data");
         });
-        rows_.write(table, cell.row, stencils_[cell.table]);
+        write_row(table, cell.row, stencils_[cell.table]);
         if (!unknown.empty()) {
             write_members(unknown);
         }
         out_.end_object();
+    }
+
+    void write_row(const Table& table, std::size_t row, std::optional<Stencil>& stencil) {
+        table.type->is_dynamic() && table.unknown_fields.empty() ? write_dynamic(table.row(row))
+                                                                 : rows_.write(table, row, stencil);
+    }
+
+    KEEPSAKE_NOINLINE void write_dynamic(ByteView row) {
+        ByteReader in{row};
+        write_encoded(out_, in, *this);
     }
 
     KEEPSAKE_NOINLINE void write_members(const Members& members) {
