@@ -32,6 +32,7 @@ public:
         if (Path path; in_.peek() != Token::object || !check_object(path, head_)) {
             problems = before;
             lists_.clear();
+            unresolved_.clear();
             head_ = read_whole_value<Reader>(text, delta_wrapping, problems);
             return;
         }
@@ -42,21 +43,25 @@ public:
         if (!pending_.empty() && !problems.failed()) {
             resolve_by_id(head_, pending_, problems);
         }
+        for (auto entry = unresolved_.begin(); entry != unresolved_.end() && !problems.failed(); ++entry) {
+            in_.seek(entry->offset);
+            static_cast<void>(read_resolved(entry->path, problems));
+        }
     }
 
     [[nodiscard]] const Value& head() const noexcept override { return head_; }
 
     void read_list(std::string_view key, FunctionRef<bool(ValueView)> visit) override {
         if (const auto list = lists_.find(key); list != lists_.end()) {
+            in_.seek(list->second.offset);
             // The first pass has said all that there is to say.
             Problems unheard{{.limits = problems_.limits()}};
-            in_.seek(list->second.offset);
-            read_entries(list->second.path, unheard, visit);
+            read_entries(list->second.path, [&](const Path& path) { return read_resolved(path, unheard); }, visit);
         }
     }
 
 private:
-    struct List {
+    struct Part {
         std::size_t offset = 0;
         Path path;
     };
@@ -98,7 +103,8 @@ private:
         if (token == Token::array && is_long_list(path)) {
             member = Value::Array{};
             lists_[*std::get_if<std::string>(&path.back())] = {in_.offset(), path};
-            read_entries(path, problems_, [](ValueView) { return true; });
+            read_entries(
+                path, [&](const Path& entry) { return check_entry(entry); }, [&](ValueView) { return going(); });
             values_.report_syntax_error({.subject = to_string(path)});
         } else {
             member = values_.read({.subject = to_string(path), .wrapping = delta_wrapping - path.size()});
@@ -106,9 +112,11 @@ private:
         return true;
     }
 
-    void read_entries(Path path, Problems& problems, FunctionRef<bool(ValueView)> visit) {
+    /// `read_unusual` reads those that the transcoder does not take.
+    void read_entries(Path path, FunctionRef<Value(const Path&)> read_unusual, FunctionRef<bool(ValueView)> visit) {
         path.emplace_back();
-        const std::size_t levels = std::min(problems.limits().max_nesting, SIZE_MAX / 4) + delta_wrapping - path.size();
+        const std::size_t levels =
+            std::min(problems_.limits().max_nesting, SIZE_MAX / 4) + delta_wrapping - path.size();
         Bytes entry;
         ByteWriter out{entry};
         std::size_t index = 0;
@@ -122,22 +130,36 @@ private:
                 }
                 out.truncate(0);
                 path.back() = index;
-                encode_value(read_unusual(path, problems), out);
+                encode_value(read_unusual(path), out);
             }
-            if (problems.failed() || !visit(ValueView{out.since(0)})) {
+            if (!visit(ValueView{out.since(0)})) {
                 return;
             }
         }
     }
 
-    Value read_unusual(const Path& path, Problems& problems) {
-        PendingReferences pending;
-        Value value = ValueReader{in_, pending, problems}.read(
+    Value read_entry(const Path& path, PendingReferences& pending, Problems& problems) {
+        return ValueReader{in_, pending, problems}.read(
             {.subject = to_string(path), .wrapping = delta_wrapping - path.size()});
-        if (!pending.empty() && !problems.failed()) {
-            const auto id_of = [&](Id number) { return pending[static_cast<std::size_t>(number)].id; };
-            ReferenceMapper{id_of, problems}.edit(value, {0, no_id, "the document", path});
+    }
+
+    Value check_entry(const Path& path) {
+        const std::size_t start = in_.offset();
+        PendingReferences pending;
+        Value value = read_entry(path, pending, problems_);
+        if (!pending.empty()) {
+            unresolved_.push_back({start, path});
         }
+        return value;
+    }
+
+    /// Reports only what is amiss with its references.
+    Value read_resolved(const Path& path, Problems& problems) {
+        PendingReferences pending;
+        Problems unheard{{.limits = problems.limits()}};
+        Value value = read_entry(path, pending, unheard);
+        const auto id_of = [&](Id number) { return pending[static_cast<std::size_t>(number)].id; };
+        ReferenceMapper{id_of, problems}.edit(value, {0, no_id, "the document", path});
         return value;
     }
 
@@ -148,7 +170,9 @@ private:
     ValueReader<Reader> values_{in_, pending_, problems_};
     ValueTranscoder<Reader> transcoder_{in_, problems_.limits()};
     Value head_;
-    std::map<std::string, List, std::less<>> lists_;
+    std::map<std::string, Part, std::less<>> lists_;
+    /// Entries whose references may be amiss, which matters only if the syntax is sound to the end.
+    std::vector<Part> unresolved_;
 };
 
 /// With problems that have stopped, read_document makes the locator and reads no further than the first token.

@@ -5,6 +5,7 @@
 #include "layout/value_mark.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace keepsake::detail {
 
@@ -19,6 +20,7 @@ public:
     [[nodiscard]] bool transcode(std::size_t levels, ByteWriter& out) {
         out_ = &out;
         keys_.clear();
+        failed_ = false;
         return copy(levels) && !in_.error();
     }
 
@@ -66,9 +68,13 @@ private:
         for (Cursor cursor = in_.enter(); in_.next(cursor);) {
             std::string_view key;
             if (!in_.key(key) || key == "__type" || key == "__entityRef") {
-                keys_.resize(first_key);
-                out_->truncate(count_at - 1);
-                return copy_through_value(start, levels);
+                const auto start_over = [&] {
+                    keys_.resize(first_key);
+                    out_->truncate(count_at - 1);
+                    in_.seek(start);
+                    return !in_.error() && !failed_;
+                };
+                return (start_over() && copy_map_or_set(levels)) || (start_over() && copy_through_value(levels));
             }
             const std::size_t sum =
                 key.empty() ? 0 : key.size() * 7 + static_cast<std::size_t>(key[0] * 3 + key.back());
@@ -80,7 +86,7 @@ private:
                 return false;
             }
         }
-        if (may_repeat && has_repeat(std::span{keys_}.subspan(first_key))) {
+        if (may_repeat && has_repeat(first_key, [](ByteReader& key) { key.string(); })) {
             return false;
         }
         out_->replace_varint(count_at, keys_.size() - first_key);
@@ -88,15 +94,69 @@ private:
         return true;
     }
 
-    [[nodiscard]] bool has_repeat(std::span<std::size_t> keys) const {
-        const auto text = [&](std::size_t at) { return ByteReader{out_->since(at)}.string().text(); };
-        std::ranges::sort(keys, {}, text);
-        return std::ranges::adjacent_find(keys, {}, text) != keys.end();
+    /// Among `keys_` from `first` on, by their bytes. `skip` passes over one.
+    bool has_repeat(std::size_t first, FunctionRef<void(ByteReader&)> skip) {
+        const auto text = [&](std::size_t at) {
+            ByteReader key{out_->since(at)};
+            const std::byte* start = key.position();
+            skip(key);
+            return key.since(start).text();
+        };
+        const auto begin = keys_.begin() + static_cast<std::ptrdiff_t>(first);
+        std::ranges::sort(begin, keys_.end(), {}, text);
+        return std::ranges::adjacent_find(begin, keys_.end(), {}, text) != keys_.end();
+    }
+
+    bool member(Cursor& cursor, std::string_view wanted) {
+        std::string_view key;
+        return in_.next(cursor) && in_.key(key) && key == wanted;
+    }
+
+    /// Only one whose keys are integers or strings, which are equal just when their bytes are.
+    bool copy_map_or_set(std::size_t levels) {
+        Cursor outer = in_.enter();
+        std::string_view type;
+        if (!member(outer, "__type") || !in_.read(type) || (type != "Map" && type != "Set")) {
+            return false;
+        }
+        const bool is_map = type == "Map";
+        if (!member(outer, "value") || in_.peek() != Token::array) {
+            return false;
+        }
+        const std::size_t count_at = open(is_map ? Mark::map : Mark::set);
+        const std::size_t first_key = keys_.size();
+        for (Cursor entries = in_.enter(); in_.next(entries);) {
+            if (!(is_map ? copy_pair(levels - 1) : copy_key())) {
+                return false;
+            }
+        }
+        if (in_.next(outer) || has_repeat(first_key, [](ByteReader& key) { skip_value(key, 0); })) {
+            return false;
+        }
+        out_->replace_varint(count_at, keys_.size() - first_key);
+        keys_.resize(first_key);
+        return true;
+    }
+
+    bool copy_pair(std::size_t levels) {
+        if (in_.peek() != Token::array) {
+            return false;
+        }
+        Cursor pair = in_.enter();
+        return in_.next(pair) && copy_key() && in_.next(pair) && copy(levels) && !in_.next(pair);
+    }
+
+    bool copy_key() {
+        keys_.push_back(out_->size());
+        if (!copy(0)) {
+            return false;
+        }
+        const auto mark = static_cast<Mark>(out_->since(keys_.back()).front());
+        return mark == Mark::integer || mark == Mark::string;
     }
 
     /// For an object that stands for another kind of value.
-    bool copy_through_value(std::size_t start, std::size_t levels) {
-        in_.seek(start);
+    bool copy_through_value(std::size_t levels) {
         Limits limits = limits_;
         limits.max_nesting = levels;
         Problems problems{{.strict = true, .limits = limits}};
@@ -106,14 +166,17 @@ private:
             resolve_by_id(value, pending_, problems);
         }
         encode_value(value, *out_);
-        return !problems.failed();
+        failed_ = problems.failed();
+        return !failed_;
     }
 
     Reader& in_;
     const Limits& limits_;
     ByteWriter* out_ = nullptr;
     /// Where the keys of the open objects are in the output.
-    std::vector<std::size_t> keys_;
+    std::deque<std::size_t> keys_;
+    /// Something is amiss, so the maps around it need not be tried again as Values.
+    bool failed_ = false;
     PendingReferences pending_;
 };
 

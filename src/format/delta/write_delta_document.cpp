@@ -3,6 +3,7 @@
 #include "delta/entity_changes.hpp"
 #include "delta/loose_rows.hpp"
 #include "format/delta/delta_formats.hpp"
+#include "format/document/write_encoded.hpp"
 #include "format/document/write_row.hpp"
 #include "format/json/json_writer.hpp"
 #include "format/msgpack/msgpack_writer.hpp"
@@ -192,8 +193,8 @@ private:
                 member(keys[i].key, *values[i]);
             }
         }
-        member("components", Value::Array{});
         member("children", Value::Array{});
+        member("components", Value::Array{});
         out_.end_object();
         out_.end_object();
     }
@@ -328,6 +329,9 @@ private:
     void write_data(const RowChange& change, RowSource& source, std::size_t row) {
         if (!change.sparse && source.table.type->layout->kind == Kind::structure) {
             rows_.write(source.table, row, source.stencil);
+        } else if (ByteReader in{source.table.row(row)};
+                   source.table.type->is_dynamic() && ByteReader{in}.get<Mark>() != Mark::null) {
+            write_encoded(out_, in, *this);
         } else {
             write_value(out_, mixer_.value_of(loose_row(source.table, row), change), *this);
         }
