@@ -3,6 +3,8 @@
 #include "snapshot/id_index.hpp"
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 namespace keepsake::detail {
 namespace {
@@ -31,7 +33,18 @@ public:
     }
 
 private:
-    using RowKey = std::tuple<Role, std::string_view, Id>;
+    /// Rows of either delta.
+    struct Group {
+        const RowChanges* changes = nullptr;
+        bool is_first = false;
+    };
+
+    /// A row of one of a type's groups.
+    struct Cell {
+        Id id = no_id;
+        std::uint32_t group = 0;
+        std::uint32_t row = 0;
+    };
 
     /// Added by the first and removed by the second.
     [[nodiscard]] bool is_fleeting(Id id) const { return added_first_.contains(id) && removed_second_.contains(id); }
@@ -118,9 +131,11 @@ private:
             known.after = std::move(*after);
             known.sparse = known.sparse && next.sparse;
             known.implied = known.implied && next.implied;
-            std::ranges::copy_if(next.fields, std::back_inserter(known.fields), [&](const FieldPath& path) {
-                return std::ranges::find(known.fields, path) == known.fields.end();
-            });
+            if (!takes_all && next.fields != known.fields) {
+                std::set<FieldPath> listed{known.fields.begin(), known.fields.end()};
+                std::ranges::copy_if(next.fields, std::back_inserter(known.fields),
+                                     [&](const FieldPath& path) { return listed.insert(path).second; });
+            }
             known.fields = takes_all ? FieldPaths{} : std::move(known.fields);
             if (!same_type && !known.fields.empty()) {
                 // The paths of a dynamic row need not be leaves of a layout.
@@ -139,39 +154,78 @@ private:
         return {};
     }
 
-    Result<void> join_rows() {
-        RowChangesBuilder out;
-        std::map<RowKey, LooseChange> open;
-        std::vector<RowKey> order;
-        for (const bool is_first : {true, false}) {
-            for (const RowChanges& changes : (is_first ? first_ : second_).rows) {
-                for (std::size_t row = 0; row < changes.after.size(); ++row) {
-                    const RowKey key{changes.type().role, changes.type().name, changes.after.ids[row]};
-                    const Id id = std::get<Id>(key);
-                    LooseChange change = loose_change(changes, row);
-                    const auto known = open.find(key);
-                    if (is_first && removed_second_.contains(id) && !both_.has_old_values) {
-                        continue;
-                    }
-                    if (known == open.end() || !known->second.after.type) {
-                        order.push_back(key);
-                        open[key] = std::move(change);
-                    } else if (Result<void> joined = join(known->second, change); !joined) {
-                        return joined;
-                    }
-                    // What goes with its entity is settled: an entity that comes under the same id is another.
-                    if (changes.operation == RowOperation::removed &&
-                        (is_first ? removed_first_ : removed_second_).contains(id)) {
-                        if (const auto settled = open.extract(key); settled.mapped().after.type) {
-                            out.add(id, settled.mapped());
-                        }
-                    }
-                }
+    /// What goes with its entity is settled: an entity that comes under the same id is another.
+    [[nodiscard]] bool settles(const Group& group, Id id) const {
+        return group.changes->operation == RowOperation::removed &&
+               (group.is_first ? removed_first_ : removed_second_).contains(id);
+    }
+
+    /// Adds what the cells of one entity come to, from the last settlement before their end on.
+    Result<void> join_cells(std::span<const Group> groups, std::span<const Cell> cells, RowChangesBuilder& out) {
+        LooseChange known;
+        for (const Cell& cell : cells) {
+            LooseChange change = loose_change(*groups[cell.group].changes, cell.row);
+            if (!known.after.type) {
+                known = std::move(change);
+            } else if (Result<void> joined = join(known, change); !joined) {
+                return joined;
+            }
+            if (&cell != &cells.back() && settles(groups[cell.group], cell.id)) {
+                known = {};
             }
         }
-        for (const RowKey& key : order) {
-            if (const auto change = open.extract(key); change && change.mapped().after.type) {
-                out.add(std::get<Id>(key), change.mapped());
+        if (known.after.type) {
+            out.add(cells.front().id, known);
+        }
+        return {};
+    }
+
+    /// The settled rows come first, and then the others in the order in which they first changed.
+    Result<void> join_type(std::span<const Group> groups, RowChangesBuilder& out) {
+        const auto for_each_cell = [&](FunctionRef<void(const Cell&)> visit) {
+            for (std::uint32_t group = 0; group < groups.size(); ++group) {
+                groups[group].changes->after.ids.for_each([&](std::size_t row, Id id) {
+                    if (!groups[group].is_first || both_.has_old_values || !removed_second_.contains(id)) {
+                        visit({id, group, static_cast<std::uint32_t>(row)});
+                    }
+                });
+            }
+        };
+        std::vector<Cell> by_id;
+        for_each_cell([&](const Cell& cell) { by_id.push_back(cell); });
+        std::ranges::stable_sort(by_id, {}, &Cell::id);
+        const auto cells_of = [&](Id id) {
+            return std::span<const Cell>{std::ranges::equal_range(by_id, id, {}, &Cell::id)};
+        };
+
+        Result<void> joined;
+        for_each_cell([&](const Cell& cell) {
+            if (joined && settles(groups[cell.group], cell.id)) {
+                const std::span<const Cell> cells = cells_of(cell.id);
+                joined =
+                    join_cells(groups, {cells.begin(), std::ranges::find(cells, cell.group, &Cell::group) + 1}, out);
+            }
+        });
+        for_each_cell([&](const Cell& cell) {
+            if (const std::span<const Cell> cells = cells_of(cell.id);
+                joined && cells.front().group == cell.group && !settles(groups[cells.back().group], cell.id)) {
+                joined = join_cells(groups, cells, out);
+            }
+        });
+        return joined;
+    }
+
+    Result<void> join_rows() {
+        std::map<std::pair<Role, std::string_view>, std::vector<Group>> types;
+        for (const bool is_first : {true, false}) {
+            for (const RowChanges& changes : (is_first ? first_ : second_).rows) {
+                types[{changes.type().role, changes.type().name}].push_back({&changes, is_first});
+            }
+        }
+        RowChangesBuilder out;
+        for (const auto& [key, groups] : types) {
+            if (Result<void> joined = join_type(groups, out); !joined) {
+                return joined;
             }
         }
         both_.rows = out.finish();

@@ -113,6 +113,9 @@ bool RowMixer::agrees(const LooseRow& present, const LooseChange& change) {
     if (!change.before.type || !same_versions(*present.type, *change.before.type)) {
         return true;
     }
+    if (!change.sparse && present.type->same_rows(*change.before.type) && present.bytes == change.before.bytes) {
+        return true;
+    }
     const Value now = value_of(present);
     const Value old = value_of(change.before, change);
     const bool is_as_spelled = change.before.type->is_dynamic() && !present.type->is_dynamic();

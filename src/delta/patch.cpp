@@ -16,23 +16,15 @@ namespace {
 /// The tables of one role and name, open for changes.
 class OpenType {
 public:
-    /// Takes its tables out of the snapshot.
-    OpenType(SnapshotData& world, Role role, std::string_view name) {
-        for (Table& table : world.tables) {
-            if (table.type && table.type->role == role && table.type->name == name) {
-                tables_.push_back(std::exchange(table, {}));
-            }
-        }
-        std::erase_if(world.tables, [](const Table& table) { return !table.type; });
-        for (const Table& table : tables_) {
-            indexes_.emplace_back(table.ids);
-        }
+    void take(Table table) {
+        indexes_.emplace_back(table.ids);
+        tables_.push_back(std::move(table));
     }
 
-    /// Without a type if there is none.
+    /// Without a type if there is none. Only a resource can change twice in one delta, so only its edit is looked at.
     [[nodiscard]] LooseRow find(Id id) const {
-        if (const auto edit = edits_.find(id); edit != edits_.end()) {
-            return edit->second;
+        if (id == no_id && !edits_.empty()) {
+            return {edits_.back().type, to_bytes(bytes_of(edits_.size() - 1))};
         }
         for (std::size_t i = 0; i < tables_.size(); ++i) {
             if (const IdIndex::Position row = indexes_[i].find(id); row != IdIndex::absent) {
@@ -42,32 +34,36 @@ public:
         return {};
     }
 
-    void set(Id id, LooseRow row) {
-        if (edits_.insert_or_assign(id, std::move(row)).second) {
-            order_.push_back(id);
+    void set(Id id, const LooseRow& row) {
+        if (id == no_id) {
+            edits_.clear();
+            edited_.clear();
+            rows_.clear();
         }
+        rows_.insert(rows_.end(), row.bytes.begin(), row.bytes.end());
+        edits_.push_back({row.type, rows_.size()});
+        edited_.push_back(id);
     }
 
     /// Rows keep their table, and their place in it, where its layout can hold them.
     void close(SnapshotData& world) {
+        const IdIndex edited{edited_};
         std::list<TableBuilder> builders;
         for (const Table& table : tables_) {
             TableBuilder& builder = builders.emplace_back(table.type);
             for (std::size_t row = 0; row < table.size(); ++row) {
-                const auto edit = edits_.find(table.ids[row]);
-                if (edit == edits_.end()) {
+                const IdIndex::Position edit = edited.find(table.ids[row]);
+                if (edit == IdIndex::absent) {
                     builder.copy_row(table, row);
-                } else if (edit->second.type && write(edit->second, edit->first, builder)) {
-                    edits_.erase(edit);
+                } else if (edits_[edit].type && write(edit, builder)) {
+                    edits_[edit].type = nullptr;
                 }
             }
         }
-        for (const Id id : order_) {
-            const auto edit = edits_.find(id);
-            if (edit != edits_.end() && edit->second.type && std::ranges::none_of(builders, [&](TableBuilder& builder) {
-                    return write(edit->second, id, builder);
-                })) {
-                write(edit->second, id, builders.emplace_back(edit->second.type));
+        for (std::size_t edit = 0; edit < edits_.size(); ++edit) {
+            if (edits_[edit].type &&
+                std::ranges::none_of(builders, [&](TableBuilder& builder) { return write(edit, builder); })) {
+                write(edit, builders.emplace_back(edits_[edit].type));
             }
         }
         std::size_t index = 0;
@@ -85,25 +81,53 @@ public:
     }
 
 private:
+    struct Edit {
+        /// Null for a removal, and once it is written.
+        TableTypePtr type;
+        /// Of its bytes in `rows_`.
+        std::size_t end = 0;
+    };
+
+    [[nodiscard]] ByteView bytes_of(std::size_t edit) const {
+        const std::size_t start = edit == 0 ? 0 : edits_[edit - 1].end;
+        return ByteView{rows_}.subspan(start).first(edits_[edit].end - start);
+    }
+
     /// False unless the builder's rows can hold exactly that.
-    bool write(const LooseRow& row, Id id, TableBuilder& builder) {
+    bool write(std::size_t edit, TableBuilder& builder) {
         const TableType& type = builder.type();
-        const std::optional<Bytes> bytes = type.same_rows(*row.type) ? row.bytes
-                                           : same_versions(type, *row.type)
-                                               ? exact_row(*type.layout, mixer_.value_of(row))
-                                               : std::nullopt;
+        const TableTypePtr& given = edits_[edit].type;
+        if (type.same_rows(*given)) {
+            builder.add_row(bytes_of(edit), edited_[edit]);
+            return true;
+        }
+        const std::optional<Bytes> bytes =
+            same_versions(type, *given) ? exact_row(*type.layout, mixer_.value_of({given, to_bytes(bytes_of(edit))}))
+                                        : std::nullopt;
         if (bytes) {
-            builder.add_row(*bytes, id);
+            builder.add_row(*bytes, edited_[edit]);
         }
         return bytes.has_value();
     }
 
     std::vector<Table> tables_;
     std::vector<IdIndex> indexes_;
-    std::map<Id, LooseRow> edits_;
-    std::vector<Id> order_;
+    std::vector<Edit> edits_;
+    IdColumn edited_;
+    Bytes rows_;
     RowMixer mixer_;
 };
+
+using TypeKey = std::pair<Role, std::string>;
+using TablePositions = std::multimap<TypeKey, std::size_t>;
+
+TablePositions positions_of_tables(const SnapshotData& world) {
+    TablePositions positions;
+    for (std::size_t i = 0; i < world.tables.size(); ++i) {
+        positions.emplace(TypeKey{world.tables[i].type->role, world.tables[i].type->name}, i);
+    }
+    return positions;
+}
 
 class Patcher {
 public:
@@ -111,8 +135,13 @@ public:
         : world_{world}, delta_{delta}, problems_{problems} {}
 
     void run() {
-        for (const auto step :
-             {&Patcher::entities, &Patcher::values, &Patcher::rows, &Patcher::links, &Patcher::finish}) {
+        for (const auto step : {&Patcher::entities, &Patcher::values, &Patcher::rows}) {
+            if (!problems_.failed()) {
+                (this->*step)();
+            }
+        }
+        close_types();
+        for (const auto step : {&Patcher::links, &Patcher::finish}) {
             if (!problems_.failed()) {
                 (this->*step)();
             }
@@ -127,28 +156,27 @@ private:
     }
 
     /// An entity that has been edited since, or is another one, must not go in silence.
-    void check_removed(const RowChanges& changes) {
-        if (changes.operation != RowOperation::removed || !changes.before.type) {
-            return;
-        }
-        for (const Table& table : world_.tables) {
-            if (table.type->role != changes.type().role || table.type->name != changes.type().name) {
+    void check_removed() {
+        const TablePositions positions = positions_of_tables(world_);
+        for (const RowChanges& changes : delta_.rows) {
+            if (changes.operation != RowOperation::removed || !changes.before.type) {
                 continue;
             }
-            const IdIndex rows{table.ids};
-            changes.after.ids.for_each([&](std::size_t row, Id id) {
-                if (removed_.contains(id) && rows.contains(id) &&
-                    !mixer_.agrees(loose_row(table, rows.find(id)), loose_change(changes, row))) {
-                    problems_.fail(wrong_base("it has another old value"), changes.after.place(row));
-                }
-            });
+            for (auto [at, end] = positions.equal_range({changes.type().role, changes.type().name}); at != end; ++at) {
+                const Table& table = world_.tables[at->second];
+                const IdIndex rows{table.ids};
+                changes.after.ids.for_each([&](std::size_t row, Id id) {
+                    if (removed_.contains(id) && rows.contains(id) &&
+                        !mixer_.agrees(loose_row(table, rows.find(id)), loose_change(changes, row))) {
+                        problems_.fail(wrong_base("it has another old value"), changes.after.place(row));
+                    }
+                });
+            }
         }
     }
 
     void entities() {
-        for (const RowChanges& changes : delta_.rows) {
-            check_removed(changes);
-        }
+        check_removed();
         delta_.removed.for_each([&](std::size_t, Id id) { require_entity(id); });
         delta_.added.for_each([&](std::size_t, Id id) {
             if (index_.contains(id) && !removed_.contains(id)) {
@@ -170,10 +198,16 @@ private:
             world_.handles = {};
         });
         index_ = IdIndex{world_.entities};
+        positions_ = positions_of_tables(world_);
     }
 
-    OpenType& open(Role role, const std::string& name) {
-        return open_.try_emplace({role, name}, world_, role, name).first->second;
+    /// Takes its tables out of the snapshot, and leaves their places without a type until all rows are done.
+    OpenType& open(const TypeKey& key) {
+        const auto [entry, is_new] = open_.try_emplace(key);
+        for (auto [at, end] = positions_.equal_range(key); is_new && at != end; ++at) {
+            entry->second.take(std::exchange(world_.tables[at->second], {}));
+        }
+        return entry->second;
     }
 
     void values() {
@@ -182,11 +216,11 @@ private:
             Value& section = *std::array{&world_.data, &world_.metadata, &world_.unknown_keys,
                                          &scene}[static_cast<std::size_t>(change.section)];
             // ESEngine does not know which of its scene data are resources.
+            const TypeKey key{Role::resource, change.key};
             if (const LooseRow resource =
-                    change.section == Section::data ? open(Role::resource, change.key).find(no_id) : LooseRow{};
+                    change.section == Section::data && positions_.contains(key) ? open(key).find(no_id) : LooseRow{};
                 resource.type) {
-                open(Role::resource, change.key)
-                    .set(no_id, change.after ? dynamic_row(*resource.type, *change.after) : LooseRow{});
+                open(key).set(no_id, change.after ? dynamic_row(*resource.type, *change.after) : LooseRow{});
                 continue;
             }
             if (!agrees(section.find(change.key), change, delta_)) {
@@ -200,16 +234,12 @@ private:
         }
     }
 
-    void row(const RowChanges& changes, std::size_t index) {
+    void row(const RowChanges& changes, std::size_t index, OpenType& rows) {
         const TableType& type = changes.type();
         const Id id = changes.after.ids[index];
-        if (changes.operation == RowOperation::removed && removed_.contains(id)) {
-            return;
-        }
         if (type.role != Role::resource) {
             require_entity(id);
         }
-        OpenType& rows = open(type.role, type.name);
         if (type.role == Role::resource && world_.data.contains(type.name)) {
             rows.set(no_id, dynamic_row(type.role, type.name, world_.data.take(type.name)));
         }
@@ -223,17 +253,25 @@ private:
         } else if (present.type && change.operation == RowOperation::updated) {
             row = mixer_.overlay(present, {}, change.after, change);
         }
-        row ? rows.set(id, std::move(*row)) : problems_.fail(row.error(), changes.after.place(index));
+        row ? rows.set(id, *row) : problems_.fail(row.error(), changes.after.place(index));
     }
 
     void rows() {
         for (const RowChanges& changes : delta_.rows) {
+            OpenType* rows = nullptr;
             for (std::size_t index = 0; index < changes.after.size() && !problems_.failed(); ++index) {
-                row(changes, index);
+                if (changes.operation != RowOperation::removed || !removed_.contains(changes.after.ids[index])) {
+                    rows = rows != nullptr ? rows : &open({changes.type().role, changes.type().name});
+                    row(changes, index, *rows);
+                }
             }
         }
-        for (auto& [key, type] : open_) {
-            type.close(world_);
+    }
+
+    void close_types() {
+        std::erase_if(world_.tables, [](const Table& table) { return !table.type; });
+        for (; !open_.empty(); open_.erase(open_.begin())) {
+            open_.begin()->second.close(world_);
         }
     }
 
@@ -279,7 +317,8 @@ private:
     Problems& problems_;
     IdIndex index_{world_.entities};
     const IdIndex removed_{delta_.removed};
-    std::map<std::pair<Role, std::string>, OpenType> open_;
+    TablePositions positions_;
+    std::map<TypeKey, OpenType> open_;
     RowMixer mixer_;
 };
 
