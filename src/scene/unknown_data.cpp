@@ -5,16 +5,26 @@
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace keepsake::detail {
 namespace {
 
 struct UnknownComponent {
-    TableTypePtr type;
+    std::shared_ptr<const TableTypePtr> shared_type;
     /// Keeps the pool order for the program that knows the type.
     std::uint64_t order = 0;
     Bytes row;
+
+    [[nodiscard]] const TableTypePtr& type() const noexcept { return *shared_type; }
+};
+
+struct ByTypeName {
+    using is_transparent = void;
+    static std::string_view name_of(std::string_view name) noexcept { return name; }
+    static std::string_view name_of(const UnknownComponent& entry) noexcept { return entry.type()->name; }
+    bool operator()(const auto& left, const auto& right) const noexcept { return name_of(left) < name_of(right); }
 };
 
 struct UnknownFieldsOfType {
@@ -24,7 +34,7 @@ struct UnknownFieldsOfType {
 
 /// One pool for all types: a file may name any number of them, and each pool would cost pages of its own.
 struct UnknownOfEntity {
-    std::vector<UnknownComponent> components;
+    std::multiset<UnknownComponent, ByTypeName> components;
     std::vector<UnknownFieldsOfType> fields;
 };
 
@@ -53,6 +63,10 @@ void for_each_holder(const entt::registry& registry, Visit visit) {
 
 } // namespace
 
+bool UnknownData::ByNameAndVersion::operator()(const TableTypePtr& left, const TableTypePtr& right) const {
+    return comes_before(*left, *right);
+}
+
 UnknownData::~UnknownData() {
     for (const auto& [type, unknown] : unknown_fields_) {
         if (const PoolOps* ops = type->description->pool) {
@@ -65,12 +79,17 @@ UnknownData::~UnknownData() {
 void UnknownData::keep_components(const Table& table, std::span<const entt::entity> handles) {
     // Unknown fields of an unknown type need not be kept apart.
     const bool as_values = !table.unknown_fields.empty();
-    const TableTypePtr type = as_values ? dynamic_twin(table) : table.type;
+    const TableTypePtr given = as_values ? dynamic_twin(table) : table.type;
+    std::weak_ptr<const TableTypePtr>& carried = carried_[given];
+    const std::shared_ptr<const TableTypePtr> type =
+        carried.expired() ? std::make_shared<const TableTypePtr>(given) : carried.lock();
+    carried = type;
     for (std::size_t row = 0; row < table.size(); ++row) {
         if (registry_.valid(handles[row])) {
-            registry_.get_or_emplace<UnknownOfEntity>(handles[row])
-                .components.push_back(
-                    {type, next_order_++, as_values ? encode_value(row_value(table, row)) : to_bytes(table.row(row))});
+            auto& components = registry_.get_or_emplace<UnknownOfEntity>(handles[row]).components;
+            components.insert(
+                components.end(),
+                {type, next_order_++, as_values ? encode_value(row_value(table, row)) : to_bytes(table.row(row))});
         }
     }
 }
@@ -112,6 +131,7 @@ void UnknownData::forget_entities(const entt::sparse_set& except) {
     for (const entt::entity entity : carriers) {
         registry_.erase<UnknownOfEntity>(entity);
     }
+    std::erase_if(carried_, [](const auto& entry) { return entry.second.expired(); });
     for (auto& [type, unknown] : unknown_fields_) {
         if (type->description->pool != nullptr) {
             unknown.versions.clear();
@@ -126,10 +146,8 @@ void UnknownData::forget_resources() {
 
 LooseRow UnknownData::component(entt::entity entity, std::string_view type) const {
     if (const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity)) {
-        for (const UnknownComponent& entry : held->components) {
-            if (entry.type->name == type) {
-                return {entry.type, entry.row};
-            }
+        if (const auto entry = held->components.find(type); entry != held->components.end()) {
+            return {entry->type(), entry->row};
         }
     }
     return {};
@@ -137,7 +155,8 @@ LooseRow UnknownData::component(entt::entity entity, std::string_view type) cons
 
 void UnknownData::forget_component(entt::entity entity, std::string_view type) {
     if (auto* held = registry_.try_get<UnknownOfEntity>(entity)) {
-        std::erase_if(held->components, [&](const UnknownComponent& entry) { return entry.type->name == type; });
+        const auto [first, end] = held->components.equal_range(type);
+        held->components.erase(first, end);
     }
 }
 
@@ -168,7 +187,7 @@ std::vector<std::string> UnknownData::type_names(entt::entity entity) const {
     std::vector<std::string> names;
     if (const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity)) {
         for (const UnknownComponent& entry : held->components) {
-            names.push_back(entry.type->name);
+            names.push_back(entry.type()->name);
         }
     }
     return names;
@@ -176,13 +195,9 @@ std::vector<std::string> UnknownData::type_names(entt::entity entity) const {
 
 TableTypePtr UnknownData::newest_type(std::string_view name) const {
     TableTypePtr newest;
-    for_each_holder(registry_, [&](entt::entity, const UnknownOfEntity& held) {
-        for (const UnknownComponent& entry : held.components) {
-            if (entry.type->name == name && (!newest || comes_before(*newest, *entry.type))) {
-                newest = entry.type;
-            }
-        }
-    });
+    for (auto [at, end] = carried_.equal_range(name); at != end; ++at) {
+        newest = at->second.expired() ? newest : at->first;
+    }
     return newest;
 }
 
@@ -194,7 +209,7 @@ std::uint32_t UnknownData::resource_version(std::string_view name) const {
 bool UnknownData::carries_any(entt::entity entity, FunctionRef<bool(std::string_view)> wanted) const {
     const auto* held = std::as_const(registry_).try_get<UnknownOfEntity>(entity);
     return held != nullptr && std::ranges::any_of(held->components, [&](const UnknownComponent& entry) {
-               return wanted(entry.type->name);
+               return wanted(entry.type()->name);
            });
 }
 
@@ -205,14 +220,14 @@ void UnknownData::write_components(SnapshotData& world, const entt::sparse_set& 
     std::map<const TableType*, std::vector<Row>, decltype(by_type)> tables{by_type};
     for_each_holder(registry_, [&](entt::entity entity, const UnknownOfEntity& held) {
         for (const UnknownComponent& entry : held.components) {
-            if (!left_out.contains(entity) && wanted(entry.type->name)) {
-                tables[entry.type.get()].emplace_back(&entry, entity);
+            if (!left_out.contains(entity) && wanted(entry.type()->name)) {
+                tables[entry.type().get()].emplace_back(&entry, entity);
             }
         }
     });
     for (auto& [type, rows] : tables) {
         std::ranges::sort(rows, {}, [](const Row& row) { return row.first->order; });
-        TableBuilder builder{rows.front().first->type};
+        TableBuilder builder{rows.front().first->type()};
         for (const auto& [entry, entity] : rows) {
             builder.out().put_bytes(entry->row);
             builder.end_row(id_of(entity));
@@ -257,7 +272,7 @@ std::vector<UnknownData::UnknownPart> UnknownData::parts_of(entt::entity entity)
         return parts;
     }
     for (const UnknownComponent& entry : held->components) {
-        TableBuilder builder{entry.type};
+        TableBuilder builder{entry.type()};
         builder.out().put_bytes(entry.row);
         builder.end_row(no_id);
         parts.push_back({builder.finish()});

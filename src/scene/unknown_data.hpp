@@ -5,6 +5,7 @@
 #include "snapshot/snapshot_data.hpp"
 
 #include <map>
+#include <memory>
 #include <span>
 
 namespace keepsake::detail {
@@ -73,7 +74,16 @@ private:
         RemovalWatcher watcher;
     };
 
+    struct ByNameAndVersion {
+        using is_transparent = void;
+        bool operator()(const TableTypePtr& left, const TableTypePtr& right) const;
+        bool operator()(const TableTypePtr& left, std::string_view right) const { return left->name < right; }
+        bool operator()(std::string_view left, const TableTypePtr& right) const { return left < right->name; }
+    };
+
     entt::registry& registry_;
+    /// Only the components of a type share its pointer here, which so expires with the last of them.
+    std::map<TableTypePtr, std::weak_ptr<const TableTypePtr>, ByNameAndVersion> carried_;
     std::uint64_t next_order_ = 0;
     std::map<const StoredType*, TypeState> unknown_fields_;
     std::map<std::string, TableTypePtr, std::less<>> resource_types_;
