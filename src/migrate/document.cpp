@@ -17,9 +17,7 @@ detail::DocumentState& DocumentEntity::live() const {
 }
 
 std::vector<std::string> DocumentEntity::components() const {
-    std::vector<std::string> types = live().component_types();
-    std::erase_if(types, [&](const std::string& type) { return !has(type); });
-    return types;
+    return live().component_types(id_);
 }
 
 bool DocumentEntity::has(std::string_view type) const {
@@ -44,9 +42,8 @@ Value* DocumentEntity::try_get(std::string_view type) const {
 }
 
 Value& DocumentEntity::add(std::string_view type, std::uint32_t version, Value fields) const {
-    return *live()
-                .components(type)
-                .put({id_, state_->new_type(detail::Role::component, type, version), std::move(fields)})
+    detail::DocumentState& state = live();
+    return *state.put_component(type, {id_, state.new_type(detail::Role::component, type, version), std::move(fields)})
                 .value;
 }
 
@@ -62,7 +59,7 @@ bool DocumentEntity::move(std::string_view type, DocumentEntity to) const {
     OpenRows::Row row = *rows.find(id_);
     rows.remove(id_);
     row.id = to.id_;
-    rows.put(std::move(row));
+    state_->put_component(type, std::move(row));
     return true;
 }
 
@@ -139,6 +136,10 @@ bool DocumentEntity::set_parent(DocumentEntity parent, std::size_t index) const 
     for (DocumentEntity above = parent; above != DocumentEntity{}; above = above.parent()) {
         if (above == *this) {
             return false;
+        }
+        // Only an entity with children can be further up.
+        if (above.live().children(id_).empty()) {
+            break;
         }
     }
     live().set_parent(id_, parent.id_, index);

@@ -57,18 +57,24 @@ std::vector<Id> OpenRows::ids() const {
 }
 
 DocumentState::DocumentState(SnapshotData& world, const Catalog& catalog, MigrationLog& log)
-    : world_{world}, catalog_{catalog}, log_{log}, saved_{world.entities} {
+    : world_{world}, catalog_{catalog}, log_{log}, saved_{world.entities}, tables_{world.sorted_tables()} {
     for (const Table& table : world.tables) {
         nested_.merge(table.nested_versions());
         nested_.emplace(table.type->name, table.type->version);
     }
+    std::erase_if(nested_, [](const auto& entry) { return entry.second == 1; });
 }
 
 OpenRows& DocumentState::open(Role role, std::string_view name) {
     const auto [entry, is_new] = open_.try_emplace({role, std::string{name}});
-    for (const Table& table : is_new ? std::span{world_.tables} : std::span<Table>{}) {
-        if (table.type->role == role && table.type->name == name) {
-            entry->second.take_in(table);
+    if (is_new) {
+        const auto key = [](const Table* table) {
+            return std::pair{table->type->role, std::string_view{table->type->name}};
+        };
+        const auto alike = std::ranges::equal_range(tables_, std::pair{role, name}, {}, key);
+        std::ranges::sort(alike); // Into the order of the save.
+        for (const Table* table : alike) {
+            entry->second.take_in(*table);
         }
     }
     return entry->second;
@@ -122,19 +128,34 @@ void DocumentState::destroy(Id id) {
     }
 }
 
-std::vector<std::string> DocumentState::component_types() const {
+std::vector<std::string> DocumentState::component_types(Id id) {
+    if (!saved_components_) {
+        saved_components_.emplace();
+        for (const Table& table : world_.tables) {
+            if (table.type->role == Role::component) {
+                table.ids.for_each([&](std::size_t, Id owner) { saved_components_->emplace_back(owner, &table); });
+            }
+        }
+        std::ranges::sort(*saved_components_);
+    }
     std::set<std::string> names;
-    for (const Table& table : world_.tables) {
-        if (table.type->role == Role::component) {
-            names.insert(table.type->name);
-        }
+    for (const auto& [owner, table] :
+         std::ranges::equal_range(*saved_components_, id, {}, &std::pair<Id, const Table*>::first)) {
+        names.insert(table->type->name);
     }
-    for (const auto& [key, rows] : open_) {
-        if (key.first == Role::component) {
-            names.insert(key.second);
-        }
+    for (auto at = added_components_.lower_bound({id, {}}); at != added_components_.end() && at->first == id; ++at) {
+        names.insert(at->second);
     }
+    std::erase_if(names, [&](const std::string& name) { return components(name).find(id) == nullptr; });
     return {names.begin(), names.end()};
+}
+
+OpenRows::Row& DocumentState::put_component(std::string_view type, OpenRows::Row row) {
+    OpenRows& rows = components(type);
+    if (rows.find(row.id) == nullptr) {
+        added_components_.emplace(row.id, type);
+    }
+    return rows.put(std::move(row));
 }
 
 TableTypePtr DocumentState::new_type(Role role, std::string_view name, std::uint32_t version) {
@@ -190,38 +211,51 @@ Id DocumentState::find(Property property, std::string_view text) {
     for (const Id id : is_new ? open(property).ids() : std::vector<Id>{}) {
         index->second[*this->property(property, id).as<std::string>()].insert(id);
     }
-    // The index only grows, so each entry is checked.
-    for (const Id id : index->second[std::string{text}]) {
-        if (is_alive(id) && this->property(property, id) == text) {
+    // Changes only add to the index, so entries that no longer hold are dropped here.
+    for (std::set<Id>& ids = index->second[std::string{text}]; !ids.empty(); ids.erase(ids.begin())) {
+        if (const Id id = *ids.begin(); is_alive(id) && this->property(property, id) == text) {
             return id;
         }
     }
     return no_id;
 }
 
-std::vector<Id>& DocumentState::children(Id id) {
-    if (!children_) {
-        children_.emplace();
+DocumentState::Families& DocumentState::families() {
+    if (!families_) {
+        families_.emplace();
         for (const OpenRows::Row& row : open(Property::parent).rows()) {
-            (*children_)[parent(row.id)].push_back(row.id);
+            std::list<Id>& siblings = families_->children[parent(row.id)];
+            families_->seats[row.id] = siblings.insert(siblings.end(), row.id);
         }
     }
-    return (*children_)[id];
+    return *families_;
+}
+
+const std::list<Id>& DocumentState::children(Id id) {
+    static const std::list<Id> none;
+    const auto found = families().children.find(id);
+    return found != families_->children.end() ? found->second : none;
 }
 
 void DocumentState::set_parent(Id child, Id parent, std::size_t index) {
-    std::erase(children(this->parent(child)), child);
+    auto& [children, seats] = families();
+    if (const auto seat = seats.extract(child)) {
+        children[this->parent(child)].erase(seat.mapped());
+    }
     set_property(Property::parent, child, parent);
     if (parent != no_id) {
-        std::vector<Id>& siblings = children(parent);
-        siblings.insert(siblings.begin() + static_cast<std::ptrdiff_t>(std::min(index, siblings.size())), child);
+        std::list<Id>& siblings = children[parent];
+        const auto size = static_cast<std::ptrdiff_t>(siblings.size());
+        const auto place = static_cast<std::ptrdiff_t>(std::min(index, siblings.size()));
+        seats[child] = siblings.insert(
+            place < size / 2 ? std::next(siblings.begin(), place) : std::prev(siblings.end(), size - place), child);
     }
 }
 
 Table DocumentState::write_property(const TableTypePtr& type, const OpenRows& rows) {
     TableBuilder builder{type};
     if (type == property_type(Property::parent)) {
-        for (const auto& [parent, children] : *children_) {
+        for (const auto& [parent, children] : families_->children) {
             for (const Id child : children) {
                 builder.out().put(parent);
                 builder.end_row(child);

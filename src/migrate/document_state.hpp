@@ -5,7 +5,7 @@
 #include "snapshot/renumber.hpp"
 #include "snapshot/snapshot_data.hpp"
 
-#include <deque>
+#include <list>
 #include <map>
 #include <optional>
 #include <set>
@@ -38,10 +38,10 @@ public:
 
     [[nodiscard]] bool changed() const noexcept { return changed_; }
     /// In the order that they came. Those that were removed have no id.
-    [[nodiscard]] const std::deque<Row>& rows() const noexcept { return rows_; }
+    [[nodiscard]] const std::list<Row>& rows() const noexcept { return rows_; }
 
 private:
-    std::deque<Row> rows_;
+    std::list<Row> rows_;
     std::map<Id, Row*> by_id_;
     bool changed_ = false;
 };
@@ -65,7 +65,9 @@ public:
     void destroy(Id id);
 
     [[nodiscard]] OpenRows& components(std::string_view type) { return open(Role::component, type); }
-    [[nodiscard]] std::vector<std::string> component_types() const;
+    /// The names of the entity's components, sorted.
+    [[nodiscard]] std::vector<std::string> component_types(Id id);
+    OpenRows::Row& put_component(std::string_view type, OpenRows::Row row);
     /// For rows that a migration makes. The structs inside are taken to have the save's versions.
     [[nodiscard]] TableTypePtr new_type(Role role, std::string_view name, std::uint32_t version);
     Result<void> migrate(std::string_view type, OpenRows::Row& row, std::uint32_t version);
@@ -77,13 +79,19 @@ public:
     [[nodiscard]] Id find(Property property, std::string_view text);
 
     [[nodiscard]] Id parent(Id id) { return property(Property::parent, id).as<Id>().value_or(no_id); }
-    [[nodiscard]] std::vector<Id>& children(Id id);
+    [[nodiscard]] const std::list<Id>& children(Id id);
     void set_parent(Id child, Id parent, std::size_t index);
 
     /// Reports what a migration left that no save could hold.
     void finish(Problems& problems);
 
 private:
+    struct Families {
+        std::map<Id, std::list<Id>> children;
+        std::map<Id, std::list<Id>::iterator> seats;
+    };
+
+    Families& families();
     OpenRows& open(Role role, std::string_view name);
     OpenRows& open(Property property) { return open(Role::property, property_type(property)->name); }
     [[nodiscard]] Table write_property(const TableTypePtr& type, const OpenRows& rows);
@@ -94,13 +102,17 @@ private:
     const Catalog& catalog_;
     MigrationLog& log_;
     IdIndex saved_;
+    std::vector<const Table*> tables_;
     std::set<Id> created_;
     std::set<Id> destroyed_;
     std::optional<FreshIds> fresh_;
     NestedVersions nested_;
     std::map<std::pair<Role, std::string>, OpenRows> open_;
     std::map<std::tuple<Role, std::string, std::uint32_t>, TableTypePtr> new_types_;
-    std::optional<std::map<Id, std::vector<Id>>> children_;
+    std::optional<Families> families_;
+    /// The tables of each entity's saved components, by id.
+    std::optional<std::vector<std::pair<Id, const Table*>>> saved_components_;
+    std::set<std::pair<Id, std::string>> added_components_;
     std::map<Property, std::map<std::string, std::set<Id>>> by_value_;
     /// Set once the resources are in the scene data.
     std::optional<Catalog::ByName<TableTypePtr>> resources_;
