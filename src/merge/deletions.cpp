@@ -12,12 +12,12 @@ public:
     Deletions(const Sides& sides, Conflicts& conflicts) : sides_{sides}, conflicts_{conflicts} {}
 
     std::set<Id> run(IdMap& parents) {
-        for (const auto& [id, parts] : sides_.theirs.all()) {
+        for (const Id id : sides_.theirs.ids()) {
             if (sides_.deleted(sides_.ours, id)) {
                 list_edits(sides_.theirs, id);
             }
         }
-        for (const auto& [id, parts] : sides_.ours.all()) {
+        for (const Id id : sides_.ours.ids()) {
             if (they_deleted(id) && list_edits(sides_.ours, id)) {
                 spare_subtree(id);
             }
@@ -69,7 +69,7 @@ private:
     }
 
     void spare_our_new_targets() {
-        if (std::ranges::none_of(sides_.ours.all(), [&](const auto& entity) { return they_deleted(entity.first); })) {
+        if (std::ranges::none_of(sides_.ours.ids(), [&](Id id) { return they_deleted(id); })) {
             return;
         }
         const auto check = [&](const Spot& spot, const Value* before, const Value* after, const Value* key) {
@@ -82,7 +82,7 @@ private:
                 spare_subtree(id);
             }
         };
-        for (const auto& [id, parts] : sides_.ours.all()) {
+        for (const Id id : sides_.ours.ids()) {
             for_each_edit(sides_.ours, id, check);
         }
         const SnapshotData& base = sides_.base.world();

@@ -28,22 +28,33 @@ Id merge_parent(const Sides& sides, Id id, Conflicts& conflicts) {
 }
 
 /// What they added under an entity that we deleted goes to the nearest ancestor that is left.
-Id parent_of_their_addition(const Sides& sides, Id id, Conflicts& conflicts) {
+/// `heirs` remembers it for each deleted entity on the way.
+Id parent_of_their_addition(const Sides& sides, Id id, IdMap& heirs, Conflicts& conflicts) {
     Id parent = sides.theirs.parent(id);
     if (sides.deleted(sides.ours, parent)) {
         conflicts.add(ConflictKind::child_of_deleted, id);
     }
+    std::vector<Id> passed;
     while (sides.deleted(sides.ours, parent)) {
-        parent = sides.theirs.parent(parent);
+        passed.push_back(parent);
+        const Id* heir = find_in(heirs, parent);
+        parent = heir != nullptr ? *heir : sides.theirs.parent(parent);
+    }
+    for (const Id deleted : passed) {
+        heirs[deleted] = parent;
     }
     return parent;
 }
 
-bool is_own_ancestor(const IdMap& parents, Id id) {
+/// `rooted` gathers the entities that lead to a root, so that no way up is walked twice.
+bool is_own_ancestor(const IdMap& parents, Id id, std::set<Id>& rooted) {
     std::set<Id> seen;
     Id above = parents.at(id);
-    while (above != no_id && above != id && seen.insert(above).second) {
+    while (above != no_id && above != id && !rooted.contains(above) && seen.insert(above).second) {
         above = parents.at(above);
+    }
+    if (above == no_id || rooted.contains(above)) {
+        rooted.merge(seen);
     }
     return above == id;
 }
@@ -184,15 +195,17 @@ IdMap merge_parents(const Sides& sides, Conflicts& conflicts) {
             their_moves.push_back(id);
         }
     });
+    IdMap heirs;
     sides.theirs.world().entities.for_each([&](std::size_t, Id id) {
         if (!sides.base.has(id) && !sides.ours.has(id)) {
-            parents[id] = parent_of_their_addition(sides, id, conflicts);
+            parents[id] = parent_of_their_addition(sides, id, heirs, conflicts);
         }
     });
 
     // Every cycle has one of their moves in it, and taking that back may close another.
+    std::set<Id> rooted;
     const auto take_back = [&](Id id) {
-        const bool is_in_cycle = is_own_ancestor(parents, id);
+        const bool is_in_cycle = is_own_ancestor(parents, id, rooted);
         if (is_in_cycle) {
             conflicts.add(ConflictKind::cycle, id);
             parents[id] = sides.ours.parent(id);

@@ -134,7 +134,7 @@ Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snap
     world.is_plain_data = images.ours.is_plain_data;
     world.entities = entities_in_order(sides, parents);
     merge_header(sides, values, world);
-    fill_tables(sides, merge_parts(sides, parents, values, conflicts), world);
+    fill_tables(sides, parents, merge_parts(sides, parents, values, conflicts), world);
     if (Table links = merge_siblings(sides, parents, conflicts); links.size() != 0) {
         world.tables.push_back(std::move(links));
     }

@@ -5,32 +5,39 @@
 namespace keepsake::detail {
 namespace {
 
+using TypeVersions = std::set<std::tuple<PartKey, std::uint32_t, const NestedVersions&>>;
+
+TypeVersions::value_type versions_key(const Table& table) {
+    return {key_of(*table.type), table.type->version, table.type->nested};
+}
+
+TypeVersions type_versions(const Side& side) {
+    TypeVersions all;
+    for (const Table& table : side.world().tables) {
+        all.insert(versions_key(table));
+    }
+    return all;
+}
+
 class PartMerger {
 public:
     PartMerger(const Sides& sides, ValueMerger& values, Conflicts& conflicts)
         : sides_{sides}, values_{values}, conflicts_{conflicts} {}
 
-    PartsById run(const IdMap& parents) {
+    MergedParts run(const IdMap& parents) {
         merge_entity(no_id);
         for (const auto& [id, parent] : parents) {
             merge_entity(id);
         }
-        keep_nested_versions_apart();
+        keep_nested_versions_apart(parents);
         return std::move(merged_);
     }
 
 private:
-    void put(Id id, const PartKey& key, const Part* part) {
-        if (part != nullptr) {
-            merged_[id].insert_or_assign(key, *part);
-        } else {
-            merged_[id].erase(key);
-        }
-    }
+    void put(Id id, const PartKey& key, const Part* part) { merged_.put(id, key, part); }
 
     void merge_entity(Id id) {
         if (!sides_.theirs.has(id)) {
-            merged_[id] = sides_.ours.all().at(id);
             return;
         }
         // A guid comes before its spelling.
@@ -51,7 +58,7 @@ private:
 
     [[nodiscard]] bool has_guid_of(const Side& side, Id id) {
         const PartKey key = key_of(Property::guid);
-        return same_part(find_in(merged_[id], key), side.find(id, key));
+        return same_part(merged_.find(id, key), side.find(id, key));
     }
     [[nodiscard]] bool has_both_guids(Id id) { return has_guid_of(sides_.ours, id) && has_guid_of(sides_.theirs, id); }
 
@@ -74,7 +81,7 @@ private:
             if (is(fields.ours) || is(fields.theirs)) {
                 put(id, key, is(fields.ours) ? parts.ours : parts.theirs);
             } else {
-                merged_[id][key] = {parts.ours->table, parts.ours->row, std::move(merged)};
+                put(id, key, merged_.keep(*parts.ours, std::move(merged)));
             }
         } else if (fit(parts.base, parts.theirs) && left_alone(sides_, sides_.theirs, fields.base, fields.theirs)) {
             put(id, key, parts.ours);
@@ -91,37 +98,35 @@ private:
 
     /// A document states the versions of a component's nested types once for all its rows. So where rows would come
     /// together that disagree on them, only ours can stay.
-    void keep_nested_versions_apart() {
-        const auto has_like = [](const Side& side, const Table& table) {
-            return std::ranges::any_of(side.world().tables, [&](const Table& other) {
-                return key_of(*other.type) == key_of(*table.type) && comparable({&other}, {&table});
-            });
-        };
-        std::map<const Table*, std::vector<Id>> holders;
-        for (const auto& [id, parts] : merged_) {
-            for (const auto& [key, part] : parts) {
-                if (key.first == Role::component) {
-                    holders[part.table].push_back(id);
-                }
-            }
-        }
+    void keep_nested_versions_apart(const IdMap& parents) {
+        const TypeVersions ours = type_versions(sides_.ours);
+        const TypeVersions theirs = type_versions(sides_.theirs);
         std::set<std::pair<std::string_view, std::uint32_t>> only_ours;
-        for (const auto& [table, ids] : holders) {
-            if (!has_like(sides_.theirs, *table)) {
-                only_ours.emplace(table->type->name, table->type->version);
-            }
-        }
-        for (const auto& [table, ids] : holders) {
-            if (!only_ours.contains({table->type->name, table->type->version}) || has_like(sides_.ours, *table)) {
+        for (const Table& table : sides_.ours.world().tables) {
+            if (table.type->role != Role::component || theirs.contains(versions_key(table))) {
                 continue;
             }
-            const PartKey key = key_of(*table->type);
-            for (const Id id : ids) {
-                const Three<const Part*> parts = sides_.find(id, key);
-                conflicts_.add(ConflictKind::version_changed, conflicts_.spot(id, key),
-                               PartValues{key, parts}.fields());
-                put(id, key, parts.ours);
+            table.ids.for_each([&](std::size_t, Id id) {
+                if (const Part* part = merged_.find(id, key_of(*table.type));
+                    parents.contains(id) && part != nullptr && part->table == &table) {
+                    only_ours.emplace(table.type->name, table.type->version);
+                }
+            });
+        }
+        for (const Table& table : sides_.theirs.world().tables) {
+            if (table.type->role != Role::component || ours.contains(versions_key(table)) ||
+                !only_ours.contains({table.type->name, table.type->version})) {
+                continue;
             }
+            const PartKey key = key_of(*table.type);
+            table.ids.for_each([&](std::size_t, Id id) {
+                if (const Part* part = merged_.find(id, key); part != nullptr && part->table == &table) {
+                    const Three<const Part*> parts = sides_.find(id, key);
+                    conflicts_.add(ConflictKind::version_changed, conflicts_.spot(id, key),
+                                   PartValues{key, parts}.fields());
+                    put(id, key, parts.ours);
+                }
+            });
         }
     }
 
@@ -129,10 +134,29 @@ private:
     ValueMerger& values_;
     Conflicts& conflicts_;
     const std::map<Guid, Id> our_guids_ = ids_by_guid(sides_.ours.world());
-    PartsById merged_;
+    MergedParts merged_{sides_.ours};
 };
 
 } // namespace
+
+const Part* MergedParts::find(Id id, const PartKey& key) const {
+    const Part* const* changed = find_in(changed_, {id, key});
+    return changed != nullptr ? *changed : ours_->find(id, key);
+}
+
+void MergedParts::put(Id id, const PartKey& key, const Part* part) {
+    if (part == ours_->find(id, key)) {
+        changed_.erase({id, key});
+    } else {
+        changed_[{id, key}] = part;
+    }
+}
+
+const Part* MergedParts::keep(const Part& like, std::optional<Value> content) {
+    auto& [part, value] = made_.emplace_back(like, std::move(content));
+    part.content = value ? &*value : nullptr;
+    return &part;
+}
 
 PartValues::PartValues(const PartKey& key, const Three<const Part*>& parts) {
     const PropertyKey* property = property_key(key);
@@ -157,7 +181,7 @@ Value versions_of(const Part& part) {
     return versions.size() == 1 ? type.version : std::move(versions);
 }
 
-PartsById merge_parts(const Sides& sides, const IdMap& parents, ValueMerger& values, Conflicts& conflicts) {
+MergedParts merge_parts(const Sides& sides, const IdMap& parents, ValueMerger& values, Conflicts& conflicts) {
     return PartMerger{sides, values, conflicts}.run(parents);
 }
 

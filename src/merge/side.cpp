@@ -5,11 +5,12 @@
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace keepsake::detail {
 
 Value Part::value() const {
-    if (content) {
+    if (content != nullptr) {
         return *content;
     }
     const TableType& type = *table->type;
@@ -32,34 +33,66 @@ bool same_part(const Part* left, const Part* right) {
         return left == right;
     }
     const bool same_row =
-        !left->content && !right->content && left->table->type->same_rows(*right->table->type) &&
+        left->content == nullptr && right->content == nullptr && left->table->type->same_rows(*right->table->type) &&
         same_bytes(left->table->row(left->row), right->table->row(right->row)) &&
         same_bytes(left->table->unknown_fields_of(left->row), right->table->unknown_fields_of(right->row));
     return same_row || left->value() == right->value();
 }
 
-Side::Side(const SnapshotData& world) : world_{world} {
-    world.entities.for_each([&](std::size_t, Id id) { parts_.try_emplace(id); });
-    Parts& of_scene = parts_[no_id];
+Side::Side(const SnapshotData& world)
+    : world_{world}, index_{world.entities}, starts_(world.entities.size() + 2), parents_{world, Property::parent} {
+    ids_.reserve(world.entities.size() + 1);
+    world.entities.for_each([&](std::size_t, Id id) { ids_.push_back(id); });
+    ids_.push_back(no_id);
+    std::ranges::sort(ids_);
     for_each_child(world.data, [&](const Value& value, const PathStepView& key) {
-        of_scene[{Role::resource, std::get<std::string_view>(key)}].content = value;
+        scene_parts_[{Role::resource, std::get<std::string_view>(key)}].content = &value;
     });
-    for (const Table& table : world.tables) {
-        table.ids.for_each([&](std::size_t row, Id id) {
-            if (table.type != property_type(Property::parent)) {
-                parts_[id][key_of(*table.type)] = {&table, row};
-                return;
-            }
-            const auto parent = ByteReader{table.row(row)}.get<Id>();
-            parents_.emplace(id, parent);
-            children_[parent].push_back(id);
-        });
+    std::vector<const Table*> tables;
+    for (const Table* table : world.sorted_tables()) {
+        if (table->type == property_type(Property::parent)) {
+            table->ids.for_each([&](std::size_t, Id id) { children_.push_back(id); });
+        } else if (table->type->role == Role::resource) {
+            table->ids.for_each([&](std::size_t row, Id) { scene_parts_[key_of(*table->type)] = {table, row}; });
+        } else {
+            tables.push_back(table);
+        }
+    }
+    std::ranges::stable_sort(children_, {}, [&](Id child) { return parent(child); });
+
+    // Counts go two places on, so that filling leaves each entity's end where the next one starts.
+    for (const Table* table : tables) {
+        table->ids.for_each([&](std::size_t, Id id) { ++starts_[index_.find(id) + 2]; });
+    }
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    parts_.resize(starts_.back());
+    for (const Table* table : tables) {
+        table->ids.for_each([&](std::size_t row, Id id) { parts_[starts_[index_.find(id) + 1]++] = {table, row}; });
     }
 }
 
+std::span<const Part> Side::parts_of(Id entity) const {
+    const IdIndex::Position at = index_.find(entity);
+    return at != IdIndex::absent ? std::span{parts_}.subspan(starts_[at], starts_[at + 1] - starts_[at])
+                                 : std::span<const Part>{};
+}
+
 const Part* Side::find(Id id, const PartKey& key) const {
-    const Parts* parts = find_in(parts_, id);
-    return parts != nullptr ? find_in(*parts, key) : nullptr;
+    if (id == no_id) {
+        return find_in(scene_parts_, key);
+    }
+    const auto found =
+        std::ranges::equal_range(parts_of(id), key, {}, [](const Part& part) { return key_of(*part.table->type); });
+    return found.empty() ? nullptr : &found.front();
+}
+
+void Side::add_keys(Id id, std::vector<PartKey>& keys) const {
+    if (id == no_id) {
+        std::ranges::transform(scene_parts_, std::back_inserter(keys), [](const auto& entry) { return entry.first; });
+    }
+    for (const Part& part : parts_of(id)) {
+        keys.push_back(key_of(*part.table->type));
+    }
 }
 
 std::string Side::name(Id id) const {
@@ -68,21 +101,17 @@ std::string Side::name(Id id) const {
 }
 
 Id Side::parent(Id id) const {
-    const Id* found = find_in(parents_, id);
-    return found != nullptr ? *found : no_id;
+    return parents_.has(id) ? parents_.row(id).get<Id>() : no_id;
 }
 
 std::span<const Id> Side::children(Id id) const {
-    const std::vector<Id>* found = find_in(children_, id);
-    return found != nullptr ? *found : std::span<const Id>{};
+    return std::ranges::equal_range(children_, id, {}, [&](Id child) { return parent(child); });
 }
 
 std::vector<PartKey> Sides::keys(Id id) const {
     std::vector<PartKey> keys;
     for (const Side* side : {&base, &ours, &theirs}) {
-        if (const Parts* parts = find_in(side->all(), id)) {
-            std::ranges::transform(*parts, std::back_inserter(keys), &Parts::value_type::first);
-        }
+        side->add_keys(id, keys);
     }
     std::ranges::sort(keys);
     keys.erase(std::unique(keys.begin(), keys.end()), keys.end());

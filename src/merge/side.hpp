@@ -3,7 +3,6 @@
 #include "snapshot/snapshot_data.hpp"
 
 #include <map>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -22,7 +21,7 @@ struct Part {
     const Table* table = nullptr;
     std::size_t row = 0;
     /// What it holds, if that is not the row.
-    std::optional<Value> content = {};
+    const Value* content = nullptr;
 
     /// As a document has it.
     [[nodiscard]] Value value() const;
@@ -34,9 +33,6 @@ struct Part {
 [[nodiscard]] bool same_part(const Part* left, const Part* right);
 
 using PartKey = std::pair<Role, std::string_view>;
-using Parts = std::map<PartKey, Part>;
-/// The parts of each entity, and under `no_id` those of the scene.
-using PartsById = std::map<Id, Parts>;
 
 [[nodiscard]] inline PartKey key_of(const TableType& type) {
     return {type.role, type.name};
@@ -58,21 +54,32 @@ public:
     explicit Side(const SnapshotData& world);
 
     [[nodiscard]] const SnapshotData& world() const noexcept { return world_; }
-    [[nodiscard]] const PartsById& all() const noexcept { return parts_; }
-    [[nodiscard]] bool has(Id id) const { return parts_.contains(id); }
+    /// Sorted. The last is `no_id`, whose parts are those of the scene.
+    [[nodiscard]] std::span<const Id> ids() const noexcept { return ids_; }
+    [[nodiscard]] bool has(Id id) const { return id == no_id || index_.contains(id); }
 
     // For an entity that is not here these give nothing.
 
     [[nodiscard]] const Part* find(Id id, const PartKey& key) const;
+    void add_keys(Id id, std::vector<PartKey>& keys) const;
     [[nodiscard]] std::string name(Id id) const;
     [[nodiscard]] Id parent(Id id) const;
     [[nodiscard]] std::span<const Id> children(Id id) const;
 
 private:
+    /// By key.
+    [[nodiscard]] std::span<const Part> parts_of(Id entity) const;
+
     const SnapshotData& world_;
-    PartsById parts_;
-    std::map<Id, Id> parents_;
-    std::map<Id, std::vector<Id>> children_;
+    IdIndex index_;
+    std::vector<Id> ids_;
+    /// Entity by entity. Those at a position of `index_` end where those of the next start.
+    std::vector<Part> parts_;
+    std::vector<std::size_t> starts_;
+    std::map<PartKey, Part> scene_parts_;
+    PropertyLookup parents_;
+    /// By parent, and then in the order of siblings.
+    std::vector<Id> children_;
 };
 
 /// An entity has one id on all of them.

@@ -15,12 +15,12 @@ public:
     /// `ours` is the table in which we have the part, if we do.
     void add(Id id, const Part& part, const Table* ours) {
         const bool refits = ours != nullptr && comparable(part, {ours}) && !ours->type->is_dynamic() &&
-                            (part.content || !ours->type->same_rows(*part.table->type));
+                            (part.content != nullptr || !ours->type->same_rows(*part.table->type));
         if (const std::optional<Bytes> row = refits ? exact_row(*ours->type->layout, part.value()) : std::nullopt) {
             TableBuilder& builder = builder_for(ours->type);
             builder.out().put_bytes(*row);
             builder.end_row(id);
-        } else if (part.content) {
+        } else if (part.content != nullptr) {
             TableBuilder& builder =
                 builder_for(part.table->type->is_dynamic() ? part.table->type : dynamic_twin(*part.table));
             encode_value(*part.content, builder.out());
@@ -76,22 +76,21 @@ void keep_listed_types(const Sides& sides, SnapshotData& world) {
 
 } // namespace
 
-void fill_tables(const Sides& sides, PartsById parts, SnapshotData& world) {
-    Parts& of_scene = parts[no_id];
-    std::erase_if(of_scene, [&](const auto& entry) {
-        const auto& [key, part] = entry;
-        if (part.table == nullptr) {
-            world.data[key.second] = part.value();
+void fill_tables(const Sides& sides, const IdMap& alive, const MergedParts& parts, SnapshotData& world) {
+    for (const PartKey& key : sides.keys(no_id)) {
+        if (const Part* part = parts.find(no_id, key); part != nullptr && part->table == nullptr) {
+            world.data[key.second] = part->value();
         }
-        return part.table == nullptr;
-    });
+    }
     TableFiller filler;
     for (const Side* side : {&sides.ours, &sides.theirs}) {
         for (const Table& table : side->world().tables) {
+            const PartKey key = key_of(*table.type);
             table.ids.for_each([&](std::size_t, Id id) {
-                Parts* left = find_in(parts, id);
-                if (const auto part = left != nullptr ? left->extract(key_of(*table.type)) : Parts::node_type{}) {
-                    filler.add(id, part.mapped(), side == &sides.ours ? &table : nullptr);
+                const Part* part = id == no_id || alive.contains(id) ? parts.find(id, key) : nullptr;
+                const Part* written = side == &sides.theirs ? sides.ours.find(id, key) : nullptr;
+                if (part != nullptr && part->table != nullptr && (written == nullptr || written->table == nullptr)) {
+                    filler.add(id, *part, side == &sides.ours ? &table : nullptr);
                 }
             });
         }
