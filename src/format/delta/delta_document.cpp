@@ -15,11 +15,12 @@ namespace {
 /// The levels of the document around a component's data.
 constexpr std::size_t delta_wrapping = 5;
 
-/// `path` leads to a member of the document, or of its `keepsake`.
+/// `path` leads to a member of the document, or of its `keepsake`. A scene that is given by mistake has `entities`.
 bool is_long_list(const Path& path) {
     const std::string& key = *std::get_if<std::string>(&path.back());
-    return path.size() == 1 ? key == "entityChanges" || key == "componentChanges" || key == "sceneDataChanges"
-                            : key == "links" || key == "sceneChanges";
+    return path.size() == 1
+               ? key == "entityChanges" || key == "componentChanges" || key == "sceneDataChanges" || key == "entities"
+               : key == "links" || key == "sceneChanges";
 }
 
 template <class Reader>
