@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "delta/loose_rows.hpp"
+#include "delta/preconditions.hpp"
 #include "snapshot/integrity.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
@@ -151,7 +152,7 @@ public:
 private:
     void require_entity(Id id) {
         if (!index_.contains(id)) {
-            problems_.fail(wrong_base("there is no such entity"), {nowhere, id});
+            expected_.report_missing(id);
         }
     }
 
@@ -166,9 +167,8 @@ private:
                 const Table& table = world_.tables[at->second];
                 const IdIndex rows{table.ids};
                 changes.after.ids.for_each([&](std::size_t row, Id id) {
-                    if (removed_.contains(id) && rows.contains(id) &&
-                        !mixer_.agrees(loose_row(table, rows.find(id)), loose_change(changes, row))) {
-                        problems_.fail(wrong_base("it has another old value"), changes.after.place(row));
+                    if (removed_.contains(id) && rows.contains(id)) {
+                        expected_.check_row(changes, row, true, [&] { return loose_row(table, rows.find(id)); });
                     }
                 });
             }
@@ -180,7 +180,7 @@ private:
         delta_.removed.for_each([&](std::size_t, Id id) { require_entity(id); });
         delta_.added.for_each([&](std::size_t, Id id) {
             if (index_.contains(id) && !removed_.contains(id)) {
-                problems_.fail(wrong_base("it adds an entity that is there already"), {nowhere, id});
+                expected_.report_added_again(id);
             }
         });
         if (problems_.failed()) {
@@ -223,10 +223,7 @@ private:
                 open(key).set(no_id, change.after ? dynamic_row(*resource.type, *change.after) : LooseRow{});
                 continue;
             }
-            if (!agrees(section.find(change.key), change, delta_)) {
-                problems_.fail(wrong_base("it has another old value"),
-                               {.subject = std::string{name_of(change.section)}, .path = {change.key}});
-            }
+            expected_.check_value(section.find(change.key), change);
             change.after ? static_cast<void>(section[change.key] = *change.after)
                          : static_cast<void>(section.erase(change.key));
             world_.name = scene["name"].as<std::string>().value_or("");
@@ -244,13 +241,12 @@ private:
             rows.set(no_id, dynamic_row(type.role, type.name, world_.data.take(type.name)));
         }
         const LooseRow present = rows.find(id);
+        if (!expected_.check_row(changes, index, present.type != nullptr, [&] { return LooseRow{present}; })) {
+            return;
+        }
         const LooseChange change = loose_change(changes, index);
         Result<LooseRow> row = change.operation == RowOperation::removed ? LooseRow{} : change.after;
-        if (type.role != Role::property && (present.type != nullptr) == (change.operation == RowOperation::added)) {
-            row = wrong_base(present.type ? "it is there already" : "it is not there");
-        } else if (present.type && !mixer_.agrees(present, change)) {
-            row = wrong_base("it has another old value");
-        } else if (present.type && change.operation == RowOperation::updated) {
+        if (present.type && change.operation == RowOperation::updated) {
             row = mixer_.overlay(present, {}, change.after, change);
         }
         row ? rows.set(id, *row) : problems_.fail(row.error(), changes.after.place(index));
@@ -315,6 +311,7 @@ private:
     SnapshotData& world_;
     const DeltaData& delta_;
     Problems& problems_;
+    Preconditions expected_{delta_, true, problems_};
     IdIndex index_{world_.entities};
     const IdIndex removed_{delta_.removed};
     TablePositions positions_;
@@ -326,13 +323,6 @@ private:
 
 void patch_snapshot(SnapshotData& world, const DeltaData& delta, Problems& problems) {
     Patcher{world, delta, problems}.run();
-}
-
-bool agrees(const Value* present, const ValueChange& change, const DeltaData& delta) {
-    if (!delta.has_old_values || present == nullptr || !change.before) {
-        return !delta.has_old_values || (present != nullptr) == change.before.has_value();
-    }
-    return *present == *change.before || has_reference(*present) || has_reference(*change.before);
 }
 
 } // namespace detail

@@ -9,7 +9,4 @@ namespace keepsake::detail {
 /// use.
 void patch_snapshot(SnapshotData& world, const DeltaData& delta, Problems& problems);
 
-/// Whether the change's old value, if it has one, is what is there. References pass, as in RowMixer::agrees.
-[[nodiscard]] bool agrees(const Value* present, const ValueChange& change, const DeltaData& delta);
-
 } // namespace keepsake::detail

@@ -6,6 +6,7 @@
 #include "layout/value_codec.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace keepsake::detail {
 namespace {
@@ -152,6 +153,35 @@ void read_scene_values(SnapshotData& world, SnapshotData& changed, ByteReader& i
     });
 }
 
+void take_tables(std::vector<Table>& tables, std::vector<Table>& changed, ByteReader& in) {
+    using ByName = std::multimap<std::pair<Role, std::string>, Table*>;
+    const auto by_name = [&](std::vector<Table>& all) {
+        ByName index;
+        for (Table& table : in.left() != 0 ? all : std::span<Table>{}) {
+            index.emplace(std::pair{table.type->role, table.type->name}, &table);
+        }
+        return index;
+    };
+    ByName kept = by_name(tables);
+    ByName edits = by_name(changed);
+    while (in.left() != 0) {
+        const std::pair<Role, std::string> name{in.get<Role>(), read_name(in)};
+        const auto [first, last] = kept.equal_range(name);
+        const auto rows = edits.find(name);
+        if (in.get<std::uint8_t>() == 0) {
+            std::for_each(first, last, [](const auto& table) { *table.second = {}; });
+            kept.erase(first, last);
+        } else if (first == last || rows == edits.end() || name.first == Role::resource ||
+                   !first->second->type->same_rows(*rows->second->type)) {
+            in.fail();
+        } else if (const Edit edit = read_edit(first->second->size(), rows->second->size(), in); in.ok()) {
+            edit_table(*first->second, edit, std::exchange(*edits.extract(rows).mapped(), {}));
+        }
+    }
+    std::ranges::move(changed, std::back_inserter(tables));
+    std::erase_if(tables, [](const Table& table) { return !table.type; });
+}
+
 } // namespace
 
 Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Comparison& comparison, bool compress) {
@@ -239,26 +269,7 @@ Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits)
         in.fail();
     }
 
-    while (in.left() != 0) {
-        const auto is_named = [role = in.get<Role>(), name = read_name(in)](const Table& table) {
-            return table.type && table.type->role == role && table.type->name == name;
-        };
-        const auto kept = std::ranges::find_if(world.tables, is_named);
-        const auto rows = std::ranges::find_if(changed->tables, is_named);
-        if (in.get<std::uint8_t>() == 0) {
-            std::erase_if(world.tables, is_named);
-        } else if (kept == world.tables.end() || rows == changed->tables.end() || kept->type->role == Role::resource ||
-                   !kept->type->same_rows(*rows->type)) {
-            in.fail();
-        } else if (const Edit edit = read_edit(kept->size(), rows->size(), in); in.ok()) {
-            edit_table(*kept, edit, std::exchange(*rows, {}));
-        }
-    }
-    for (Table& table : changed->tables) {
-        if (table.type) {
-            world.tables.push_back(std::move(table));
-        }
-    }
+    take_tables(world.tables, changed->tables, in);
     return in.ok() ? Result<void>{} : Error{ErrorCode::malformed, "its changes do not fit the tick before it"};
 }
 

@@ -1,7 +1,6 @@
 #include "operations/apply.hpp"
 
 #include "base/text.hpp"
-#include "delta/patch.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "layout/migration_path.hpp"
 #include "operations/apply_rows.hpp"
@@ -101,9 +100,8 @@ private:
             return;
         }
         const Place place{.subject = std::string{name_of(change.section)}, .path = {change.key}};
-        if (base_ == Base::unknown && change.section != Section::scene &&
-            !agrees(section(change.section).find(change.key), change, delta_)) {
-            problems_.fail(wrong_base("it has another old value"), place);
+        if (change.section != Section::scene) {
+            expected_.check_value(section(change.section).find(change.key), change);
         }
         if (ValueChange& checked = values_.emplace_back(ValueChange{change.section, change.key, change.after});
             checked.after) {
@@ -116,8 +114,9 @@ private:
     Base base_;
     Problems& problems_;
     MigrationLog log_;
-    EntityApplier entities_{state_, delta_, base_, problems_};
-    RowApplier rows_{state_, entities_, base_, log_, problems_};
+    Preconditions expected_{delta_, base_ == Base::unknown, problems_};
+    EntityApplier entities_{state_, delta_, base_, expected_, problems_};
+    RowApplier rows_{state_, entities_, base_, expected_, log_, problems_};
     std::list<RowChanges> resources_;
     std::vector<ValueChange> values_;
 };

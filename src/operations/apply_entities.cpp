@@ -11,14 +11,10 @@
 
 namespace keepsake::detail {
 
-void EntityApplier::report_missing(Id id) const {
-    problems_.fail(wrong_base("there is no such entity"), {nowhere, id});
-}
-
 void EntityApplier::prepare() {
     delta_.removed.for_each([&](std::size_t, Id id) {
         if (doomed_.emplace_back(find_present(id)) == entt::null) {
-            report_missing(id);
+            expected_.report_missing(id);
         }
     });
     for (const auto step : {&EntityApplier::check_additions, &EntityApplier::choose_handles,
@@ -42,7 +38,7 @@ void EntityApplier::check_additions() {
         }
         if (delta_.stream == 0 ||
             (arrived ? *arrived : arrived.emplace(state_.feature<DeltaStreams>().arrived)).contains(id)) {
-            problems_.fail(wrong_base("it adds an entity that is there already"), {nowhere, id});
+            expected_.report_added_again(id);
         }
     });
 }

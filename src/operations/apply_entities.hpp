@@ -1,5 +1,6 @@
 #pragma once
 
+#include "delta/preconditions.hpp"
 #include "operations/apply.hpp"
 #include "snapshot/id_index.hpp"
 
@@ -8,8 +9,9 @@ namespace keepsake::detail {
 /// The entities and the hierarchy of a delta on their way into a scene. Handles are chosen before anything changes.
 class EntityApplier {
 public:
-    EntityApplier(SceneState& state, const DeltaData& delta, Base base, Problems& problems)
-        : state_{state}, delta_{delta}, base_{base}, problems_{problems} {}
+    EntityApplier(SceneState& state, const DeltaData& delta, Base base, const Preconditions& expected,
+                  Problems& problems)
+        : state_{state}, delta_{delta}, base_{base}, expected_{expected}, problems_{problems} {}
 
     void prepare();
     void commit();
@@ -27,7 +29,7 @@ public:
     [[nodiscard]] entt::entity require_entity(Id id) const {
         const entt::entity handle = find(id);
         if (handle == entt::null) [[unlikely]] {
-            report_missing(id);
+            expected_.report_missing(id);
         }
         return handle;
     }
@@ -44,7 +46,6 @@ public:
     }
 
 private:
-    void report_missing(Id id) const;
     void check_additions();
     void choose_handles();
     void check_links();
@@ -55,6 +56,7 @@ private:
     SceneState& state_;
     const DeltaData& delta_;
     Base base_;
+    const Preconditions& expected_;
     Problems& problems_;
     const EntityPool entities_{state_.registry()};
     const entt::sparse_set transients_ = base_ == Base::edit ? entt::sparse_set{} : state_.transients();

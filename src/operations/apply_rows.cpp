@@ -113,26 +113,6 @@ LooseRow RowApplier::live_row(const StoredType& type, entt::entity owner, const 
     return row;
 }
 
-bool RowApplier::fits(const RowChanges& changes, std::size_t row, bool is_there, FunctionRef<LooseRow()> present) {
-    const bool is_strict = base_ == Base::unknown && changes.type().role != Role::property;
-    const char* finding = nullptr;
-    if (problems_.failed()) {
-        return false;
-    }
-    if (is_there && changes.operation == RowOperation::added) {
-        finding = is_strict ? "it is there already" : nullptr;
-    } else if (!is_there && changes.operation != RowOperation::added) {
-        finding = is_strict || changes.sparse ? "it is not there" : nullptr;
-    } else if (is_there && base_ == Base::unknown && changes.before.type) {
-        const LooseRow now = present();
-        finding = !now.type || mixer_.agrees(now, loose_change(changes, row)) ? nullptr : "it has another old value";
-    }
-    if (finding != nullptr) {
-        problems_.fail(wrong_base(finding), changes.after.place(row));
-    }
-    return !problems_.failed();
-}
-
 void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes) {
     const bool is_update = changes.operation == RowOperation::updated;
     const bool same_rows = changes.type().same_rows(*type.table);
@@ -148,14 +128,15 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
             // It goes with its entity, but must have the old values all the same.
             const entt::entity doomed = entities_.find_present(id);
             if (const entt::sparse_set* pool = state_.pool_of(type); pool != nullptr && pool->contains(doomed)) {
-                fits(changes, row, true, [&] { return live_row(type, doomed, changes.after.place(row)); });
+                expected_.check_row(changes, row, true,
+                                    [&] { return live_row(type, doomed, changes.after.place(row)); });
             }
             continue;
         }
         const entt::entity owner = owner_of(changes, row);
         const bool there = is_there(type, id, owner);
         const auto live = [&] { return live_row(type, owner, changes.after.place(row)); };
-        if (!fits(changes, row, there, live)) {
+        if (!expected_.check_row(changes, row, there, live)) {
             return;
         }
         if (changes.operation == RowOperation::removed) {
@@ -230,7 +211,7 @@ void RowApplier::prepare_unknown(const RowChanges& changes) {
         } else if (owner != entt::null && !entities_.is_added(id)) {
             present = state_.unknown.component(owner, type.name);
         }
-        if (!fits(changes, row, present.type != nullptr, [&] { return present; })) {
+        if (!expected_.check_row(changes, row, present.type != nullptr, [&] { return present; })) {
             return;
         }
         UnknownChange& unknown = unknown_.emplace_back(UnknownChange{owner, type.name, {}});

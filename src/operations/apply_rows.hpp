@@ -13,8 +13,9 @@ namespace keepsake::detail {
 /// The components, properties and resources of a delta on their way into a scene.
 class RowApplier {
 public:
-    RowApplier(SceneState& state, const EntityApplier& entities, Base base, MigrationLog& log, Problems& problems)
-        : state_{state}, entities_{entities}, base_{base}, log_{log}, problems_{problems} {}
+    RowApplier(SceneState& state, const EntityApplier& entities, Base base, Preconditions& expected, MigrationLog& log,
+               Problems& problems)
+        : state_{state}, entities_{entities}, base_{base}, expected_{expected}, log_{log}, problems_{problems} {}
 
     /// The changes must outlive the commit.
     void prepare(const RowChanges& changes);
@@ -51,8 +52,7 @@ private:
     void prepare_unknown(const RowChanges& changes);
     void stage(const StoredType& type, Table table, bool replaces_unknown_fields);
     void check_references(Table& table);
-    /// Whether the change can go ahead. It reports why not.
-    bool fits(const RowChanges& changes, std::size_t row, bool is_there, FunctionRef<LooseRow()> present);
+
     /// Null for a resource.
     [[nodiscard]] entt::entity owner_of(const RowChanges& changes, std::size_t row) const;
     [[nodiscard]] bool is_there(const StoredType& type, Id id, entt::entity owner) const;
@@ -66,6 +66,7 @@ private:
     SceneState& state_;
     const EntityApplier& entities_;
     Base base_;
+    Preconditions& expected_;
     MigrationLog& log_;
     Problems& problems_;
     const SnapshotData nothing_;

@@ -77,13 +77,16 @@ TEST_P(Prefab, APeerThatLoadsASaveIsInStep) {
     EXPECT_NE(checksum(live), checksum(scene().capture().value()));
 }
 
-TEST_P(Prefab, ASaveHoldsOnlyTheOverrides) {
+TEST_P(Prefab, ADocumentHoldsThePrefabOnceAndOfEachInstanceOnlyTheOverrides) {
     spawn("Nemo").get<Fish>().home.y = 9;
+    spawn("Dory");
     const std::string json{ByteView{converted(save(scene()), every_encoding.front())}.text()};
-    EXPECT_THAT(json, HasSubstr(R"("data":{"home":{"y":9}})"));
-    EXPECT_THAT(json, HasSubstr("Fish.home.y"));
-    EXPECT_THAT(json,
-                testing::AllOf(Not(HasSubstr("hp")), Not(HasSubstr("leader")), Not(HasSubstr(R"("type":"Shy")"))));
+    const std::string entities = json.substr(0, json.find("componentTypeRegistry"));
+    EXPECT_THAT(entities, HasSubstr(R"("data":{"home":{"y":9}})"));
+    EXPECT_THAT(entities, HasSubstr("Fish.home.y"));
+    EXPECT_THAT(entities, testing::AllOf(Not(HasSubstr("hp")), Not(HasSubstr("leader")), Not(HasSubstr("Shy"))));
+    EXPECT_NE(json.find(R"("hp":10)"), std::string::npos);
+    EXPECT_EQ(json.find(R"("hp":10)"), json.rfind(R"("hp":10)"));
 }
 
 TEST_P(Prefab, AnOverrideStaysOneWhenThePrefabCatchesUp) {
