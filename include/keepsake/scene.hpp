@@ -82,6 +82,9 @@ public:
     Result<Entity> spawn(std::string_view prefab);
     /// `count` new instances, as roots. Far faster than one by one. On failure none is left.
     Result<std::vector<Entity>> spawn_many(std::string_view prefab, std::size_t count);
+    /// Brings the live instances up to the library's prefabs, as a load would but in place. Overrides stay. It is
+    /// applied as one delta, so a History can undo it. On failure the scene is unchanged.
+    Result<ApplyReport> refresh_prefabs();
     [[nodiscard]] Entity entity(entt::entity handle) const noexcept {
         return handle == entt::null ? Entity{} : Entity{this, handle};
     }

@@ -13,6 +13,9 @@
 #include <string_view>
 #include <vector>
 
+// `base` has what every floor needs: values, text, numbers, bytes, files and tasks. Work that can go wrong in many
+// places reports to one Problems, which words the messages once the call is over.
+
 namespace keepsake::detail {
 
 inline constexpr std::size_t nowhere = SIZE_MAX;

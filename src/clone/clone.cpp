@@ -102,7 +102,8 @@ Result<std::vector<Entity>> clone_tree(Entity top, std::size_t count, const Clon
     const ClonePairs pairs{from, SceneState::of(into), sources, targets, guids};
     Problems problems{{.strict = options.strict}};
     ComponentCloner components{pairs, {.skip_uncopyable = options.skip_uncopyable, .targets_are_new = true}, problems};
-    components.stage([](const SourcePool&, std::size_t) { return true; });
+    components.stage(
+        [&](const SourcePool& pool, std::size_t) { return std::ranges::count(extras.left_out, pool.name) == 0; });
     components.stage_unknown();
     if (!problems.failed()) {
         // Unlike a load, a clone may be made by a listener or hook.

@@ -15,6 +15,8 @@ namespace keepsake::detail {
 struct CloneExtras {
     /// The copies have the guids of their sources, which suits only another scene.
     bool keeps_guids = false;
+    /// Pools that are not copied.
+    std::span<const entt::id_type> left_out = {};
     /// Gets the copies before they have any component: for each round, in the order of Hierarchy::subtree.
     std::function<void(Handles copies)> on_created = {};
 };

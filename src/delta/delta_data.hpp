@@ -10,6 +10,9 @@
 #include <optional>
 #include <vector>
 
+// What differs between two snapshots. compare.hpp finds the positions, diff.hpp makes a DeltaData of them, and
+// patch.hpp applies one to a snapshot, as far as preconditions.hpp allows.
+
 namespace keepsake::detail {
 
 /// The numbers are the packed format's.

@@ -10,6 +10,10 @@
 #include <functional>
 #include <memory>
 
+// Snapshots as bytes. decode.hpp and encode.hpp choose the format. `packed/` copies tables as they are; `document/` is
+// one scene document over the readers and writers of `json/` and `msgpack/`. `delta/` and `schema_file/` are the other
+// files.
+
 namespace keepsake::detail {
 
 struct ReadRequest {

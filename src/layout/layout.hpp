@@ -16,6 +16,9 @@
 #include <string>
 #include <vector>
 
+// What files see of a type. A Layout says how its values lie in a row, a TableType gives that a name and versions, and
+// the Catalog has today's of them all, with the migrations from earlier ones. None knows a C++ type.
+
 namespace keepsake::detail {
 
 /// The numbers are the packed format's.

@@ -6,6 +6,9 @@
 #include <span>
 #include <string_view>
 
+// A three-way merge of snapshots. merge.cpp gives the three sides common ids, and then merges who is there, the
+// hierarchy, and the rows value by value. What both sides have changed differently is a conflict.
+
 namespace keepsake::detail {
 
 template <class T>

@@ -15,7 +15,8 @@ enum class Base : std::uint8_t {
     in_step,
     /// The scene itself made it. It is not held to ranges or validators, and its references stay as they are.
     own,
-    /// One edit by name. It is checked as outside data is, but it reaches Transient entities too.
+    /// An edit by name, or of instances by their prefabs. It is checked as outside data is, but it reaches Transient
+    /// entities too.
     edit,
 };
 

@@ -34,8 +34,8 @@ void RowApplier::prepare(const RowChanges& changes) {
         if (!catalog.retired.contains(saved.name)) {
             prepare_unknown(changes);
         }
-    } else if (const ShortForm* form = state_.short_form;
-               base_ == Base::own && form != nullptr && changes.after.type == form->row_type()) {
+    } else if (const ShortForm* form = state_.short_form; (base_ == Base::own || base_ == Base::edit) &&
+                                                          form != nullptr && changes.after.type == form->row_type()) {
         prepare_short(form->type(), changes);
     } else if (const StoredType& type = *state_.schema.find(saved.role, current->name);
                std::optional<Patch> patch = as_patch(type, changes)) {

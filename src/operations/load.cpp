@@ -69,8 +69,7 @@ public:
         if (options_.assign_guids) {
             assign_guids(state_, plan_.handles);
         }
-        finish_writing(state_, *scene_writer_);
-        return exact;
+        return finish_writing(state_, *scene_writer_) && exact;
     }
 
 private:

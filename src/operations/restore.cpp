@@ -60,8 +60,8 @@ public:
 
         restore_parents();
         const bool pools_in_order = scene_writer_.write({SceneWriter::Mode::restore});
-        finish_writing(state_, scene_writer_);
-        return plan_.exact && entities_in_order && pools_in_order && !problems_.failed();
+        return finish_writing(state_, scene_writer_) && plan_.exact && entities_in_order && pools_in_order &&
+               !problems_.failed();
     }
 
 private:

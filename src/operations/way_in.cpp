@@ -107,9 +107,10 @@ void take_identity(SceneState& state, const SnapshotData& world) {
     state.feature<DeltaStreams>().restart(world.entities);
 }
 
-void finish_writing(SceneState& state, SceneWriter& writer) {
-    give_unsaved(state, writer.staged());
+bool finish_writing(SceneState& state, SceneWriter& writer) {
+    const bool changed_entities = give_unsaved(state, writer.staged());
     writer.run_hooks();
+    return !changed_entities;
 }
 
 } // namespace keepsake::detail

@@ -66,6 +66,7 @@ private:
 void take_identity(SceneState& state, const SnapshotData& world);
 
 /// The last step, once all rows are written: the layers complete their entities, and then the game's hooks run.
-void finish_writing(SceneState& state, SceneWriter& writer);
+/// False if that has cost the entities their exact order.
+bool finish_writing(SceneState& state, SceneWriter& writer);
 
 } // namespace keepsake::detail

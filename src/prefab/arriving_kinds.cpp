@@ -34,6 +34,7 @@ public:
         PartKind target{saved->name, saved->part, saved->overrides, true};
         const RevisionPtr prefab = prefabs_.find(saved->name);
         const BasePtr today = prefab ? prefab->base() : nullptr;
+        target.name = prefab ? prefab->name() : saved->name;
         const BasePtr then = saved->base && saved->base->origin() != PrefabBase::Origin::guess ? saved->base : nullptr;
         const bool is_unchanged = then && today && is_same(then, today);
         arriving.follows = !saved->whole && !(is_unchanged && saved->is_complete);
@@ -207,7 +208,8 @@ ArrivingInstances meet_prefabs(Table links, const Kinds& saved, ScenePrefabs& pr
         const auto [first, count] = first_and_count[number];
         const Place place{arriving.links.origin(first), arriving.links.ids[first]};
         if (const std::string& name = used[number]->name;
-            warns_of_missing && !used[number]->whole && !prefabs.find(name)) {
+            warns_of_missing && !used[number]->whole && !prefabs.find(name) &&
+            !(prefabs.library && prefabs.library->expected.contains(name))) {
             problems.warn_once(
                 concat("prefab ", name),
                 {ErrorCode::not_found, concat("there is no prefab ", quote(name),

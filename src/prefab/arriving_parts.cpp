@@ -52,8 +52,9 @@ private:
 
 class PartFollower {
 public:
-    PartFollower(SnapshotData& world, ArrivingInstances& arriving, Problems& problems)
-        : world_{world}, arriving_{arriving}, problems_{problems} {
+    PartFollower(SnapshotData& world, ArrivingInstances& arriving, const std::function<Id()>& next_id,
+                 Problems& problems)
+        : world_{world}, arriving_{arriving}, next_id_{next_id}, problems_{problems} {
         fresh_.avoid(world);
     }
 
@@ -144,7 +145,7 @@ private:
                         {ErrorCode::limit_exceeded, concat("its prefabs make more entities than the ", slot_count,
                                                            " that EnTT's handles hold (KEEPSAKE_ENTT_ID_TYPE)")});
                 }
-                world_.entities.push_back(ids.back() = fresh_.next());
+                world_.entities.push_back(ids.back() = next_id_ ? next_id_() : fresh_.next());
                 added.push_back({ids.back(), {kind_of_new_part(root, index), ids.front()}});
                 new_parents_.set(ids.back(), moved_[ids.back()] = ids[parts[index].parent]);
             }
@@ -212,6 +213,7 @@ private:
 
     SnapshotData& world_;
     ArrivingInstances& arriving_;
+    const std::function<Id()>& next_id_;
     Problems& problems_;
     const PropertyLookup names_{world_, Property::name};
     const PropertyLookup parents_{world_, Property::parent};
@@ -228,8 +230,9 @@ private:
 
 } // namespace
 
-bool follow_parts(SnapshotData& world, ArrivingInstances& arriving, Problems& problems) {
-    return PartFollower{world, arriving, problems}.run();
+bool follow_parts(SnapshotData& world, ArrivingInstances& arriving, const std::function<Id()>& next_id,
+                  Problems& problems) {
+    return PartFollower{world, arriving, next_id, problems}.run();
 }
 
 std::set<Id> stale_parts(const SnapshotData& world, const ArrivingInstances& arriving,

@@ -6,8 +6,9 @@
 namespace keepsake::detail {
 
 /// Gives the instances that follow their prefabs the parts that those have gained, the names and places of those that
-/// were renamed or moved, and what a level leaves unsaid. True if entities came.
-bool follow_parts(SnapshotData& world, ArrivingInstances& arriving, Problems& problems);
+/// were renamed or moved, and what a level leaves unsaid. True if entities came. `next_id` may be empty.
+bool follow_parts(SnapshotData& world, ArrivingInstances& arriving, const std::function<Id()>& next_id,
+                  Problems& problems);
 
 /// The parts that today's prefab no longer has go too, unless they or anything below them have something of their own.
 /// It warns of those that stay.

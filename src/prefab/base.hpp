@@ -42,6 +42,9 @@ struct BasePart {
     /// By role and name.
     std::vector<BaseRow> rows = {};
 
+    /// The bytes of its runtime components, by pool. They tell whether an instance still has one as it was given.
+    std::map<std::uint64_t, Bytes> unsaved = {};
+
     /// The position among `rows`; `nowhere` if it has none.
     [[nodiscard]] std::size_t find(const TableType& type) const noexcept;
 };

@@ -22,6 +22,15 @@ void FoundOverrides::forget_after(std::uint64_t save) {
     }
 }
 
+void FoundOverrides::forget(const IdColumn& entities, std::uint64_t save) {
+    last_save_ = std::max(last_save_, save);
+    entities.for_each([&](std::size_t, Id id) {
+        if (const std::uint64_t index = by_id_.find(bits_of(id)); index != NumberMap::absent) {
+            entries_[static_cast<std::size_t>(index)].scene_kind = no_kind;
+        }
+    });
+}
+
 void FoundOverrides::forget_others(const Instances& instances) {
     if (entries_.size() > 2 * instances.size()) {
         keep_entries([&](const Entry& entry) { return instances.index().contains(entry.id); });

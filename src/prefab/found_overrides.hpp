@@ -19,6 +19,9 @@ public:
     /// Forgets those that are gone, once they are many. These must be all the scene's instances.
     void forget_others(const Instances& instances);
 
+    /// Forgets these, whose links have taken their overrides in. Saves before `save` may no longer add any.
+    void forget(const IdColumn& entities, std::uint64_t save);
+
     /// Its own kinds, which states count on from the scene's.
     [[nodiscard]] const Kinds& kinds() const noexcept { return kinds_.kinds(); }
     /// The state that each entity starts in.

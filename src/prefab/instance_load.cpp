@@ -83,7 +83,7 @@ bool InstanceLoad::follow(ArrivingInstances& arriving, bool is_listed, const Opt
             return !current || !table.type->same_rows(*current);
         });
     }
-    const bool added = follow_parts(world_, arriving, problems_);
+    const bool added = follow_parts(world_, arriving, options.next_id, problems_);
     if (problems_.stopped()) {
         return added;
     }

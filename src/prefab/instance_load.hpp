@@ -16,6 +16,8 @@ public:
         FunctionRef<bool(std::string_view)> wants;
         /// False where there is no library to ask.
         bool warns_of_missing_prefabs = true;
+        /// Gives the ids of new parts, if the world is not all there is.
+        std::function<Id()> next_id = {};
     };
 
     InstanceLoad(SceneState& state, SnapshotData& world, MigrationLog& log, Problems& problems)

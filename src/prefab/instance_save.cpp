@@ -7,6 +7,38 @@
 
 namespace keepsake::detail {
 
+std::pair<std::vector<std::uint32_t>, Kinds> find_overrides(const SnapshotData& world, const IdColumn& ids,
+                                                            Instances& instances, const Kinds& scene_kinds,
+                                                            const OverrideSearch& search) {
+    FoundOverrides& found = search.found;
+    std::unique_lock lock{found.mutex};
+    found.forget_after(search.forgets_after);
+    if (search.has_all_instances) {
+        found.forget_others(instances);
+    }
+    Kinds kinds = scene_kinds;
+    kinds.insert(kinds.end(), found.kinds().begin(), found.kinds().end());
+    OverrideEditor editor{std::move(kinds)};
+    const std::vector<OverrideEditor::State> first_states = found.recall(ids, instances, scene_kinds.size());
+    OverrideFinder finder{instances, editor, first_states};
+    finder.find_in_rows(world, search.components);
+    if (search.save != 0) {
+        found.remember(search.save, ids, instances, editor, first_states, finder.states());
+    }
+    lock.unlock();
+    // Not remembered: a filter or a hook may have left the part out of this save only.
+    finder.find_destroyed_parts();
+
+    KindTable saved;
+    std::vector<std::uint32_t> numbers = editor.number_all(finder.states(), [&](PartKind kind) {
+        kind.whole = false;
+        kind.is_complete =
+            search.save != 0 && search.components.empty() && kind.base->origin() == PrefabBase::Origin::library;
+        return saved.add(std::move(kind));
+    });
+    return {std::move(numbers), saved.kinds()};
+}
+
 bool InstanceSave::has_instances(const SceneState& state) {
     const auto* links = state.registry().storage<PrefabLink>();
     return links != nullptr && !links->empty();
@@ -35,28 +67,9 @@ void InstanceSave::finish(SnapshotData& world, Format format, const Limits& limi
     const std::shared_ptr<const Kinds> scene_kinds = LinkShorthand::of(world)->kinds;
     Instances instances{world, links, *scene_kinds};
 
-    std::unique_lock lock{found_->mutex};
-    found_->forget_after(forgets_after_);
-    if (has_all_entities_) {
-        found_->forget_others(instances);
-    }
-    Kinds kinds = *scene_kinds;
-    kinds.insert(kinds.end(), found_->kinds().begin(), found_->kinds().end());
-    OverrideEditor editor{std::move(kinds)};
-    const std::vector<OverrideEditor::State> first_states = found_->recall(links.ids, instances, scene_kinds->size());
-    OverrideFinder finder{instances, editor, first_states};
-    finder.find_in_rows(world, components_);
-    found_->remember(number_, links.ids, instances, editor, first_states, finder.states());
-    lock.unlock();
-    // Not remembered: a filter or a hook may have left the part out of this save only.
-    finder.find_destroyed_parts();
-
-    KindTable saved;
-    set_kinds(links, editor.number_all(finder.states(), [&](PartKind kind) {
-        kind.whole = false;
-        kind.is_complete = components_.empty() && kind.base->origin() == PrefabBase::Origin::library;
-        return saved.add(std::move(kind));
-    }));
+    const auto [numbers, saved] = find_overrides(world, links.ids, instances, *scene_kinds,
+                                                 {*found_, number_, forgets_after_, components_, has_all_entities_});
+    set_kinds(links, numbers);
     for (std::size_t link = 0; link < links.size(); ++link) {
         if (ShortLink own = ShortLink::at(links, link); !instances.has_root(link) || instances.is_root(link)) {
             own.root = no_id;
@@ -68,9 +81,9 @@ void InstanceSave::finish(SnapshotData& world, Format format, const Limits& limi
     // The record's own list of kinds takes this many levels.
     constexpr std::size_t levels_of_kinds = 4;
     if (format == Format::packed && limits.max_nesting >= levels_of_kinds) {
-        write_prefab_record(world, saved.kinds(), true, limits);
+        write_prefab_record(world, saved, true, limits);
     } else {
-        spell_out_save(world, saved.kinds(), limits);
+        spell_out_save(world, saved, limits);
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "prefab/kind.hpp"
 #include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/save.hpp>
@@ -7,7 +8,24 @@
 namespace keepsake::detail {
 
 class FoundOverrides;
+class Instances;
 struct SceneState;
+
+struct OverrideSearch {
+    FoundOverrides& found;
+    /// The number of the save, under which its findings are remembered; 0 for a mere look.
+    std::uint64_t save = 0;
+    std::uint64_t forgets_after = 0;
+    /// Those that the world was limited to.
+    std::span<const std::string> components = {};
+    bool has_all_instances = false;
+};
+
+/// The kinds as a save has them, with all the overrides, and the number of each link's.
+[[nodiscard]] std::pair<std::vector<std::uint32_t>, Kinds> find_overrides(const SnapshotData& world,
+                                                                          const IdColumn& ids, Instances& instances,
+                                                                          const Kinds& scene_kinds,
+                                                                          const OverrideSearch& search);
 
 /// The instances of one save.
 class InstanceSave {

@@ -8,6 +8,8 @@
 
 namespace keepsake::detail {
 
+inline constexpr std::uint32_t no_kind = UINT32_MAX;
+
 /// What the links of many entities have in common: which part of which prefab they are, and what they override.
 struct PartKind {
     std::string name;
@@ -23,7 +25,7 @@ struct PartKind {
     /// In a save: the entity has every row of `base` that it does not override.
     bool is_complete = false;
     /// Its place in the KindTable that holds it.
-    std::uint32_t number = 0;
+    std::uint32_t number = no_kind;
 
     [[nodiscard]] const BasePart& base_part() const noexcept { return base->parts()[index]; }
 };

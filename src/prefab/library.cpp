@@ -1,150 +1,165 @@
 #include "prefab/library.hpp"
 
 #include "base/text.hpp"
-#include "clone/clone.hpp"
-#include "prefab/link.hpp"
-#include "prefab/part_matching.hpp"
-#include "scene/capture/capture.hpp"
-#include "scene/hierarchy.hpp"
-#include "snapshot/references.hpp"
-
-#include <set>
+#include "prefab/scene_prefabs.hpp"
+#include "prefab/spawn.hpp"
 
 namespace keepsake::detail {
 
-namespace {
+/// One put(), which can be taken back.
+class PrefabLibrary::Update {
+public:
+    explicit Update(PrefabLibrary& library) : library_{library} {}
 
-/// Gives each part without a key the first that is free.
-void coin_keys(std::vector<BasePart>& parts) {
-    std::set<std::string> taken;
-    for (BasePart& part : std::span{parts}.subspan(1)) {
-        // A clone of a part has its key too.
-        if (!part.key.empty() && !taken.insert(part.key).second) {
-            part.key.clear();
+    Result<std::vector<Warning>> run(std::span<const RevisionPtr> revisions) {
+        std::vector<std::string> touched;
+        for (const RevisionPtr& revision : revisions) {
+            set(revision);
+            if (unsettled_.insert(revision->name()).second) {
+                touched.push_back(revision->name());
+            }
+        }
+        for (std::size_t next = 0; next < touched.size(); ++next) {
+            for (const std::string& name : library_.names_of(touched[next])) {
+                const auto users = library_.users_.find(name);
+                for (const std::string& user :
+                     users != library_.users_.end() ? users->second : std::set<std::string>{}) {
+                    if (library_.prefabs_.contains(user) && unsettled_.insert(user).second) {
+                        touched.push_back(user);
+                    }
+                }
+            }
+        }
+        for (const std::string& name : touched) {
+            if (const Result<void> settled = settle(name); !settled) {
+                take_back();
+                return settled.error();
+            }
+        }
+        return std::move(warnings_);
+    }
+
+private:
+    static constexpr std::size_t deepest_nesting = 64;
+
+    void set(const RevisionPtr& revision) {
+        RevisionPtr& place = library_.prefabs_[revision->name()];
+        before_.try_emplace(revision->name(), std::exchange(place, revision));
+        for (const auto& [inner, base] : revision->nested()) {
+            library_.users_[inner].insert(revision->name());
         }
     }
-    for (BasePart& part : std::span{parts}.subspan(1)) {
-        for (std::string key = part.path; part.key.empty(); key += '+') {
-            if (taken.insert(key).second) {
-                part.key = key;
+
+    void take_back() {
+        for (const auto& [name, revision] : before_) {
+            revision ? void(library_.prefabs_[name] = revision) : void(library_.prefabs_.erase(name));
+        }
+    }
+
+    [[nodiscard]] Error cycle_through(const std::string& name) const {
+        std::string chain;
+        std::for_each(std::ranges::find(way_, name), way_.end(),
+                      [&](const std::string& outer) { chain += concat(quote(outer), " has "); });
+        return {ErrorCode::cycle,
+                concat("the prefab ", quote(name), " would be nested in itself: ", chain, quote(name))};
+    }
+
+    /// Settles the prefabs inside it, and rebuilds it if any of them is another than it was made with.
+    Result<void> settle(const std::string& name) {
+        if (contains(way_, name)) {
+            return cycle_through(name);
+        }
+        if (unsettled_.erase(name) == 0) {
+            return {};
+        }
+        if (way_.size() == deepest_nesting) {
+            return Error{ErrorCode::limit_exceeded, concat("the prefab ", quote(way_.front()), " has more than ",
+                                                           deepest_nesting, " levels of prefabs in it")};
+        }
+        const RevisionPtr prefab = library_.find(name);
+        bool is_behind = false;
+        way_.push_back(name);
+        for (const auto& [inner_name, base] : prefab->nested()) {
+            const RevisionPtr inner = library_.find(inner_name);
+            if (Result<void> settled = inner ? settle(inner->name()) : Result<void>{}; !settled) {
+                return settled;
+            }
+            is_behind = is_behind || (inner && library_.find(inner_name)->base() != base);
+        }
+        way_.pop_back();
+        return is_behind ? rebuild(*prefab) : Result<void>{};
+    }
+
+    Result<void> rebuild(const PrefabRevision& prefab) {
+        Scene workshop{library_.schema};
+        const Result<PrefabSource> source = library_.open(prefab, workshop);
+        Result<ApplyReport> refreshed = source ? workshop.refresh_prefabs() : source.error();
+        const auto named = [&](const Error& error) {
+            return Error{error.code, concat("prefab ", quote(prefab.name()), ": ", error.message)};
+        };
+        const Result<RevisionPtr> rebuilt =
+            refreshed ? PrefabRevision::make(library_.schema, prefab.name(), *source) : named(refreshed.error());
+        if (!rebuilt) {
+            return rebuilt.error();
+        }
+        std::ranges::transform(refreshed->warnings, std::back_inserter(warnings_), named);
+        set(*rebuilt);
+        return {};
+    }
+
+    PrefabLibrary& library_;
+    std::map<std::string, RevisionPtr> before_;
+    std::set<std::string> unsettled_;
+    /// The prefabs that are being settled, outermost first.
+    std::vector<std::string> way_;
+    std::vector<Warning> warnings_;
+};
+
+std::vector<std::string> PrefabLibrary::names_of(std::string_view name) const {
+    std::vector<std::string> names{std::string{name}};
+    for (std::size_t next = 0; next < names.size(); ++next) {
+        for (auto [other, end] = synonyms_.equal_range(names[next]); other != end; ++other) {
+            if (!contains(names, other->second)) {
+                names.push_back(other->second);
             }
         }
     }
+    return names;
 }
 
-} // namespace
-
-Result<RevisionPtr> PrefabRevision::make(const Schema& schema, std::string_view name, Entity root, bool from_file) {
-    if (!is_name(name)) {
-        return Error{ErrorCode::invalid_argument,
-                     concat("a prefab needs a name of 1 to 255 bytes of UTF-8, not ", quote(name))};
+RevisionPtr PrefabLibrary::find(std::string_view name) const {
+    auto found = prefabs_.find(name);
+    for (const std::string& other :
+         found == prefabs_.end() && synonyms_.contains(name) ? names_of(name) : std::vector<std::string>{}) {
+        found = found == prefabs_.end() ? prefabs_.find(other) : found;
     }
-    const auto revision = std::make_shared<PrefabRevision>(schema);
-    const Result<std::vector<Entity>> copy =
-        clone_tree(root, 1, {.into = &revision->scene_, .strict = true}, {.keeps_guids = true});
-    std::vector<BasePart> parts =
-        copy ? revision->outline(name, root, copy->front(), from_file) : std::vector<BasePart>{};
-    if (const Result<void> read = copy ? revision->read_rows(parts) : copy.error(); !read) {
-        return Error{read.error().code, concat("prefab ", quote(name), ": ", read.error().message)};
-    }
-    revision->base_ = std::make_shared<PrefabBase>(PrefabBase::Origin::library, std::move(parts));
-    revision->find_unsaved();
-    return RevisionPtr{revision};
+    return found != prefabs_.end() ? found->second : nullptr;
 }
 
-std::vector<BasePart> PrefabRevision::outline(std::string_view name, Entity original, Entity copy, bool from_file) {
-    entt::registry& registry = scene_.registry();
-    const Hierarchy hierarchy{registry};
-    const EntityList subtree{hierarchy.subtree(copy.handle())};
-    // Unless a hook of the clone has added to it, the copy has the shape of the original.
-    const std::vector<entt::entity> originals = Hierarchy{original.scene().registry()}.subtree(original.handle());
-    const bool has_file_ids = from_file && originals.size() == subtree.size();
-    const entt::sparse_set transients = SceneState::of(scene_).transients();
-
-    std::vector<BasePart> parts;
-    std::map<std::pair<std::size_t, std::string_view>, std::uint32_t> namesakes;
-    parts_of_subtree_.assign(subtree.size(), nowhere);
-    for (std::size_t position = 0; position < subtree.size(); ++position) {
-        const Entity entity = scene_.entity(subtree[position]);
-        const std::size_t parent =
-            position == 0 ? nowhere : parts_of_subtree_[subtree.position_of(hierarchy.parent(entity.handle()))];
-        if (position != 0 && (parent == nowhere || transients.contains(entity.handle()))) {
-            continue;
-        }
-        parts_of_subtree_[position] = parts.size();
-        entities_.push_back(entity.handle());
-        parts.push_back(
-            {.path = position == 0
-                         ? ""
-                         : path_below(parts[parent].path, entity.name(), ++namesakes[{parent, entity.name()}]),
-             .guid = entity.guid(),
-             .file_id = has_file_ids && position != 0 ? original.scene().entity(originals[position]).id() : no_id,
-             .name = std::string{entity.name()},
-             .parent = parent});
-    }
-    for (std::size_t index = 1; index < parts.size(); ++index) {
-        BasePart& part = parts[index];
-        part.namesakes = namesakes[{part.parent, part.name}];
-        if (const auto* link = registry.try_get<PrefabLink>(entities_[index]);
-            link != nullptr && link->name() == name && link->content().base) {
-            const BasePart& before = link->content().base_part();
-            part.key = before.key;
-            part.namesakes = before.namesakes;
-            part.file_id = from_file ? part.file_id : before.file_id;
-        }
-    }
-    coin_keys(parts);
-    registry.clear<Placed, PrefabLink>();
-    return parts;
+Result<std::vector<Warning>> PrefabLibrary::put(std::span<const RevisionPtr> revisions) {
+    return Update{*this}.run(revisions);
 }
 
-Result<void> PrefabRevision::read_rows(std::vector<BasePart>& parts) {
-    const SceneState& state = SceneState::of(scene_);
-    SnapshotData world;
-    Problems problems{{}};
-    capture_world(state, {.left_out = {}, .exact = false}, world, problems);
-    if (problems.failed()) {
-        return word_problems(problems, world).errors.front();
+void PrefabLibrary::add_synonyms(std::string_view one, std::string_view other) {
+    synonyms_.emplace(one, other);
+    synonyms_.emplace(other, one);
+    // Prefabs may have been waiting for it under the other name. If they cannot be rebuilt, they stay as they are.
+    if (const RevisionPtr prefab = find(one)) {
+        static_cast<void>(put({&prefab, 1}));
     }
-    IdColumn ids;
-    std::ranges::for_each(entities_, [&](entt::entity entity) { ids.push_back(state.ids.id_of(entity)); });
-    const IdIndex index{ids};
-    Problems unheard{{}};
-    ReferenceMapper to_parts{[&](Id id) { return index.contains(id) ? Id{index.find(id)} : no_id; }, unheard};
-    for (Table& table : world.tables) {
-        if (const StoredType* type = state.schema.find(table.type->role, table.type->name);
-            type != nullptr && is_inheritable(*table.type)) {
-            to_parts.edit(table);
-            index.for_each_match(table.ids, [&](std::size_t row, std::size_t part) {
-                parts[part].rows.push_back({table.type, to_bytes(table.row(row))});
-            });
-        }
-    }
-    return {};
 }
 
-void PrefabRevision::find_unsaved() {
-    const SceneState& state = SceneState::of(scene_);
-    const std::span<const StoredType> types = state.schema.types();
-    unsaved_.resize(entities_.size());
-    for (const auto [name, pool] : state.registry().storage()) {
-        const auto saved = std::ranges::find_if(types, [id = name](const StoredType& type) {
-            return type.description->pool != nullptr && type.description->pool_id == id;
-        });
-        const bool is_saved = saved != types.end();
-        // What was saved was not Transient, whatever its prefab is.
-        if (is_saved ? !saved->has_unsaved || saved->table->role != Role::component ||
-                           saved->description->pool->page_size == 0
-                     : std::ranges::count(state.schema.transient_pools(), name) != 0 ||
-                           name == entt::type_hash<HierarchyNode>::value() || UnknownData::is_own(pool)) {
-            continue;
-        }
-        for (std::size_t part = 0; part < entities_.size() && !pool.empty(); ++part) {
-            if (pool.contains(entities_[part])) {
-                is_saved ? unsaved_[part].members.push_back(&*saved) : unsaved_[part].pools.push_back(name);
-            }
-        }
+Result<PrefabSource> PrefabLibrary::open(const PrefabRevision& prefab, Scene& workshop) const {
+    SceneState::of(workshop).feature<ScenePrefabs>().library = shared_from_this();
+    PrefabSource source{{}, prefab.options()};
+    const Result<std::vector<Entity>> copy = copy_prefab(workshop, prefab, [&](entt::entity entity, std::size_t part) {
+        source.former_parts.emplace(entity, &prefab.base()->parts()[part]);
+    });
+    if (!copy) {
+        return copy.error();
     }
+    source.root = copy->front();
+    return source;
 }
 
 } // namespace keepsake::detail

@@ -1,58 +1,40 @@
 #pragma once
 
-#include "prefab/base.hpp"
-#include "scene/scene_state.hpp"
+#include "prefab/revision.hpp"
 
 namespace keepsake::detail {
 
-/// One state of a prefab, to spawn from. It never changes.
-class PrefabRevision {
+/// The prefabs that a Prefabs, its copies and their scenes share.
+class PrefabLibrary : public std::enable_shared_from_this<PrefabLibrary> {
 public:
-    /// What a part has that no save holds.
-    struct Unsaved {
-        /// Described components that may have other members too.
-        std::vector<const StoredType*> members;
-        /// The pools of the other components.
-        std::vector<entt::id_type> pools;
-    };
+    explicit PrefabLibrary(const Schema& types) : schema{types} {}
 
-    /// Copies the subtree. Entities that are parts of this very prefab keep their keys. With `from_file`, their ids are
-    /// noted.
-    static Result<std::shared_ptr<const PrefabRevision>> make(const Schema& schema, std::string_view name, Entity root,
-                                                              bool from_file);
+    const Schema& schema;
+    /// Those that the file which is being read will add, so that their instances are no cause for a warning.
+    std::set<std::string, std::less<>> expected;
 
-    explicit PrefabRevision(const Schema& schema) : scene_{schema} {}
+    [[nodiscard]] const std::map<std::string, RevisionPtr, std::less<>>& prefabs() const noexcept { return prefabs_; }
+    /// By any of its names. Null if there is no such prefab.
+    [[nodiscard]] RevisionPtr find(std::string_view name) const;
 
-    [[nodiscard]] const BasePtr& base() const noexcept { return base_; }
-    /// In the revision's own scene, where it has no link.
-    [[nodiscard]] Entity entity(std::size_t part) const noexcept { return scene_.entity(entities_[part]); }
-    [[nodiscard]] const Unsaved& unsaved(std::size_t part) const noexcept { return unsaved_[part]; }
-    /// For each entity of the subtree, the part that it is; `nowhere` for a Transient one and those below it.
-    [[nodiscard]] std::span<const std::size_t> parts_of_subtree() const noexcept { return parts_of_subtree_; }
+    /// Adds or replaces them, and rebuilds those that have them nested. On failure nothing has changed.
+    Result<std::vector<Warning>> put(std::span<const RevisionPtr> revisions);
+    bool remove(std::string_view name) { return prefabs_.erase(std::string{name}) != 0; }
+    void add_synonyms(std::string_view one, std::string_view other);
+
+    /// A scene that uses this library, with a copy of the prefab to change and to make a new one from.
+    Result<PrefabSource> open(const PrefabRevision& prefab, Scene& workshop) const;
 
 private:
-    [[nodiscard]] std::vector<BasePart> outline(std::string_view name, Entity original, Entity copy, bool from_file);
-    Result<void> read_rows(std::vector<BasePart>& parts);
-    void find_unsaved();
+    class Update;
 
-    Scene scene_;
-    BasePtr base_;
-    std::vector<entt::entity> entities_;
-    std::vector<std::size_t> parts_of_subtree_;
-    std::vector<Unsaved> unsaved_;
-};
+    /// The name and all its synonyms, the nearest first.
+    [[nodiscard]] std::vector<std::string> names_of(std::string_view name) const;
 
-using RevisionPtr = std::shared_ptr<const PrefabRevision>;
-
-struct PrefabLibrary {
-    const Schema& schema;
-    std::map<std::string, RevisionPtr, std::less<>> prefabs = {};
-
-    /// Null if there is no such prefab.
-    [[nodiscard]] RevisionPtr find(std::string_view name) const {
-        const auto found = prefabs.find(name);
-        return found != prefabs.end() ? found->second : nullptr;
-    }
+    std::map<std::string, RevisionPtr, std::less<>> prefabs_;
+    std::multimap<std::string, std::string, std::less<>> synonyms_;
+    /// For each name, the prefabs that have, or have had, it nested.
+    std::map<std::string, std::set<std::string>, std::less<>> users_;
 };
 
 } // namespace keepsake::detail

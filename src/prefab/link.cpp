@@ -14,6 +14,7 @@ const PartKind& PrefabLink::content() const noexcept {
 PartKind& PrefabLink::change() {
     if (kind.use_count() != 1) {
         kind = std::make_shared<PartKind>(content());
+        const_cast<PartKind&>(*kind).number = no_kind;
     }
     return const_cast<PartKind&>(*kind);
 }
@@ -22,7 +23,6 @@ void PrefabLink::set_name(std::string name) {
     if (name != content().name) {
         change().name = std::move(name);
         change().base = nullptr;
-        become_another_part();
     }
 }
 
@@ -30,7 +30,6 @@ void PrefabLink::set_part(std::string part) {
     if (part != content().part) {
         change().part = std::move(part);
         change().base = nullptr;
-        become_another_part();
     }
 }
 
@@ -47,6 +46,7 @@ void PrefabLink::set_whole(bool whole) {
 }
 
 void describe_prefab_link(Schema& schema) {
+    schema.runtime<OwnedTransient>();
     schema.component<PrefabLink>(prefab_type)
         .field<&PrefabLink::name, &PrefabLink::set_name>("name")
         .field<&PrefabLink::part, &PrefabLink::set_part>("part")

@@ -10,14 +10,13 @@ namespace keepsake::detail {
 
 /// The component `ks.Prefab`, on each entity of an instance. The getters and setters are its saved fields.
 struct PrefabLink {
-    /// Whether the entity has what its prefab gives it beyond saved data.
-    enum class Unsaved : std::uint8_t { missing, given, of_another_part };
 
     /// Null in a default-made one.
     KindPtr kind;
     /// Null on the root itself.
     entt::entity root = entt::null;
-    Unsaved unsaved = Unsaved::missing;
+    /// The scene's kind of the part whose unsaved components the entity has been given.
+    std::uint32_t given_as = no_kind;
 
     [[nodiscard]] const PartKind& content() const noexcept;
     [[nodiscard]] const std::string& name() const noexcept { return content().name; }
@@ -29,11 +28,15 @@ struct PrefabLink {
     void set_overrides(Overrides overrides);
     void set_whole(bool whole);
 
-    void become_another_part() noexcept { unsaved = unsaved == Unsaved::missing ? unsaved : Unsaved::of_another_part; }
-
 private:
     /// Its own copy, unless nobody shares it.
     [[nodiscard]] PartKind& change();
+};
+
+/// On a Transient entity that comes and goes with its parent, which is this part of a prefab.
+struct OwnedTransient {
+    BasePtr base;
+    std::size_t part = 0;
 };
 
 void describe_prefab_link(Schema& schema);

@@ -27,10 +27,18 @@ bool has_path(const Overrides& overrides, std::string_view path) {
     return overrides.contains(path) || (below != overrides.end() && below->starts_with(prefix));
 }
 
+bool is_within(std::string_view text, std::string_view path) noexcept {
+    const char separator = OverridePath::parse(text).kind == OverrideKind::destroyed_part ? '/' : '.';
+    return text.starts_with(path) && (path.empty() || text.size() == path.size() || text[path.size()] == separator);
+}
+
 bool names_type(std::string_view text, std::string_view type) noexcept {
     const auto [kind, subject] = OverridePath::parse(text);
-    return kind <= OverrideKind::removal && subject.starts_with(type) &&
-           (subject.size() == type.size() || subject[type.size()] == '.');
+    return kind <= OverrideKind::removal && is_within(subject, type);
+}
+
+Error no_such_override(std::string_view path) {
+    return {ErrorCode::not_found, concat("the entity has no override ", quote(path))};
 }
 
 std::string absence_of(const TableType& type) {

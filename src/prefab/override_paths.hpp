@@ -36,6 +36,8 @@ struct OverridePath {
 
 /// Whether the set has this path of data, or one below it.
 [[nodiscard]] bool has_path(const Overrides& overrides, std::string_view path);
+/// Whether the override is `path`, or lies below it. All lie below an empty one.
+[[nodiscard]] bool is_within(std::string_view text, std::string_view path) noexcept;
 /// Whether the override is about the type, its fields or its removal.
 [[nodiscard]] bool names_type(std::string_view text, std::string_view type) noexcept;
 
@@ -63,6 +65,7 @@ private:
     std::vector<std::string> paths_;
 };
 
+[[nodiscard]] Error no_such_override(std::string_view path);
 [[nodiscard]] std::string absence_of(const TableType& type);
 
 [[nodiscard]] inline bool any_set(const FlatFields::Mask& mask) noexcept {

@@ -1,6 +1,7 @@
 #include "prefab/prefab.hpp"
 
 #include "layout/value_codec.hpp"
+#include "prefab/owned_transients.hpp"
 #include "prefab/scene_prefabs.hpp"
 #include "prefab/unsaved.hpp"
 #include "snapshot/row_value.hpp"
@@ -15,18 +16,24 @@ void attach_prefabs(SceneState& state) {
     static_cast<void>(state.feature<ScenePrefabs>());
 }
 
-void give_unsaved(SceneState& state, std::span<const Staged> written) {
+bool give_unsaved(SceneState& state, std::span<const Staged> written) {
+    std::vector<entt::entity> owners;
     for (const Staged& staged : written) {
         if (staged.type().table->name == prefab_type) {
-            give_unsaved(state, staged.entities());
+            std::ranges::copy(give_unsaved(state, staged.entities()), std::back_inserter(owners));
         }
     }
+    return settle_transients(state, owners);
 }
 
 void forget_overrides_since(SceneState& state, const Shorthand* then) {
     if (!state.schema.is_verbatim()) {
         state.feature<ScenePrefabs>().go_back_to(then);
     }
+}
+
+bool has_prefab(SceneState& state, std::string_view name) {
+    return state.feature<ScenePrefabs>().find(name) != nullptr;
 }
 
 entt::entity instance_root(const entt::registry& registry, entt::entity entity) {

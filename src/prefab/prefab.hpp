@@ -1,7 +1,9 @@
 #pragma once
 
+#include "prefab/instance_capture.hpp"
 #include "prefab/instance_load.hpp"
 #include "prefab/instance_save.hpp"
+#include "prefab/refresh.hpp"
 #include "scene/commit/staging.hpp"
 
 // Prefabs are a layer on the ways out and in, and this header is all that those know of them.
@@ -17,12 +19,14 @@ namespace keepsake::detail {
 void describe_prefabs(Schema& schema);
 void attach_prefabs(SceneState& state);
 
-/// After rows have been written, and before the game's hooks run.
-void give_unsaved(SceneState& state, std::span<const Staged> written);
+/// After rows have been written, and before the game's hooks run. True if Transient entities came or went.
+bool give_unsaved(SceneState& state, std::span<const Staged> written);
 
 /// The world has gone back to the capture that had this shorthand, or with null to another. What saves have found to be
 /// overridden since then no longer counts.
 void forget_overrides_since(SceneState& state, const Shorthand* then);
+
+[[nodiscard]] bool has_prefab(SceneState& state, std::string_view name);
 
 /// The root of the instance that the entity is a part of; null for a root, and for any other entity.
 [[nodiscard]] entt::entity instance_root(const entt::registry& registry, entt::entity entity);

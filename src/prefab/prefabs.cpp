@@ -1,100 +1,101 @@
-#include "base/source_name.hpp"
 #include "base/text.hpp"
-#include "prefab/library.hpp"
+#include "prefab/instance_capture.hpp"
+#include "prefab/refresh.hpp"
 #include "prefab/scene_prefabs.hpp"
 #include "prefab/spawn.hpp"
 
-#include <keepsake/file.hpp>
 #include <keepsake/prefabs.hpp>
+
+#include <algorithm>
 
 namespace keepsake {
 
 using namespace detail;
 
-Prefabs::Prefabs(const Schema& schema) : library_{std::make_shared<PrefabLibrary>(PrefabLibrary{schema})} {}
-
 namespace {
 
-Result<void> add_to(PrefabLibrary& library, std::string_view name, Entity root, bool from_file) {
-    Result<RevisionPtr> revision = PrefabRevision::make(library.schema, name, root, from_file);
-    if (!revision) {
-        return revision.error();
-    }
-    library.prefabs.insert_or_assign(std::string{name}, std::move(*revision));
-    return {};
+Error no_such_prefab(std::string_view name) {
+    return {ErrorCode::not_found, concat("there is no prefab ", quote(name))};
+}
+
+Result<void> add_to(PrefabLibrary& library, std::string_view name, const PrefabSource& source) {
+    const Result<RevisionPtr> revision = PrefabRevision::make(library.schema, name, source);
+    const Result<std::vector<Warning>> put = revision ? library.put({&*revision, 1}) : revision.error();
+    return put ? Result<void>{} : put.error();
 }
 
 } // namespace
 
+Prefabs::Prefabs(const Schema& schema) : library_{std::make_shared<PrefabLibrary>(schema)} {}
+
 Result<void> Prefabs::add(std::string_view name, Entity root) {
-    return add_to(*library_, name, root, false);
+    return add(name, root, {});
+}
+
+Result<void> Prefabs::add(std::string_view name, Entity root, const PrefabOptions& options) {
+    return add_to(*library_, name, {root, options});
 }
 
 Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity root)>& build) {
+    return add(name, build, {});
+}
+
+Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity root)>& build,
+                          const PrefabOptions& options) {
     Scene workshop{library_->schema};
     workshop.use_prefabs(*this);
     const Entity root = workshop.create(name);
     build(root);
-    return add(name, root);
+    return add(name, root, options);
 }
 
 Result<void> Prefabs::edit(std::string_view name, const std::function<void(Entity root)>& change) {
+    const RevisionPtr prefab = library_->find(name);
     Scene workshop{library_->schema};
-    workshop.use_prefabs(*this);
-    const Result<std::vector<Entity>> copy = spawn_instances(workshop, name, 1, true);
-    if (!copy) {
-        return copy.error();
+    const Result<PrefabSource> source = prefab ? library_->open(*prefab, workshop) : no_such_prefab(name);
+    if (!source) {
+        return source.error();
     }
-    change(copy->front());
-    return add(name, copy->front());
+    change(source->root);
+    return add_to(*library_, prefab->name(), *source);
 }
 
-Result<DecodeReport> Prefabs::load(ByteView bytes, const DecodeOptions& options) {
-    Scene workshop{library_->schema};
-    workshop.use_prefabs(*this);
-    Result<LoadReport> loaded =
-        workshop.load(bytes, {.source = options.source, .strict = options.strict, .limits = options.limits});
-    if (!loaded) {
-        return loaded.error();
-    }
-    Prefabs fresh{library_->schema};
-    for (const Entity root : workshop.roots()) {
-        const Result<void> added =
-            fresh.contains(root.name())
-                ? Error{ErrorCode::duplicate, concat("two prefabs have the name ", quote(root.name()))}
-                : add_to(*fresh.library_, root.name(), root, true);
-        if (!added) {
-            return at_place(options.source, added.error());
-        }
-    }
-    for (auto& [name, revision] : fresh.library_->prefabs) {
-        library_->prefabs.insert_or_assign(name, std::move(revision));
-    }
-    return DecodeReport{std::move(loaded->warnings), loaded->format};
-}
-
-Result<DecodeReport> Prefabs::load_file(const std::filesystem::path& path, const DecodeOptions& options) {
-    const Result<Bytes> bytes = read_file(path, options.limits);
-    return bytes ? load(*bytes, named_after(path, options)) : bytes.error();
+void Prefabs::formerly(std::string_view name, std::string_view former_name) {
+    library_->add_synonyms(name, former_name);
 }
 
 bool Prefabs::remove(std::string_view name) {
-    return library_->prefabs.erase(std::string{name}) != 0;
+    return library_->remove(name);
 }
 
 bool Prefabs::contains(std::string_view name) const {
-    return library_->prefabs.contains(name);
+    return library_->prefabs().contains(name);
 }
 
 std::vector<std::string> Prefabs::names() const {
     std::vector<std::string> names;
-    std::ranges::transform(library_->prefabs, std::back_inserter(names), [](const auto& entry) { return entry.first; });
+    std::ranges::transform(library_->prefabs(), std::back_inserter(names),
+                           [](const auto& entry) { return entry.first; });
     return names;
 }
 
 std::string_view prefab_of(Entity entity) {
     const auto* link = entity.try_get<PrefabLink>();
     return link != nullptr ? std::string_view{link->name()} : std::string_view{};
+}
+
+std::vector<std::string> overrides(Entity entity) {
+    if (!entity.has<PrefabLink>()) {
+        return {};
+    }
+    SceneState& state = SceneState::of(entity.scene());
+    Problems problems{{}};
+    const LiveParts parts{state, parts_of_instance(state, entity.handle()), problems};
+    if (problems.failed()) {
+        return {};
+    }
+    const Overrides& own = parts.overrides_of(entity.handle());
+    return {own.begin(), own.end()};
 }
 
 void Scene::use_prefabs(const Prefabs& prefabs) {
@@ -105,7 +106,9 @@ void Scene::use_prefabs(const Prefabs& prefabs) {
 }
 
 Result<std::vector<Entity>> Scene::spawn_many(std::string_view prefab, std::size_t count) {
-    return spawn_instances(*this, prefab, count, false);
+    const auto* prefabs = state_->find_feature<ScenePrefabs>();
+    const RevisionPtr revision = prefabs != nullptr ? prefabs->find(prefab) : nullptr;
+    return revision ? spawn_instances(*this, *revision, count) : no_such_prefab(prefab);
 }
 
 Result<Entity> Scene::spawn(std::string_view prefab) {

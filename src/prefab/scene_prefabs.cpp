@@ -29,6 +29,18 @@ std::uint32_t ScenePrefabs::add(PartKind kind) {
     return kinds_.add(std::move(kind));
 }
 
+std::uint32_t ScenePrefabs::plain_kind(const PrefabRevision& prefab, std::size_t part) {
+    return add({prefab.name(), prefab.base()->parts()[part].path, {}, true, prefab.base(), part});
+}
+
+void ScenePrefabs::take_in(PrefabLink& link) {
+    // A clone from another scene has that one's numbers.
+    const bool is_foreign = link.content().number != no_kind || link.given_as >= kinds().size();
+    const std::uint32_t number = add(link.content());
+    link.kind = kinds()[number];
+    link.given_as = is_foreign && link.given_as != no_kind ? number : link.given_as;
+}
+
 BasePtr ScenePrefabs::fitted(const PrefabBase& saved) {
     BasePtr& base = fitted_[encode_value(saved.record())];
     return base ? base : base = fitted_base(saved, schema_);
@@ -75,9 +87,7 @@ void ScenePrefabs::read_rows(const Table& table, void* objects, FunctionRef<entt
 void ScenePrefabs::overwrite(void* component, void* object) const {
     auto& link = as<PrefabLink>(component);
     auto& next = as<PrefabLink>(object);
-    if (link.kind != next.kind && (link.name() != next.name() || link.part() != next.part())) {
-        link.become_another_part();
-    }
+
     link.kind = std::move(next.kind);
     link.root = next.root;
 }

@@ -23,10 +23,12 @@ public:
     /// Makes the link's kind one of the scene's, if a delta or a clone has given it another.
     std::uint32_t number_of(PrefabLink& link) {
         if (!kinds_.holds(link.kind.get())) [[unlikely]] {
-            link.kind = kinds()[add(link.content())];
+            take_in(link);
         }
         return link.kind->number;
     }
+    /// That of a part which overrides nothing.
+    std::uint32_t plain_kind(const PrefabRevision& prefab, std::size_t part);
     [[nodiscard]] BasePtr guess(const PartKind& kind);
     /// A base that a save remembers, with rows of this scene's types.
     [[nodiscard]] BasePtr fitted(const PrefabBase& saved);
@@ -39,6 +41,7 @@ public:
     [[nodiscard]] const std::shared_ptr<FoundOverrides>& found() const noexcept { return found_; }
     /// The number of a new save, and the last one whose findings still hold.
     [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> begin_save();
+    [[nodiscard]] std::uint64_t last_save_that_holds() const noexcept { return forgets_after_; }
     /// The world has gone back to the capture that had this key, or with null to one that is not known.
     void go_back_to(const Shorthand* then) noexcept;
 
@@ -50,6 +53,8 @@ public:
     void overwrite(void* component, void* object) const override;
 
 private:
+    void take_in(PrefabLink& link);
+
     const CompiledSchema& schema_;
     const StoredType& type_ = *schema_.find(Role::component, prefab_type);
     KindTable kinds_;

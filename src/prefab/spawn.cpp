@@ -1,39 +1,61 @@
 #include "prefab/spawn.hpp"
 
-#include "base/text.hpp"
 #include "clone/clone.hpp"
 #include "prefab/scene_prefabs.hpp"
 
 namespace keepsake::detail {
 
-Result<std::vector<Entity>> spawn_instances(Scene& scene, std::string_view prefab, std::size_t count,
-                                            bool keeps_guids) {
-    SceneState& state = SceneState::of(scene);
-    const RevisionPtr revision = state.schema.is_verbatim() ? nullptr : state.feature<ScenePrefabs>().find(prefab);
-    if (!revision) {
-        return Error{ErrorCode::not_found, concat("there is no prefab ", quote(prefab))};
-    }
+namespace {
+
+const std::array<entt::id_type, 2> nested_pools{entt::type_hash<PrefabLink>::value(),
+                                                entt::type_hash<OwnedTransient>::value()};
+
+/// Makes the copies instances of the prefab, round by round.
+void link_copies(SceneState& state, const PrefabRevision& prefab, Handles copies) {
     auto& prefabs = state.feature<ScenePrefabs>();
-    Kinds kinds;
-    for (const BasePart& part : revision->base()->parts()) {
-        const std::uint32_t number =
-            prefabs.add({std::string{prefab}, part.path, {}, true, revision->base(), kinds.size()});
-        kinds.push_back(prefabs.kinds()[number]);
+    auto& links = state.registry().storage<PrefabLink>();
+    const EntityPool entities{state.registry()};
+    const std::span<const std::size_t> parts = prefab.parts_of_subtree();
+    std::vector<std::uint32_t> kinds(prefab.base()->parts().size());
+    for (std::size_t part = 0; part < kinds.size(); ++part) {
+        kinds[part] = prefabs.plain_kind(prefab, part);
     }
-    const auto add_links = [&](Handles copies) {
-        auto& links = state.registry().storage<PrefabLink>();
-        const EntityPool entities{state.registry()};
-        const std::span<const std::size_t> parts = revision->parts_of_subtree();
-        for (; !copies.empty(); copies = copies.subspan(parts.size())) {
-            for (std::size_t position = 0; position < parts.size(); ++position) {
-                if (parts[position] != nowhere && entities.is_alive(copies[position])) {
-                    links.emplace(copies[position], kinds[parts[position]], position == 0 ? entt::null : copies.front(),
-                                  PrefabLink::Unsaved::given);
-                }
+    for (; !copies.empty(); copies = copies.subspan(parts.size())) {
+        for (std::size_t position = 0; position < parts.size(); ++position) {
+            const std::size_t part = parts[position];
+            if (part == nowhere || !entities.is_alive(copies[position])) {
+                continue;
+            }
+            links.emplace(copies[position], prefabs.kinds()[kinds[part]], position == 0 ? entt::null : copies.front(),
+                          kinds[part]);
+            for (const std::size_t owned : prefab.unsaved(part).transients) {
+                state.registry().emplace<OwnedTransient>(copies[owned], prefab.base(), part);
             }
         }
+    }
+}
+
+} // namespace
+
+Result<std::vector<Entity>> spawn_instances(Scene& scene, const PrefabRevision& prefab, std::size_t count) {
+    return clone_tree(prefab.entity(0), count, {.into = &scene},
+                      {.left_out = nested_pools,
+                       .on_created = [&](Handles copies) { link_copies(SceneState::of(scene), prefab, copies); }});
+}
+
+Result<std::vector<Entity>> copy_prefab(Scene& workshop, const PrefabRevision& prefab,
+                                        FunctionRef<void(entt::entity, std::size_t)> on_part) {
+    const auto on_created = [&](Handles copies) {
+        for (std::size_t position = 0; position < copies.size(); ++position) {
+            if (const std::size_t part = prefab.parts_of_subtree()[position]; part != nowhere) {
+                on_part(copies[position], part);
+            }
+        }
+        if (!prefab.options().nested) {
+            link_copies(SceneState::of(workshop), prefab, copies);
+        }
     };
-    return clone_tree(revision->entity(0), count, {.into = &scene}, {keeps_guids, add_links});
+    return clone_tree(prefab.entity(0), 1, {.into = &workshop}, {.keeps_guids = true, .on_created = on_created});
 }
 
 } // namespace keepsake::detail

@@ -1,10 +1,13 @@
 #pragma once
 
-#include <keepsake/entity.hpp>
+#include "prefab/revision.hpp"
 
 namespace keepsake::detail {
 
-/// Scene::spawn_many. With `keeps_guids` the instance has the prefab's own, which suits a copy to edit.
-Result<std::vector<Entity>> spawn_instances(Scene& scene, std::string_view prefab, std::size_t count, bool keeps_guids);
+Result<std::vector<Entity>> spawn_instances(Scene& scene, const PrefabRevision& prefab, std::size_t count);
+
+/// One copy to edit, which has the prefab's own guids, and the links of the prefabs that are nested in it.
+Result<std::vector<Entity>> copy_prefab(Scene& workshop, const PrefabRevision& prefab,
+                                        FunctionRef<void(entt::entity, std::size_t part)> on_part);
 
 } // namespace keepsake::detail

@@ -4,16 +4,19 @@
 #include "prefab/part_matching.hpp"
 #include "prefab/scene_prefabs.hpp"
 
-#include <set>
-
 namespace keepsake::detail {
 
 namespace {
 
-/// The entities that are one part of a prefab.
+/// The entities that become one part of a prefab, and have been the same before.
 struct Receivers {
     RevisionPtr prefab;
     std::size_t part = nowhere;
+    std::uint32_t kind = no_kind;
+    /// Null if they have been none.
+    KindPtr before = {};
+    /// It was this very part, in an earlier state of the prefab.
+    bool is_update = false;
     std::vector<entt::entity> entities = {};
 };
 
@@ -32,100 +35,141 @@ void copy_pools(const Receivers& receivers, SceneState& state, Handles targets, 
     }
 }
 
-void give(SceneState& state, Receivers& receivers) {
-    const PrefabRevision::Unsaved& unsaved = receivers.prefab->unsaved(receivers.part);
-    for (const StoredType* type : unsaved.members) {
-        std::vector<entt::entity> holders;
-        if (const entt::sparse_set* pool = state.pool_of(*type)) {
-            std::ranges::copy_if(receivers.entities, std::back_inserter(holders),
-                                 [&](entt::entity entity) { return pool->contains(entity); });
-        }
-        copy_pools(receivers, state, holders, {&type->description->pool_id, 1}, false);
-    }
-    if (!unsaved.pools.empty()) {
-        // Listeners of the last copy may have destroyed any of them.
-        std::erase_if(receivers.entities, [&](entt::entity entity) { return !state.registry().valid(entity); });
-        copy_pools(receivers, state, receivers.entities, unsaved.pools, true);
-    }
+template <class Wanted>
+std::vector<entt::entity> those_of(const Receivers& receivers, Wanted wanted) {
+    std::vector<entt::entity> entities;
+    std::ranges::copy_if(receivers.entities, std::back_inserter(entities), wanted);
+    return entities;
 }
 
-/// Takes away all that any prefab could have given them.
-void take_back_unsaved(SceneState& state, const PrefabLibrary& library, Handles entities) {
-    std::set<entt::id_type> pools;
-    for (const auto& [name, prefab] : library.prefabs) {
-        for (std::size_t part = 0; part < prefab->base()->parts().size(); ++part) {
-            pools.insert(prefab->unsaved(part).pools.begin(), prefab->unsaved(part).pools.end());
+/// Removes what the former part gave them, or on an update only what the prefab has changed and the game has not.
+/// Returns the pools that are dealt with.
+std::vector<entt::id_type> replace_former(SceneState& state, const Receivers& receivers) {
+    std::vector<entt::id_type> done;
+    for (const auto& [number, bytes] : receivers.before->base_part().unsaved) {
+        const auto name = static_cast<entt::id_type>(number);
+        entt::sparse_set* pool = state.registry().storage(name);
+        const auto* today = receivers.prefab ? &receivers.prefab->base()->parts()[receivers.part].unsaved : nullptr;
+        const bool is_the_same = receivers.is_update && today->contains(number) && today->at(number) == bytes;
+        const std::vector<entt::entity> holders = those_of(receivers, [&, &given = bytes](entt::entity entity) {
+            return pool != nullptr && !is_the_same && pool->contains(entity) &&
+                   (!receivers.is_update || same_bytes({pool->value(entity), given.size()}, given));
+        });
+        std::ranges::for_each(holders, [&](entt::entity entity) { pool->remove(entity); });
+        if (receivers.is_update) {
+            copy_pools(receivers, state, holders, {&done.emplace_back(name), 1}, true);
         }
     }
-    for (const entt::id_type name : pools) {
-        if (entt::sparse_set* pool = state.registry().storage(name)) {
-            std::ranges::for_each(entities, [&](entt::entity entity) { pool->remove(entity); });
+    return done;
+}
+
+void give(SceneState& state, const Receivers& receivers) {
+    const std::vector<entt::id_type> done =
+        receivers.before ? replace_former(state, receivers) : std::vector<entt::id_type>{};
+    if (!receivers.prefab) {
+        return;
+    }
+    const PrefabRevision::Unsaved& unsaved = receivers.prefab->unsaved(receivers.part);
+    for (const StoredType* type : unsaved.members) {
+        const entt::sparse_set* pool = state.pool_of(*type);
+        if (pool != nullptr && !(receivers.is_update && receivers.before->base_part().find(*type->table) != nowhere)) {
+            copy_pools(receivers, state,
+                       those_of(receivers, [&](entt::entity entity) { return pool->contains(entity); }),
+                       {&type->description->pool_id, 1}, false);
         }
+    }
+    std::vector<entt::id_type> pools = unsaved.pools;
+    std::erase_if(pools, [&](entt::id_type name) { return std::ranges::count(done, name) != 0; });
+    if (!pools.empty()) {
+        // Listeners of the last copy may have destroyed any of them.
+        const EntityPool entities{state.registry()};
+        copy_pools(receivers, state,
+                   those_of(receivers, [&](entt::entity entity) { return entities.is_alive(entity); }), pools, true);
     }
 }
 
 class ReceiverList {
 public:
-    explicit ReceiverList(const ScenePrefabs& prefabs) : prefabs_{prefabs} {}
+    explicit ReceiverList(ScenePrefabs& prefabs) : prefabs_{prefabs} {}
 
-    /// Null if today's prefabs have no such part.
-    Receivers* of(const PartKind& kind) {
-        if (kind.number >= by_kind_.size()) {
-            by_kind_.resize(kind.number + 1);
+    /// Null if the entity has all that it should.
+    Receivers* of(const PrefabLink& link) {
+        const std::uint64_t way = std::uint64_t{link.given_as} << 32 | link.kind->number;
+        std::uint64_t known = by_way_.find(way);
+        if (known == NumberMap::absent) {
+            by_way_.set(way, known = found_.size());
+            found_.push_back(look_up(*link.kind, link.given_as));
         }
-        std::optional<Receivers*>& known = by_kind_[kind.number];
-        return known ? *known : *(known = look_up(kind));
+        return found_[static_cast<std::size_t>(known)];
     }
 
-    std::map<std::pair<std::string_view, std::size_t>, Receivers> by_part;
+    /// By the kinds that they become, and have been.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Receivers> all;
 
 private:
-    Receivers* look_up(const PartKind& kind) {
-        const RevisionPtr today = prefabs_.find(kind.name);
-        std::size_t part = today ? kind.index : nowhere;
-        if (today && kind.base->origin() == PrefabBase::Origin::guess) {
-            part = today->base()->find(kind.part);
-        } else if (today && kind.base != today->base()) {
-            const auto [known, is_new] = matches_.try_emplace(kind.base.get());
-            part = (is_new ? known->second = match_parts(*kind.base, *today->base()) : known->second)[kind.index].index;
+    /// `nowhere` if today's prefab has no such part.
+    std::size_t part_today(const PartKind& kind, const PrefabRevision& today) {
+        if (kind.base == today.base()) {
+            return kind.index;
         }
-        return part != nowhere ? &by_part.try_emplace({kind.name, part}, Receivers{today, part}).first->second
-                               : nullptr;
+        if (kind.base->origin() == PrefabBase::Origin::guess) {
+            return today.base()->find(kind.part);
+        }
+        const auto [known, is_new] = matches_.try_emplace({kind.base.get(), &today});
+        return (is_new ? known->second = match_parts(*kind.base, *today.base()) : known->second)[kind.index].index;
     }
 
-    const ScenePrefabs& prefabs_;
-    std::vector<std::optional<Receivers*>> by_kind_;
-    std::map<const PrefabBase*, PartMatches> matches_;
+    Receivers* look_up(const PartKind& kind, std::uint32_t given_as) {
+        const KindPtr before = given_as != no_kind ? prefabs_.kinds()[given_as] : nullptr;
+        const RevisionPtr today = prefabs_.find(kind.name);
+        const std::size_t part = today ? part_today(kind, *today) : nowhere;
+        const bool is_same_prefab =
+            before && (before->name == kind.name || (today && prefabs_.find(before->name) == today));
+        if (part == nowhere) {
+            return before && !is_same_prefab
+                       ? &all.try_emplace({no_kind, given_as}, Receivers{nullptr, nowhere, no_kind, before})
+                              .first->second
+                       : nullptr;
+        }
+        const bool is_update = is_same_prefab && part_today(*before, *today) == part;
+        if (is_update && (before->base == today->base() || kind.base != today->base())) {
+            return nullptr;
+        }
+        const std::uint32_t plain = prefabs_.plain_kind(*today, part);
+        return &all.try_emplace({plain, given_as}, Receivers{today, part, plain, before, is_update}).first->second;
+    }
+
+    ScenePrefabs& prefabs_;
+    NumberMap by_way_;
+    std::vector<Receivers*> found_;
+    std::map<std::pair<const PrefabBase*, const PrefabRevision*>, PartMatches> matches_;
 };
 
 } // namespace
 
-void give_unsaved(SceneState& state, Handles entities) {
+std::vector<entt::entity> give_unsaved(SceneState& state, Handles entities) {
     auto& prefabs = state.feature<ScenePrefabs>();
     auto& links = state.registry().storage<PrefabLink>();
     ReceiverList receivers{prefabs};
-    std::vector<entt::entity> changed;
     for (const entt::entity entity : entities) {
         if (!links.contains(entity)) {
             continue;
         }
         PrefabLink& link = links.get(entity);
         prefabs.number_of(link);
-        if (link.unsaved == PrefabLink::Unsaved::of_another_part) {
-            changed.push_back(entity);
-            link.unsaved = PrefabLink::Unsaved::missing;
-        }
-        if (Receivers* part = link.unsaved == PrefabLink::Unsaved::missing ? receivers.of(*link.kind) : nullptr) {
+        if (Receivers* part = receivers.of(link)) {
             part->entities.push_back(entity);
-            link.unsaved = PrefabLink::Unsaved::given;
+            link.given_as = part->kind;
         }
     }
-    if (!changed.empty() && prefabs.library) {
-        take_back_unsaved(state, *prefabs.library, changed);
-    }
-    for (auto& [key, part] : receivers.by_part) {
+    std::vector<entt::entity> owners;
+    for (const auto& [way, part] : receivers.all) {
         give(state, part);
+        if (part.prefab && !part.prefab->unsaved(part.part).transients.empty()) {
+            owners.insert(owners.end(), part.entities.begin(), part.entities.end());
+        }
     }
+    return owners;
 }
 
 } // namespace keepsake::detail

@@ -4,8 +4,9 @@
 
 namespace keepsake::detail {
 
-/// Gives the parts that a load, a restore or a delta has brought the components and members of today's prefabs that are
-/// not saved. Those that have them already are left alone.
-void give_unsaved(SceneState& state, Handles entities);
+/// Gives the parts that a load, a restore or a delta has brought what today's prefabs have and no save holds. One that
+/// has been another part loses that one's. Where its prefab was edited, it follows in all that it still has as it was
+/// given. Returns the parts that own Transient entities.
+[[nodiscard]] std::vector<entt::entity> give_unsaved(SceneState& state, Handles entities);
 
 } // namespace keepsake::detail

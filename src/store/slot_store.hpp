@@ -8,6 +8,9 @@
 #include <optional>
 #include <string>
 
+// Save slots. SaveSlots captures on the game's thread, and SlotStore, on that one or a SaveWorker's, encodes, seals and
+// hands the bytes to a Storage, which keeps the backups.
+
 namespace keepsake::detail {
 
 /// A save on its way into a slot.

@@ -86,4 +86,21 @@ TEST_P(Verbatim, AWriteKeepsTheComponentsVersionAndUnknownKeys) {
     EXPECT_EQ(as_json(save(scene)), as_json(save_game));
 }
 
+TEST(ToolScene, RestoresWhatItCanLoad) {
+    const Schema schema = Schema::verbatim();
+    for (const char* document :
+         {R"({"entities": [{"id": 1, "components": [{"type": "ks.Prefab", "data": {"name": "Fish"}}]}]})",
+          R"({"entities": [], "resourceTypeRegistry": [{"typeName": "ks.Level", "version": 1}],
+                                     "sceneData": {"ks.Level": {"destroyed": ["barrel"], "types": []}}})"}) {
+        Scene loaded{schema};
+        Scene restored{schema};
+        Snapshot snapshot;
+        ASSERT_OK(decode(document, snapshot));
+        ASSERT_OK(loaded.load(document));
+        ASSERT_OK(restored.restore(snapshot));
+        EXPECT_EQ(saved_json(restored), saved_json(loaded));
+        EXPECT_THAT(saved_json(restored), testing::HasSubstr("ks."));
+    }
+}
+
 } // namespace keepsake::test::verbatim_test

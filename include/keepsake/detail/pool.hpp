@@ -137,6 +137,8 @@ inline constexpr PoolOps pool_ops = make_pool_ops<T>();
 struct PoolCloneOps {
     Assign assign = nullptr;
     bool is_copyable = false;
+    /// 0 for a type without payload.
+    std::size_t size = 0;
     entt::sparse_set& (*assure)(entt::registry& registry, entt::id_type name) = nullptr;
     /// Null for a storage that does not tell.
     bool (*has_destroy_listeners)(entt::sparse_set& pool) = nullptr;
@@ -150,6 +152,7 @@ constexpr PoolCloneOps make_pool_clone_ops() {
     if constexpr (std::is_copy_constructible_v<T> && std::is_move_assignable_v<T>) {
         ops.assign = assign_copy<T>;
     }
+    ops.size = entt::component_traits<T>::page_size == 0 ? 0 : sizeof(T);
     ops.assure = PoolFunctions<T>::assure_named;
     if constexpr (std::is_same_v<entt::storage_for_t<T>, entt::sigh_mixin<entt::storage<T>>>) {
         ops.has_destroy_listeners = PoolFunctions<T>::has_destroy_listeners;
