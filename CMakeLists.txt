@@ -16,7 +16,7 @@ option(KEEPSAKE_USE_CCACHE "Compile Keepsake's own targets through ccache, if it
 option(KEEPSAKE_UNITY_BUILD "Compile several sources at a time; a build from nothing is much faster" ON)
 set(KEEPSAKE_ENTT_ID_TYPE "std::uint32_t" CACHE STRING "EnTT's handle type: std::uint32_t or std::uint64_t")
 set(KEEPSAKE_IMGUI_TARGET "" CACHE STRING "The game's Dear ImGui target, unless it is imgui or imgui::imgui")
-set(KEEPSAKE_DOWNLOAD_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where a fetched EnTT is kept; builds may share it")
+set(KEEPSAKE_DOWNLOAD_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where fetched libraries are kept; builds may share it")
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 if(PROJECT_IS_TOP_LEVEL AND NOT multi_config AND NOT CMAKE_BUILD_TYPE)
@@ -26,13 +26,12 @@ endif()
 include(GNUInstallDirs)
 include(cmake/own_target.cmake)
 include(cmake/parts.cmake)
+include(cmake/fetch.cmake)
+include(cmake/find_library.cmake)
 include(cmake/private_dependencies.cmake)
 include(cmake/entt.cmake)
 
-keepsake_find_private_dependencies(problem)
-if(problem)
-    message(FATAL_ERROR "${problem}")
-endif()
+keepsake_provide_private_dependencies(system_libraries fetched_zstd_archive)
 keepsake_provide_entt(fetched_entt_include_dir)
 find_package(Threads REQUIRED)
 
@@ -51,7 +50,8 @@ target_compile_definitions(keepsake PRIVATE KEEPSAKE_VERSION="${PROJECT_VERSION}
 target_include_directories(keepsake
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
     PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(keepsake PUBLIC EnTT::EnTT PRIVATE keepsake::zstd keepsake::xxhash Threads::Threads)
+target_link_libraries(keepsake PUBLIC EnTT::EnTT PRIVATE keepsake::zstd keepsake::xxhash Threads::Threads
+    "$<BUILD_INTERFACE:keepsake::fast_float>" "$<BUILD_INTERFACE:keepsake::utfcpp>")
 # A game's own EnTT target is not imported, so its headers would not count as system headers by themselves.
 target_include_directories(keepsake SYSTEM
     PRIVATE "$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>")

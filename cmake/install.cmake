@@ -1,8 +1,10 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/keepsake")
-# A folder of its own, so that it neither overwrites nor hides another EnTT under the same prefix.
+# Folders of their own, so that they neither overwrite nor hide another EnTT or zstd under the same prefix.
 set(bundled_entt_dir "${CMAKE_INSTALL_INCLUDEDIR}/keepsake-deps")
+set(bundled_zstd_dir "${CMAKE_INSTALL_LIBDIR}/keepsake-deps")
+set(bundled_zstd_name "${CMAKE_STATIC_LIBRARY_PREFIX}zstd${CMAKE_STATIC_LIBRARY_SUFFIX}")
 
 install(TARGETS keepsake EXPORT keepsake-targets)
 install(EXPORT keepsake-targets NAMESPACE keepsake:: DESTINATION "${package_dir}")
@@ -26,17 +28,20 @@ if(fetched_entt_include_dir)
     set(bundles_entt ON)
     install(DIRECTORY "${fetched_entt_include_dir}/entt" DESTINATION "${bundled_entt_dir}")
 endif()
+if(fetched_zstd_archive)
+    install(FILES "${fetched_zstd_archive}" DESTINATION "${bundled_zstd_dir}" RENAME "${bundled_zstd_name}")
+endif()
 
 configure_package_config_file(cmake/keepsake-config.cmake.in package/keepsake-config.cmake
     INSTALL_DESTINATION "${package_dir}"
-    PATH_VARS bundled_entt_dir
+    PATH_VARS bundled_entt_dir bundled_zstd_dir
     NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(package/keepsake-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES
     "${PROJECT_BINARY_DIR}/package/keepsake-config.cmake"
     "${PROJECT_BINARY_DIR}/package/keepsake-config-version.cmake"
     cmake/imgui.cmake
-    cmake/private_dependencies.cmake
+    cmake/find_library.cmake
     DESTINATION "${package_dir}")
 
 if(PROJECT_IS_TOP_LEVEL)

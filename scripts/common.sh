@@ -8,7 +8,9 @@ cores=$(getconf _NPROCESSORS_ONLN)
 # Each entry is a Debian package, then the command or file that shows it is there.
 needs_CORE=(
     g++:c++ cmake:cmake ninja-build:ninja git:git ca-certificates:/etc/ssl/certs/ca-certificates.crt
-    libzstd-dev:/usr/include/zstd.h libxxhash-dev:/usr/include/xxhash.h libcli11-dev:/usr/include/CLI/CLI.hpp
+    libzstd-dev:/usr/include/zstd.h libxxhash-dev:/usr/include/xxhash.h
+    libfast-float-dev:/usr/include/fast_float/fast_float.h libutfcpp-dev:/usr/include/utf8cpp/utf8.h
+    libcli11-dev:/usr/include/CLI/CLI.hpp
     libsodium-dev:/usr/include/sodium.h libpq-dev:/usr/include/postgresql/libpq-fe.h
     libboost-dev:/usr/include/boost/beast.hpp
     libsdl2-dev:/usr/include/SDL2/SDL.h libimgui-dev:/usr/include/imgui/imgui.h libstb-dev:/usr/include/stb/stb_truetype.h
@@ -24,7 +26,10 @@ needs_TESTS=(
     xvfb:Xvfb xdotool:xdotool fonts-wqy-microhei:/usr/share/fonts/truetype/wqy/wqy-microhei.ttc
 )
 # shellcheck disable=SC2034 # read by name in require
-needs_BENCH=(libbenchmark-dev:/usr/include/benchmark/benchmark.h libcereal-dev:/usr/include/cereal/cereal.hpp)
+needs_BENCH=(
+    libbenchmark-dev:/usr/include/benchmark/benchmark.h libcereal-dev:/usr/include/cereal/cereal.hpp
+    libsimdjson-dev:/usr/include/simdjson.h
+)
 # shellcheck disable=SC2034 # read by name in require
 needs_CLANG=(
     clang-19:clang++-19 llvm-19:llvm-symbolizer-19 mold:mold

@@ -11,6 +11,13 @@
 #include <cstring>
 
 namespace keepsake::detail {
+namespace {
+
+XXH3_state_t* as_state(void* state) noexcept {
+    return static_cast<XXH3_state_t*>(state);
+}
+
+} // namespace
 
 std::uint64_t checksum(ByteView bytes) noexcept {
     return XXH3_64bits(bytes.data(), bytes.size());
@@ -22,20 +29,20 @@ std::array<std::uint8_t, 16> wide_hash(ByteView bytes) noexcept {
     return std::to_array(canonical.digest);
 }
 
-RunningChecksum::RunningChecksum() : state_{XXH3_createState(), [](XXH3_state_t* state) { XXH3_freeState(state); }} {
+RunningChecksum::RunningChecksum() : state_{XXH3_createState(), [](void* state) { XXH3_freeState(as_state(state)); }} {
     require(state_ != nullptr, "out of memory");
-    XXH3_64bits_reset(state_.get());
+    XXH3_64bits_reset(as_state(state_.get()));
 }
 
 void RunningChecksum::add(ByteView bytes) noexcept {
     if (!bytes.empty()) {
-        XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
+        XXH3_64bits_update(as_state(state_.get()), bytes.data(), bytes.size());
     }
 }
 
 std::uint64_t RunningChecksum::finish() noexcept {
-    const std::uint64_t sum = XXH3_64bits_digest(state_.get());
-    XXH3_64bits_reset(state_.get());
+    const std::uint64_t sum = XXH3_64bits_digest(as_state(state_.get()));
+    XXH3_64bits_reset(as_state(state_.get()));
     return sum;
 }
 

@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <memory>
 
-struct XXH3_state_s; // NOLINT(readability-identifier-naming)
-
 namespace keepsake::detail {
 
 /// XXH3 of 64 bits.
@@ -25,7 +23,8 @@ public:
     [[nodiscard]] std::uint64_t finish() noexcept;
 
 private:
-    std::unique_ptr<XXH3_state_s, void (*)(XXH3_state_s*)> state_;
+    /// An XXH3_state_t, which cannot be declared here: XXH_INLINE_ALL renames it.
+    std::unique_ptr<void, void (*)(void*)> state_;
 };
 
 } // namespace keepsake::detail

@@ -5,7 +5,8 @@ set(game_options
     -G "${CMAKE_GENERATOR}"
     "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
     "-DEnTT_DIR=${EnTT_DIR}")
-foreach(setting IN ITEMS DOWNLOAD_DIR USE_CCACHE ZSTD_INCLUDE_DIR ZSTD_LIBRARY XXHASH_INCLUDE_DIR XXHASH_LIBRARY)
+foreach(setting IN ITEMS DOWNLOAD_DIR USE_CCACHE ZSTD_INCLUDE_DIR ZSTD_LIBRARY XXHASH_INCLUDE_DIR XXHASH_LIBRARY
+        FAST_FLOAT_INCLUDE_DIR UTFCPP_INCLUDE_DIR)
     list(APPEND game_options "-DKEEPSAKE_${setting}=${KEEPSAKE_${setting}}")
 endforeach()
 
@@ -26,6 +27,13 @@ add_test(NAME Consumer.FetchesFromGitWithWideHandles
             ${game_options} -DGAME_ID_TYPE=std::uint64_t -DKEEPSAKE_ENTT_ID_TYPE=std::uint64_t)
 # The longest test: start it first.
 set_tests_properties(Consumer.FetchesFromGitWithWideHandles PROPERTIES LABELS consumer COST 1000 TIMEOUT 1200)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_test(NAME Consumer.FetchesMissingDependencies
+        COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/fetching.sh" "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/fetching"
+                -G "${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
+    set_tests_properties(Consumer.FetchesMissingDependencies PROPERTIES LABELS consumer)
+endif()
 
 # Never built: it puts the game's sources in compile_commands.json for clang-tidy and editors.
 add_library(keepsake_consumer_sources OBJECT EXCLUDE_FROM_ALL game/main.cpp game/wrong_width.cpp)
