@@ -2,8 +2,11 @@
 
 #include "base/everyday_float.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 
 namespace keepsake::detail {
@@ -25,8 +28,15 @@ char* write_shortest(char* out, T number) noexcept {
 template <class To, class From>
 To through_decimal(From number, To fallback) noexcept {
     std::array<char, max_number_size> text{};
-    std::from_chars(text.data(), write_shortest(text.data(), number), fallback);
-    return fallback;
+    return number_from_text<To>({text.data(), write_shortest(text.data(), number)}).value_or(fallback);
+}
+
+/// Whether a cast to float could round otherwise than the decimal that the double was read from.
+bool may_round_twice(double number) noexcept {
+    constexpr std::uint64_t dropped_bits = (std::uint64_t{1} << 29) - 1;
+    constexpr std::uint64_t halfway = std::uint64_t{1} << 28;
+    return (std::bit_cast<std::uint64_t>(number) & dropped_bits) == halfway ||
+           (number != 0 && std::abs(number) < static_cast<double>(std::numeric_limits<float>::min()));
 }
 
 } // namespace
@@ -47,6 +57,28 @@ char* write_real(char* out, float number) noexcept {
 char* write_real(char* out, double number) noexcept {
     return write_shortest(out, number);
 }
+
+template <class T>
+std::optional<T> number_from_text(std::string_view text) noexcept {
+    const char* first = text.data();
+    const char* end = first + text.size();
+    T number{};
+    if constexpr (std::integral<T>) {
+        const auto [stop, problem] = std::from_chars(first, end, number);
+        return problem == std::errc{} && stop == end ? std::optional{number} : std::nullopt;
+    } else {
+        // Every version of fast_float gives infinity for too large a number, and only later ones say so.
+        const auto [stop, problem] = fast_float::from_chars(first, end, number);
+        const bool is_too_large = std::isinf(number) && text.find_first_of("iI") == std::string_view::npos;
+        return problem != std::errc::invalid_argument && stop == end && !is_too_large ? std::optional{number}
+                                                                                      : std::nullopt;
+    }
+}
+
+template std::optional<float> number_from_text(std::string_view) noexcept;
+template std::optional<double> number_from_text(std::string_view) noexcept;
+template std::optional<std::int64_t> number_from_text(std::string_view) noexcept;
+template std::optional<std::uint64_t> number_from_text(std::string_view) noexcept;
 
 double widen(float number) noexcept {
     const auto exact = static_cast<double>(number);

@@ -2,7 +2,6 @@
 
 #include <keepsake/value.hpp>
 
-#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -42,15 +41,13 @@ char* write_integer(char* out, T number) noexcept {
 char* write_real(char* out, float number) noexcept;
 char* write_real(char* out, double number) noexcept;
 
+/// All of `text` as a number, as std::from_chars spells it; nothing if it is none, or too large for T. One too small
+/// for a float is zero. T is float, double, std::int64_t or std::uint64_t.
+template <class T>
+[[nodiscard]] std::optional<T> number_from_text(std::string_view text) noexcept;
+
 /// The double that a float's shortest decimal reads as: 0.1f gives 0.1.
 [[nodiscard]] double widen(float number) noexcept;
-/// Whether a cast to float could round otherwise than the decimal that the double was read from.
-[[nodiscard]] inline bool may_round_twice(double number) noexcept {
-    constexpr std::uint64_t dropped_bits = (std::uint64_t{1} << 29) - 1;
-    constexpr std::uint64_t halfway = std::uint64_t{1} << 28;
-    return (std::bit_cast<std::uint64_t>(number) & dropped_bits) == halfway ||
-           (number != 0 && std::abs(number) < static_cast<double>(std::numeric_limits<float>::min()));
-}
 /// The float that a double's shortest decimal reads as; nothing if it is too large.
 [[nodiscard]] std::optional<float> narrow(double number) noexcept;
 

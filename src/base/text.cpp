@@ -1,57 +1,51 @@
 #include "base/text.hpp"
 
+// The rest of utfcpp throws. These calls do not, and those in `unchecked` get only text that was found valid.
+#include <utf8/unchecked.h>
+
 #include <algorithm>
+#include <iterator>
 
 namespace keepsake {
 namespace detail {
+namespace {
+
+/// The number of units before the first surrogate without its partner. utfcpp reports one only by throwing.
+std::size_t utf16_prefix(std::u16string_view units) noexcept {
+    const auto is_high = [](char16_t unit) { return unit >= 0xd800 && unit < 0xdc00; };
+    const auto is_low = [](char16_t unit) { return unit >= 0xdc00 && unit < 0xe000; };
+    if (units.empty() || is_low(units.front())) {
+        return 0;
+    }
+    const auto odd = std::ranges::adjacent_find(units, [&](char16_t a, char16_t b) { return is_high(a) != is_low(b); });
+    const std::size_t last = std::min(static_cast<std::size_t>(odd - units.begin()), units.size() - 1);
+    return is_high(units[last]) ? last : last + 1;
+}
+
+} // namespace
 
 Character first_character(std::string_view text) noexcept {
-    if (text.empty()) {
+    constexpr std::size_t longest = 4;
+    if (utf8_prefix(text.substr(0, longest)) == 0) {
         return {};
     }
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return {lead, 1};
-    }
-    const std::size_t size = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
-    if (size == 0 || size > text.size()) {
-        return {};
-    }
-    char32_t code = lead & (0x7fU >> size);
-    for (std::size_t i = 1; i < size; ++i) {
-        const auto next = static_cast<unsigned char>(text[i]);
-        if ((next & 0xc0U) != 0x80) {
-            return {};
-        }
-        code = code << 6 | (next & 0x3fU);
-    }
-    const char32_t smallest = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
-    const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < smallest || code > 0x10ffff || is_surrogate ? Character{} : Character{code, size};
+    const char* end = text.data();
+    const char32_t code = utf8::unchecked::next(end);
+    return {code, static_cast<std::size_t>(end - text.data())};
+}
+
+std::size_t utf8_prefix(std::string_view text) noexcept {
+    return static_cast<std::size_t>(utf8::find_invalid(text.begin(), text.end()) - text.begin());
 }
 
 bool is_utf8(std::string_view text) noexcept {
-    unsigned char all = 0;
-    for (const char c : text) {
-        all |= static_cast<unsigned char>(c);
-    }
-    while (all >= 0x80 && !text.empty()) {
-        const std::size_t size = first_character(text).size;
-        if (size == 0) {
-            return false;
-        }
-        text.remove_prefix(size);
-    }
-    return true;
+    return utf8::is_valid(text.begin(), text.end());
 }
 
-void append_utf8(std::string& out, char32_t code) {
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    const char32_t lead = trailing == 0 ? 0 : 0xff80U >> trailing;
-    out += static_cast<char>(lead | code >> (6 * trailing));
-    for (int i = trailing - 1; i >= 0; --i) {
-        out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-    }
+std::size_t append_utf16(std::string& out, std::u16string_view units) {
+    const std::u16string_view valid = units.substr(0, utf16_prefix(units));
+    utf8::unchecked::utf16to8(valid.begin(), valid.end(), std::back_inserter(out));
+    return valid.size();
 }
 
 std::string hex(std::uint32_t number, std::size_t digits) {

@@ -19,13 +19,16 @@ struct Character {
 };
 
 [[nodiscard]] Character first_character(std::string_view text) noexcept;
+/// The size of the longest start of the text that is valid UTF-8.
+[[nodiscard]] std::size_t utf8_prefix(std::string_view text) noexcept;
 [[nodiscard]] bool is_utf8(std::string_view text) noexcept;
 /// Whether text can be the name of a type, field or enum value. The bound keeps a file from multiplying its size
 /// through a name that every row repeats.
 [[nodiscard]] inline bool is_name(std::string_view text) noexcept {
     return !text.empty() && text.size() <= 255 && is_utf8(text);
 }
-void append_utf8(std::string& out, char32_t code);
+/// Appends UTF-16 as UTF-8, up to the first half of a surrogate pair that stands alone. Returns how many units it took.
+std::size_t append_utf16(std::string& out, std::u16string_view units);
 
 /// Whether a terminal would act on the character rather than show it.
 [[nodiscard]] constexpr bool is_control(char32_t code) noexcept {

@@ -2,6 +2,8 @@
 
 #include "inspector/field_text.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -30,10 +32,21 @@ Bounds<T> bounds_of(const FieldType& type) {
     return {(*type.range)[0].as<T>().value_or(all.min), (*type.range)[1].as<T>().value_or(all.max)};
 }
 
-template <class T>
+template <std::integral T>
 std::errc read_whole(std::string_view text, T& number) {
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
     return end == text.data() + text.size() ? problem : std::errc::invalid_argument;
+}
+
+/// Too small a number is zero, as in a document.
+template <std::floating_point T>
+std::errc read_whole(std::string_view text, T& number) {
+    const auto [end, problem] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+    if (problem == std::errc::invalid_argument || end != text.data() + text.size()) {
+        return std::errc::invalid_argument;
+    }
+    const bool is_too_large = std::isinf(number) && text.find_first_of("iI") == std::string_view::npos;
+    return is_too_large ? std::errc::result_out_of_range : std::errc{};
 }
 
 template <class T>

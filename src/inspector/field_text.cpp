@@ -6,6 +6,7 @@
 #include <keepsake/text.hpp>
 
 #include <imgui.h>
+#include <utf8/unchecked.h>
 
 #include <algorithm>
 #include <charconv>
@@ -30,13 +31,19 @@ std::optional<unsigned char> take_hex(std::string_view& text) {
     return byte;
 }
 
+/// Empty unless the text starts with valid UTF-8.
+std::string_view leading_character(std::string_view text) {
+    const std::string_view longest = text.substr(0, 4);
+    auto end = longest.begin();
+    if (utf8::find_invalid(end, longest.end()) != end) {
+        utf8::unchecked::next(end);
+    }
+    return {longest.begin(), end};
+}
+
 /// The length of the first character, or 0 if a text field would hide or replace it.
 std::size_t typable_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return lead >= ' ' && lead != 0x7f ? 1 : 0;
-    }
-    const std::string_view character = text.substr(0, lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2);
+    const std::string_view character = leading_character(text);
     const bool fits = character.size() < 4 || sizeof(ImWchar) == 4;
     return fits && printable(character) == character ? character.size() : 0;
 }
@@ -135,9 +142,11 @@ Result<Value> parse_field(const FieldType& type, const std::string& text, const 
 }
 
 std::string display_text(std::string_view text) {
-    std::size_t length = std::min<std::size_t>(text.size(), 200);
-    for (int step = 0; step < 3 && length < text.size() && (text[length] & 0xc0) == 0x80; ++step) {
-        --length;
+    constexpr std::size_t longest = 200;
+    std::size_t length = std::min(text.size(), longest);
+    // A character that the cut would split is left out.
+    for (std::size_t start = longest - 3; start < length; ++start) {
+        length = start + leading_character(text.substr(start)).size() > longest ? start : length;
     }
     return printable(text.substr(0, length)) + (length < text.size() ? "..." : "");
 }

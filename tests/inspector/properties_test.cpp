@@ -32,6 +32,14 @@ TEST_F(InspectorProperties, TypingSetsNumbersAndStrings) {
     EXPECT_EQ(history.label(0), "Set Stats.gold of Hero");
 }
 
+TEST_F(InspectorProperties, FloatTooLargeIsRefusedAndOneTooSmallIsZero) {
+    open(hero);
+    screen.enter(screen.beside("speed", "1.5"), "1e39");
+    EXPECT_THAT(error(), HasSubstr("1e39 is outside the range"));
+    screen.enter(screen.beside("speed", "1.5"), "1e-60");
+    EXPECT_EQ(stats().speed, 0);
+}
+
 TEST_F(InspectorProperties, WhatDoesNotFitTheFieldIsRefused) {
     open(hero);
     screen.enter(screen.beside("health", "50"), "101");

@@ -1,6 +1,9 @@
 #include "format/json/json_reader.hpp"
 
+#include "base/processor.hpp"
 #include "base/value_tools.hpp"
+
+#include <fast_float/fast_float.h>
 
 #include <algorithm>
 #include <array>
@@ -8,21 +11,6 @@
 
 namespace keepsake::detail {
 namespace {
-
-constexpr std::array powers_of_ten{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                   1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
-/// For a literal that std::from_chars finds out of range: whether it is too small rather than too large.
-bool is_tiny(std::string_view literal) {
-    const std::size_t mark = std::min(literal.find_first_of("eE"), literal.size());
-    const auto place = static_cast<double>(std::min(literal.find('.'), mark)) -
-                       static_cast<double>(literal.find_first_of("123456789"));
-    double exponent = 0;
-    for (const char c : literal.substr(mark)) {
-        exponent = is_digit(c) ? exponent * 10 + (c - '0') : exponent;
-    }
-    return place + (literal.find('-', mark) != std::string_view::npos ? -exponent : exponent) < 0;
-}
 
 /// Whether a double prints as the digits of this integer literal, as it does if a double is what wrote them.
 bool keeps_digits(std::string_view literal, double number) {
@@ -83,67 +71,51 @@ void JsonReader::finish() {
     }
 }
 
-bool JsonReader::scan_exponent(Decimal& decimal) const {
-    const char* at = decimal.end + 1;
-    const bool negative = at != end_ && *at == '-';
-    at += at != end_ && (*at == '-' || *at == '+') ? 1 : 0;
-    const char* first = at;
-    int exponent = 0;
-    for (; at != end_ && is_digit(*at); ++at) {
-        exponent = std::min(exponent * 10 + (*at - '0'), 10'000);
+template <class T>
+const char* JsonReader::parse_real(T& number) {
+    // fast_float also takes "inf", ".5", "01", "1." and the start of "1e", none of which is JSON.
+    const char* point = end_of_whole_part();
+    if (point == nullptr || (char_at(point) == '.' && !is_digit(char_at(point + 1)))) {
+        return nullptr;
     }
-    decimal.exponent += negative ? -exponent : exponent;
-    decimal.end = at;
-    return at != first;
+    // Out of range it gives zero or infinity, and only later versions add an error.
+    const char* end = fast_float::from_chars(at_, end_, number).ptr;
+    return (char_at(end) | 0x20) != 'e' ? end : nullptr;
 }
 
 template <class T>
 bool JsonReader::read_real(T& number) {
-    Decimal decimal;
-    if (!scan(decimal)) {
+    const char* end = parse_real(number);
+    if (end == nullptr || std::isinf(number)) {
         return false;
     }
-    // Both operands are exact, so one operation gives the nearest double.
-    const auto scale = static_cast<std::size_t>(std::abs(decimal.exponent));
-    if (decimal.is_exact && decimal.digits < std::uint64_t{1} << 53 && scale < powers_of_ten.size()) {
-        const auto digits = static_cast<double>(static_cast<std::int64_t>(decimal.digits));
-        const double nearest = decimal.exponent <= 0 ? digits / powers_of_ten[scale] : digits * powers_of_ten[scale];
-        if (std::is_same_v<T, double> || !may_round_twice(nearest)) {
-            number = static_cast<T>(decimal.negative ? -nearest : nearest);
-            return accept(decimal);
-        }
-    }
-    if (std::from_chars(at_, decimal.end, number).ec == std::errc{}) {
-        return accept(decimal);
-    }
-    number = decimal.negative ? -T{0} : T{0};
-    return is_tiny({at_, decimal.end}) && accept(decimal);
+    at_ = end;
+    return true;
 }
 
-bool JsonReader::read(float& number) {
+KEEPSAKE_FLATTEN bool JsonReader::read(float& number) {
     return read_real(number);
 }
 
-bool JsonReader::read(double& number) {
+KEEPSAKE_FLATTEN bool JsonReader::read(double& number) {
     return read_real(number);
 }
 
 Value JsonReader::read_number() {
-    Decimal decimal;
-    if (!scan(decimal)) {
+    double number = 0;
+    const char* end = parse_real(number);
+    if (end == nullptr) {
         fail_expected("a value");
         return {};
     }
-    const std::string_view literal{at_, decimal.end};
+    const std::string_view literal{std::exchange(at_, end), end};
     if (const std::optional<Integer> integer = whole_literal(literal);
-        integer && integer->negative == decimal.negative) {
-        accept(decimal);
+        integer && integer->negative == literal.starts_with('-')) {
         return integer->to_value();
     }
-    double number = 0;
-    if (!read_real(number)) {
+    if (std::isinf(number)) {
         remark_ = {ErrorCode::out_of_range, concat(excerpt(literal), " is too large for a double")};
-        accept(decimal);
+        number = 0;
     } else if (literal.find_first_of(".eE") == std::string_view::npos && !keeps_digits(literal, number)) {
         remark_ = {ErrorCode::ambiguous,
                    concat(excerpt(literal), " is beyond 64 bits and was rounded to ", describe(number))};
@@ -174,19 +146,19 @@ bool JsonReader::read_escaped(std::string_view& text) {
     const char* opening = at_++;
     unescaped_.clear();
     while (at_ != end_ && *at_ != '"') {
-        const auto [code, size] = first_character({at_, end_});
-        if (code == '\\') {
-            read_escape();
-        } else if (size == 0) {
-            fail(ErrorCode::malformed,
-                 concat("the byte ", printable({at_, 1}), " is not UTF-8; save the file as UTF-8"));
-        } else if (code < 0x20) {
-            fail(ErrorCode::malformed, code == '\n' || code == '\r'
-                                           ? "the string is not closed on its line"
-                                           : concat("a string holds the control code ", printable({at_, 1})));
-        } else {
+        const char* special = std::find_if(at_, end_, [](char c) { return c == '"' || c == '\\' || (c & 0xe0) == 0; });
+        if (const std::size_t size = utf8_prefix({at_, special}); size != 0) {
             unescaped_.append(at_, size);
             at_ += size;
+        } else if (at_ != special) {
+            fail(ErrorCode::malformed,
+                 concat("the byte ", printable({at_, 1}), " is not UTF-8; save the file as UTF-8"));
+        } else if (*at_ == '\\') {
+            read_escape();
+        } else {
+            fail(ErrorCode::malformed, *at_ == '\n' || *at_ == '\r'
+                                           ? "the string is not closed on its line"
+                                           : concat("a string holds the control code ", printable({at_, 1})));
         }
     }
     if (at_ == end_) {
@@ -208,29 +180,26 @@ void JsonReader::read_escape() {
         return;
     }
     const char* start = at_;
-    char32_t code = read_code_unit();
-    if (code >= 0xd800 && code < 0xdc00 && std::string_view{at_, end_}.starts_with("\\u")) {
-        const char32_t low = read_code_unit();
-        code = low >= 0xdc00 && low < 0xe000 ? 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00) : code;
+    std::array<char16_t, 2> units{read_code_unit()};
+    if (append_utf16(unescaped_, {units.data(), 1}) == 1) {
+        return;
     }
-    if (code >= 0xd800 && code < 0xe000) {
+    units[1] = std::string_view{at_, end_}.starts_with("\\u") ? read_code_unit() : u'\0';
+    if (append_utf16(unescaped_, {units.data(), 2}) != 2) {
         at_ = start;
-        fail(ErrorCode::malformed, concat("\\u", hex(code, 4), " is half of a surrogate pair"));
+        fail(ErrorCode::malformed, concat("\\u", hex(units[0], 4), " is half of a surrogate pair"));
     }
-    append_utf8(unescaped_, code);
 }
 
-char32_t JsonReader::read_code_unit() {
+char16_t JsonReader::read_code_unit() {
     const std::string_view escape = std::string_view{at_, end_}.substr(0, 6);
     if (escape.size() != 6 || escape[1] != 'u' ||
         std::ranges::any_of(escape.substr(2), [](char c) { return hex_value(c) < 0; })) {
         fail_expected(R"(an escape such as \n or \u00e9 (write \\ for a backslash))");
         return 0;
     }
-    char32_t code = 0;
-    for (const char c : escape.substr(2)) {
-        code = code << 4 | static_cast<char32_t>(hex_value(c));
-    }
+    std::uint16_t code = 0;
+    std::from_chars(at_ + 2, at_ + escape.size(), code, 16);
     at_ += escape.size();
     return code;
 }

@@ -7,6 +7,7 @@
 
 #include <keepsake/value.hpp>
 
+#include <charconv>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -111,14 +112,13 @@ public:
 
     template <std::integral T>
     bool read(T& number) {
-        Decimal decimal;
-        if (!scan(decimal) || !decimal.is_exact || decimal.exponent != 0) {
+        const char* end = end_of_whole_part();
+        if (end == nullptr || char_at(end) == '.' || (char_at(end) | 0x20) == 'e' ||
+            std::from_chars(at_, end, number).ec != std::errc{}) {
             return false;
         }
-        const auto magnitude = static_cast<std::int64_t>(decimal.digits);
-        const std::int64_t value = decimal.negative ? -magnitude : magnitude;
-        number = static_cast<T>(value);
-        return std::in_range<T>(value) && accept(decimal);
+        at_ = end;
+        return true;
     }
 
     bool read(float& number);
@@ -129,16 +129,6 @@ public:
     void finish();
 
 private:
-    /// digits * 10^exponent
-    struct Decimal {
-        std::uint64_t digits = 0;
-        int exponent = 0;
-        bool negative = false;
-        /// False if the digits or the exponent were too many to hold here.
-        bool is_exact = true;
-        const char* end = nullptr;
-    };
-
     static bool is_plain(char c) noexcept { return static_cast<signed char>(c) >= 0x20 && c != '"' && c != '\\'; }
 
     /// The first character that is no space or comment; 0 at the end.
@@ -155,48 +145,29 @@ private:
         return found;
     }
 
-    /// False unless a sound number comes next. Consumes nothing.
-    bool scan(Decimal& decimal) {
-        decimal.negative = next_char() == '-';
-        const char* at = at_ + (decimal.negative ? 1 : 0);
-        const auto digits = [&] {
-            const char* first = at;
-            for (; at != end_ && is_digit(*at); ++at) {
-                decimal.digits = decimal.digits * 10 + static_cast<unsigned>(*at - '0');
-            }
-            return at - first;
-        };
-        const std::ptrdiff_t whole_digits = digits();
-        if (whole_digits == 0 || (whole_digits > 1 && at[-whole_digits] == '0')) {
-            return false;
-        }
-        std::ptrdiff_t decimals = 0;
-        if (at != end_ && *at == '.') {
-            ++at;
-            decimals = digits();
-            if (decimals == 0) {
-                return false;
-            }
-        }
-        decimal.is_exact = whole_digits + decimals <= 18;
-        decimal.exponent = decimal.is_exact ? -static_cast<int>(decimals) : 0;
-        decimal.end = at;
-        return at == end_ || (*at | 0x20) != 'e' || scan_exponent(decimal);
-    }
+    /// 0 at the end.
+    [[nodiscard]] char char_at(const char* at) const noexcept { return at != end_ ? *at : '\0'; }
 
-    bool accept(const Decimal& decimal) noexcept {
-        at_ = decimal.end;
-        return true;
+    /// Of the number that comes next; null unless it starts as JSON's numbers do. Consumes nothing.
+    const char* end_of_whole_part() {
+        const char* first = next_char() == '-' ? at_ + 1 : at_;
+        const char* end = first;
+        while (end != end_ && is_digit(*end)) {
+            ++end;
+        }
+        return end != first && (*first != '0' || end == first + 1) ? end : nullptr;
     }
 
     char skip_space();
-    bool scan_exponent(Decimal& decimal) const;
+    /// Returns the end of the number that comes next, or null if it is not sound. Consumes nothing.
+    template <class T>
+    const char* parse_real(T& number);
     template <class T>
     bool read_real(T& number);
     Value read_number();
     bool read_escaped(std::string_view& text);
     void read_escape();
-    char32_t read_code_unit();
+    char16_t read_code_unit();
     bool fail(ErrorCode code, std::string message);
     bool fail_expected(std::string_view what);
 

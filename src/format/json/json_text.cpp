@@ -2,6 +2,10 @@
 
 #include "base/text.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
 namespace keepsake::detail {
 
 Result<ByteView> as_utf8(ByteView input, std::string& converted) {
@@ -10,21 +14,13 @@ Result<ByteView> as_utf8(ByteView input, std::string& converted) {
     if (!big_endian && !text.starts_with("\xff\xfe")) {
         return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
     }
-    const auto unit = [&](std::size_t at) -> char32_t {
-        const auto byte = [&](std::size_t index) { return std::to_integer<char32_t>(input[index]); };
-        return at + 1 >= text.size() ? 0xdc00
-               : big_endian          ? byte(at) << 8 | byte(at + 1)
-                                     : byte(at + 1) << 8 | byte(at);
-    };
-    for (std::size_t at = 2; at < text.size(); at += 2) {
-        char32_t code = unit(at);
-        if (const char32_t low = unit(at + 2); code >> 10 == 0x36 && low >> 10 == 0x37 && at + 3 < text.size()) {
-            code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-            at += 2;
-        } else if (code >> 11 == 0x1b) {
-            return Error{ErrorCode::malformed, concat("byte ", at, ": the UTF-16 text has half a character")};
-        }
-        append_utf8(converted, code);
+    std::u16string units(text.size() / 2 - 1, u'\0');
+    std::memcpy(units.data(), text.data() + 2, units.size() * 2);
+    if (big_endian) {
+        std::ranges::transform(units, units.begin(), [](char16_t unit) { return std::rotl<std::uint16_t>(unit, 8); });
+    }
+    if (const std::size_t end = 2 + 2 * append_utf16(converted, units); end != text.size()) {
+        return Error{ErrorCode::malformed, concat("byte ", end, ": the UTF-16 text has half a character")};
     }
     return converted;
 }
@@ -37,7 +33,7 @@ LineCounter::Position LineCounter::at(std::size_t offset) noexcept {
         const char c = text_[offset_];
         if (c == '\n' || (c == '\r' && !text_.substr(offset_).starts_with("\r\n"))) {
             position_ = {position_.line + 1, 1};
-        } else if ((c & 0xc0) != 0x80) {
+        } else if ((c & 0xc0) != 0x80) { // Not utfcpp, which counts only valid text: a comment may hold any bytes.
             ++position_.column;
         }
     }
