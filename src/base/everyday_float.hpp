@@ -21,6 +21,9 @@ namespace keepsake::detail {
 ///
 /// The fraction is scaled so that the span of numbers that read back as this float is from 1 to 10 wide. If a multiple
 /// of ten lies in the span, it is the only one, and the shortest. Otherwise the nearest whole number is.
+///
+/// It is proved by trying every float against std::to_chars. After a change, run tests/base/everyday_float_proof.cpp
+/// again: `cmake --build build/release --target prove_everyday_float`.
 inline char* write_everyday_float(char* out, float number) noexcept {
     const auto bits = std::bit_cast<std::uint32_t>(number);
     const std::uint32_t fraction_bits = 150 - (bits >> 23 & 0xffU);

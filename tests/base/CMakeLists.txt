@@ -1,1 +1,6 @@
 keepsake_add_test(keepsake_base_tests)
+
+add_executable(keepsake_everyday_float_proof EXCLUDE_FROM_ALL everyday_float_proof.cpp)
+keepsake_own_target(keepsake_everyday_float_proof)
+target_include_directories(keepsake_everyday_float_proof PRIVATE "${PROJECT_SOURCE_DIR}/src")
+add_custom_target(prove_everyday_float COMMAND keepsake_everyday_float_proof USES_TERMINAL)
