@@ -33,6 +33,7 @@ extern const Contender cereal_binary;
 /// The binary archive, with names, hierarchy, Placed keys and prefab links too.
 extern const Contender cereal_game;
 extern const Contender cereal_json;
+extern const Contender simdjson_on_demand;
 
 } // namespace contenders
 

@@ -110,6 +110,7 @@ void add_save_load_cases() {
         add_case("save/"s + contender->name, std::bind_front(time_save, std::cref(*contender)));
         add_case("load/"s + contender->name, std::bind_front(time_load, std::cref(*contender)));
     }
+    add_case("load/simdjson", std::bind_front(time_load, std::cref(simdjson_on_demand)));
     add_case("copy/memcpy", time_memcpy);
 }
 

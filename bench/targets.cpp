@@ -39,6 +39,7 @@ const std::vector<Target> time_targets{
     {{"load/packed"}, {"load/cereal"}, 1 / 3.5, 1 / 6.0},
     {{"save/json"}, {"save/cereal_json"}, 1 / 5.0, 1 / 10.0},
     {{"load/json"}, {"load/cereal_json"}, 1 / 8.0, 1 / 16.0},
+    {{"load/json"}, {"load/simdjson"}, 1.0, 0.7},
     {{"save/msgpack"}, {"save/cereal_json"}, 1 / 8.0, 1 / 14.0},
     {{"load/msgpack"}, {"load/cereal_json"}, 1 / 8.0, 1 / 18.0},
     {{"each/keepsake"}, {"each/entt"}, 1.1, 1.0},
