@@ -2,7 +2,9 @@
 
 #include "format/decoded.hpp"
 #include "format/document/marks.hpp"
+#include "format/document/precedent.hpp"
 
+#include <array>
 #include <deque>
 #include <map>
 
@@ -12,6 +14,9 @@ namespace keepsake::detail {
 /// entity goes by its number in the file.
 class Assembly {
 public:
+    struct Pile;
+    using Followers = std::array<Pile*, 6>;
+
     /// The components of one type and version.
     struct Pile {
         Pile(std::string_view type, std::optional<std::uint32_t> stated) : name{type}, version{stated} {}
@@ -25,6 +30,11 @@ public:
         /// In the schema's layout, if it has this type and version.
         std::optional<TableBuilder> typed;
         std::optional<TableBuilder> dynamic;
+
+        /// The parser's: a component up to its data, its data, and the types that came after it, the latest first.
+        KeysPrecedent head;
+        RowPrecedent row;
+        Followers followers{};
     };
 
     Assembly(const ReadRequest& request, Decoded& result, Problems& problems);

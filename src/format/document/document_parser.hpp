@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/date_tools.hpp"
+#include "base/processor.hpp"
 #include "format/document/assembly.hpp"
 #include "format/document/keys.hpp"
 #include "format/document/row_parser.hpp"
@@ -32,12 +33,10 @@ public:
     }
 
 private:
-    /// An object of the document's own, and the keys that it has had.
+    /// An object of the document's own.
     struct Frame {
-        Cursor cursor;
+        KeyState keys;
         Id entity = no_id;
-        unsigned seen = 0;
-        std::size_t expected = 0;
         /// Made only when needed, since most objects have no unknown keys.
         std::unique_ptr<Value> unknown = {};
     };
@@ -55,7 +54,24 @@ private:
         return in_.offset();
     }
 
-    void skip(Id entity) {
+    [[nodiscard]] ByteView since(std::size_t start) const { return {input_.data() + start, in_.offset() - start}; }
+
+    /// Passes over the precedent's text, if the object is at the same point and goes on with it.
+    bool follow(const KeysPrecedent& precedent, KeyState& keys) {
+        if (precedent.text.empty() || keys.seen != precedent.before.seen ||
+            keys.cursor.count != precedent.before.cursor.count || !in_.take_again(precedent.text)) {
+            return false;
+        }
+        keys = precedent.after;
+        return true;
+    }
+
+    /// Whether what was just parsed may be a precedent: following one reports no error and keeps no unknown key.
+    [[nodiscard]] bool is_sound(const Frame& frame, std::size_t errors_before) const noexcept {
+        return !frame.unknown && !in_.error() && problems_.error_count() == errors_before;
+    }
+
+    KEEPSAKE_NOINLINE void skip(Id entity) {
         const std::size_t start = here();
         if (!skip_next(in_, document_levels(problems_.limits().max_nesting))) {
             problems_.stop(nested_too_deep(problems_.limits()), {start, entity});
@@ -68,22 +84,26 @@ private:
             cursor = in_.enter();
             return true;
         }
+        pass_over(wanted, entity, subject);
+        return false;
+    }
+
+    KEEPSAKE_NOINLINE void pass_over(Token wanted, Id entity, std::string_view subject) {
         const std::size_t start = in_.offset();
         const Value found = values_.read({entity, subject});
         if (going() && !(found.is_null() && wanted == Token::array && entity != no_id)) {
             problems_.fail(mismatch(wanted == Token::array ? "an array" : "an object", found),
                            {start, entity, std::string{subject}});
         }
-        return false;
     }
 
     /// Goes to the value of the next known key, and gives the key's number. False at the end of the object.
     template <class Key>
     bool next_key(Frame& frame, std::span<const std::string_view> keys, Key& key) {
-        while (!problems_.stopped() && in_.next(frame.cursor)) {
+        while (!problems_.stopped() && in_.next(frame.keys.cursor)) {
             const std::size_t start = in_.offset();
             // Our own order, in which a key may be missing, as `guid` mostly is.
-            std::size_t index = frame.expected;
+            std::size_t index = frame.keys.expected;
             const std::size_t tried = std::min(index + 2, keys.size());
             while (index < tried && !in_.take_key(keys[index])) {
                 ++index;
@@ -99,9 +119,9 @@ private:
                 }
                 return false;
             }
-            if (index != keys.size() && (frame.seen >> index & 1U) == 0) [[likely]] {
-                frame.seen |= 1U << index;
-                frame.expected = index + 1;
+            if (index != keys.size() && (frame.keys.seen >> index & 1U) == 0) [[likely]] {
+                frame.keys.seen |= 1U << index;
+                frame.keys.expected = index + 1;
                 key = static_cast<Key>(index);
                 return true;
             }
@@ -144,6 +164,11 @@ private:
         if (T value{}; in_.read(value)) [[likely]] {
             return value;
         }
+        return read_as_value<T>(entity, key);
+    }
+
+    template <class T>
+    KEEPSAKE_NOINLINE std::optional<T> read_as_value(Id entity, std::string_view key) {
         const std::size_t start = here();
         const Value value = values_.read({entity, key});
         if (value.is_null()) {
@@ -191,7 +216,7 @@ private:
     bool parse_top() {
         SnapshotData& world = assembly_.world();
         Frame frame;
-        if (!enter(Token::object, frame.cursor, no_id, {})) {
+        if (!enter(Token::object, frame.keys.cursor, no_id, {})) {
             return false;
         }
         for (TopKey key{}; next_key(frame, top_keys, key);) {
@@ -227,7 +252,7 @@ private:
             }
         }
         world.unknown_keys = frame.unknown ? std::move(*frame.unknown) : Value{};
-        return (frame.seen >> static_cast<unsigned>(TopKey::entities) & 1U) != 0;
+        return (frame.keys.seen >> static_cast<unsigned>(TopKey::entities) & 1U) != 0;
     }
 
     void parse_timestamp(std::size_t start) {
@@ -240,7 +265,7 @@ private:
     }
 
     /// Without recursion, so that the depth of a hierarchy costs no stack.
-    void parse_entities() {
+    KEEPSAKE_FLATTEN void parse_entities() {
         Cursor roots;
         if (!enter(Token::array, roots, no_id, "entities")) {
             return;
@@ -269,17 +294,20 @@ private:
         if (open.size() >= problems_.limits().max_hierarchy_depth) {
             problems_.stop(hierarchy_too_deep(problems_.limits()), {start, parent});
         } else if (Cursor cursor; enter(Token::object, cursor, parent, open.empty() ? "entities" : "children")) {
-            open.push_back({{cursor, assembly_.add_entity(parent, start)}});
+            open.push_back({{{cursor}, assembly_.add_entity(parent, start)}});
         }
     }
 
     void close_entity(OpenEntity& entity) {
-        if (in_.error()) {
+        if (in_.error()) [[unlikely]] {
             values_.report_syntax_error({entity.frame.entity});
         }
-        if (!entity.frame.unknown && !entity.unknown_in_components) [[likely]] {
-            return;
+        if (entity.frame.unknown || entity.unknown_in_components) [[unlikely]] {
+            store_unknown_keys(entity);
         }
+    }
+
+    KEEPSAKE_NOINLINE void store_unknown_keys(OpenEntity& entity) {
         Value keys;
         if (entity.frame.unknown) {
             keys["entity"] = std::move(*entity.frame.unknown);
@@ -293,36 +321,79 @@ private:
 
     /// True if it stopped at the children, false at the end of the entity.
     bool parse_entity_keys(OpenEntity& open) {
-        const Id entity = open.frame.entity;
-        for (EntityKey key{}; next_key(open.frame, entity_keys, key);) {
-            const std::string_view name = entity_keys[static_cast<std::size_t>(key)];
-            Cursor cursor;
-            if (key == EntityKey::children) {
-                if (enter(Token::array, cursor, entity, name)) {
-                    open.children = cursor;
-                    return true;
+        Frame& frame = open.frame;
+        while (!problems_.stopped()) {
+            const std::size_t start = in_.offset();
+            const std::size_t errors = problems_.error_count();
+            const KeyState before = frame.keys;
+            KeysPrecedent& precedent = defaults_[before.expected];
+            const bool followed = follow(precedent, frame.keys);
+            if (followed && precedent.closes) {
+                return false;
+            }
+            if (!followed || !parse_member(open, static_cast<EntityKey>(precedent.after.expected - 1))) [[unlikely]] {
+                const KeysPrecedent next = parse_defaults(open, start, before);
+                if (is_sound(frame, errors) && !problems_.stopped()) {
+                    precedent = next;
                 }
-            } else if (key == EntityKey::components) {
-                for (const bool entered = enter(Token::array, cursor, entity, name);
-                     entered && going() && in_.next(cursor);) {
-                    parse_component(open);
+                if (next.closes) {
+                    return false;
                 }
-            } else {
-                parse_property(entity, key, name);
+            }
+            if (open.children) {
+                return true;
             }
         }
         return false;
     }
 
+    /// Key by key, through the next member that is not at its default, or to the end of the entity.
+    KEEPSAKE_NOINLINE KeysPrecedent parse_defaults(OpenEntity& open, std::size_t start, const KeyState& before) {
+        for (EntityKey key{}; next_key(open.frame, entity_keys, key);) {
+            if (const ByteView text = since(start); parse_member(open, key)) {
+                return {text, before, open.frame.keys};
+            }
+        }
+        return {since(start), before, open.frame.keys, true};
+    }
+
+    /// False if it is at its default, so that nothing was stored. Children are only entered.
+    bool parse_member(OpenEntity& open, EntityKey key) {
+        if (key != EntityKey::components && key != EntityKey::children) {
+            return parse_property(open.frame.entity, key);
+        }
+        Cursor cursor;
+        if (!enter(Token::array, cursor, open.frame.entity, entity_keys[static_cast<std::size_t>(key)])) {
+            return false;
+        }
+        const std::size_t first = in_.offset();
+        if (Cursor ahead = cursor; !in_.next(ahead)) {
+            return false;
+        }
+        in_.seek(first);
+        if (key == EntityKey::children) {
+            open.children = cursor;
+            return true;
+        }
+        while (going() && in_.next(cursor)) {
+            parse_component(open);
+        }
+        return true;
+    }
+
     template <class T>
-    void parse_number_property(Id entity, Property property, std::string_view name) {
-        if (const T number = read<T>(entity, name).value_or(0); number != 0) {
+    bool parse_number_property(Id entity, Property property, std::string_view name) {
+        const T number = read<T>(entity, name).value_or(0);
+        if (number != 0) {
             assembly_.property(property).out().put(number);
             assembly_.property(property).end_row(entity);
         }
+        return number != 0;
     }
 
-    void parse_property(Id entity, EntityKey key, std::string_view name) {
+    /// False if it has its default, so that nothing was stored.
+    bool parse_property(Id entity, EntityKey key) {
+        const std::string_view name = entity_keys[static_cast<std::size_t>(key)];
         const std::size_t start = here();
         switch (key) {
         case EntityKey::id:
@@ -335,18 +406,20 @@ private:
             } else if (id) {
                 assembly_.claim_parent(entity, Id{*id}, start);
             }
-            return;
+            return true;
         case EntityKey::guid:
             if (const std::string_view text = read<std::string_view>(entity, name).value_or(""); !text.empty()) {
                 assembly_.set_guid(entity, text, start);
+                return true;
             }
-            return;
+            return false;
         case EntityKey::name:
             if (const std::string_view text = read<std::string_view>(entity, name).value_or(""); !text.empty()) {
                 assembly_.property(Property::name).out().put_string(text);
                 assembly_.property(Property::name).end_row(entity);
+                return true;
             }
-            return;
+            return false;
         case EntityKey::tag:
             return parse_number_property<std::int64_t>(entity, Property::tag, name);
         case EntityKey::update_order:
@@ -354,28 +427,74 @@ private:
         default:
             if (!read<bool>(entity, name).value_or(true)) {
                 assembly_.property(key == EntityKey::active ? Property::inactive : Property::disabled).end_row(entity);
+                return true;
             }
+            return false;
+        }
+    }
+
+    /// Goes to the data of a component that starts as one did that once followed the last component's type.
+    Assembly::Pile* follow_head() {
+        for (Assembly::Pile* pile : *followers_) {
+            if (pile != nullptr && in_.take_again(pile->head.text)) {
+                return pile;
+            }
+        }
+        return nullptr;
+    }
+
+    void note_head(Assembly::Pile& pile, const KeysPrecedent& head) {
+        pile.head = head;
+        if (std::ranges::find(*followers_, &pile) == followers_->end()) {
+            std::shift_right(followers_->begin(), followers_->end(), 1);
+            followers_->front() = &pile;
         }
     }
 
     void parse_component(OpenEntity& open) {
         const std::size_t start = here();
-        Frame frame{.cursor = {}, .entity = open.frame.entity};
-        if (!enter(Token::object, frame.cursor, frame.entity, "components")) {
+        Assembly::Pile* pile = follow_head();
+        if (pile == nullptr) [[unlikely]] {
+            if (Cursor cursor; enter(Token::object, cursor, open.frame.entity, "components")) {
+                parse_component_keys(open, {cursor}, start, nullptr);
+            }
             return;
         }
+        parse_data(*pile, open.frame.entity);
+        const std::size_t data_end = in_.offset();
+        if (Cursor cursor = pile->head.after.cursor; going() && !in_.next(cursor) && pile->stored_size != 0)
+            [[likely]] {
+            count_component(*pile, start);
+        } else {
+            in_.seek(data_end);
+            parse_component_keys(open, pile->head.after, start, pile);
+        }
+    }
+
+    void count_component(Assembly::Pile& pile, std::size_t start) {
+        followers_ = &pile.followers;
+        pile.stored_size += in_.offset() - start;
+    }
+
+    /// The rest of a component, key by key. `pile` is null unless its data has been parsed.
+    KEEPSAKE_NOINLINE void parse_component_keys(OpenEntity& open, KeyState keys, std::size_t start,
+                                                Assembly::Pile* pile) {
+        const std::size_t errors = problems_.error_count();
+        Frame frame{keys, open.frame.entity};
         constexpr unsigned all_keys = (1U << component_keys.size()) - 1;
         std::optional<std::uint32_t> version;
         std::size_t data_at = nowhere;
-        Assembly::Pile* pile = nullptr;
         type_.clear();
         for (ComponentKey key{}; next_key(frame, component_keys, key);) {
             if (key == ComponentKey::type) {
                 type_ = read<std::string_view>(frame.entity, "type").value_or("");
             } else if (key == ComponentKey::version) {
                 version = read<std::uint32_t>(frame.entity, "version");
-            } else if (frame.seen == all_keys && !type_.empty()) {
+            } else if (frame.keys.seen == all_keys && !type_.empty()) {
                 pile = &assembly_.pile(type_, version);
+                if (is_sound(frame, errors)) {
+                    note_head(*pile, {since(start), {}, frame.keys});
+                }
                 parse_data(*pile, frame.entity);
             } else {
                 data_at = here(); // What it is data of is still to come.
@@ -394,17 +513,17 @@ private:
             pile = &assembly_.pile(type_, version);
             parse_late_data(*pile, frame.entity, data_at, start);
         }
-        if (pile == nullptr || (pile->stored_size == 0 && !is_name(type_))) {
+        if (pile == nullptr || (pile->stored_size == 0 && !is_name(pile->name))) {
             problems_.fail({ErrorCode::malformed, R"(a component needs a "type", of 1 to 255 bytes of UTF-8)"},
                            {start, frame.entity});
             return;
         }
-        pile->stored_size += in_.offset() - start;
+        count_component(*pile, start);
         if (frame.unknown) {
             if (!open.unknown_in_components) {
                 open.unknown_in_components = std::make_unique<Value>();
             }
-            (*open.unknown_in_components)[type_] = std::move(*frame.unknown);
+            (*open.unknown_in_components)[pile->name] = std::move(*frame.unknown);
         }
     }
 
@@ -426,13 +545,17 @@ private:
             return;
         }
         if (pile.typed && pile.wanted) {
-            if (rows_.parse_row(*pile.typed->type().layout, pile.typed->out())) [[likely]] {
+            if (rows_.parse_row(*pile.typed->type().layout, pile.row, pile.typed->out())) [[likely]] {
                 pile.typed->end_row(entity, start);
                 return;
             }
             pile.typed->abandon_row();
             in_.retry(start);
         }
+        parse_data_as_value(pile, entity, start);
+    }
+
+    KEEPSAKE_NOINLINE void parse_data_as_value(Assembly::Pile& pile, Id entity, std::size_t start) {
         const std::size_t errors = problems_.error_count();
         const Value data = values_.read({entity, pile.name});
         // A row with holes in it would only be reported a second time.
@@ -448,8 +571,13 @@ private:
     Problems& problems_;
     Assembly assembly_;
     ValueReader<Reader> values_{in_, assembly_.references(), problems_};
-    RowParser<Reader> rows_{in_, assembly_.references(), problems_.limits()};
+    RowParser<Reader> rows_{input_, in_, assembly_.references(), problems_.limits()};
     Id current_entity_ = no_id;
+    /// By the key that is expected where each starts.
+    std::array<KeysPrecedent, entity_keys.size() + 1> defaults_{};
+    Assembly::Followers first_followers_{};
+    /// Those of the last component's type.
+    Assembly::Followers* followers_ = &first_followers_;
     std::string type_;
     std::string text_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/processor.hpp"
+#include "format/document/precedent.hpp"
 #include "format/document/value_reader.hpp"
 #include "snapshot/value_to_row.hpp"
 
@@ -10,15 +12,97 @@ namespace keepsake::detail {
 template <class Reader>
 class RowParser {
 public:
-    RowParser(Reader& in, PendingReferences& pending, const Limits& limits)
-        : in_{in}, pending_{pending}, limits_{limits} {}
+    RowParser(ByteView input, Reader& in, PendingReferences& pending, const Limits& limits)
+        : input_{input}, in_{in}, pending_{pending}, limits_{limits} {}
 
-    [[nodiscard]] bool parse_row(const Layout& layout, ByteWriter& out) {
+    /// Follows the precedent, which is for this layout, or else sets a new one.
+    [[nodiscard]] bool parse_row(const Layout& layout, RowPrecedent& precedent, ByteWriter& out) {
         out_ = &out;
-        return limits_.max_nesting != 0 && parse_fields(layout, limits_.max_nesting - 1);
+        const std::size_t start = in_.offset();
+        const std::size_t row_start = out.size();
+        if (!precedent.steps.empty() && follow(precedent)) [[likely]] {
+            return true;
+        }
+        out.truncate(row_start);
+        in_.retry(start);
+        return parse_afresh(layout, precedent);
     }
 
 private:
+    /// A precedent in the making.
+    struct Notes {
+        RowPrecedent& precedent;
+        /// Where the text and the constants of the next step start.
+        std::size_t text_start = 0;
+        std::size_t constants_start = 0;
+        std::size_t values = 0;
+    };
+
+    bool follow(const RowPrecedent& precedent) {
+        const std::byte* constants = precedent.constants.data();
+        for (const RowPrecedent::Step* step = precedent.steps.data(); in_.take_again(step->text); ++step) {
+            if (step->constant_size != 0) {
+                out_->put_bytes({constants, step->constant_size});
+                constants += step->constant_size;
+            }
+            if (step->value == nullptr) {
+                return !in_.error();
+            }
+            if (!parse(*step->value, step->levels)) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    KEEPSAKE_NOINLINE bool parse_afresh(const Layout& layout, RowPrecedent& precedent) {
+        precedent.steps.clear();
+        precedent.constants.clear();
+        Notes notes{precedent, in_.offset()};
+        const bool parsed = limits_.max_nesting != 0 && parse_fields(layout, limits_.max_nesting - 1, &notes);
+        if (parsed && !in_.error()) {
+            end_step(notes, in_.offset(), nullptr, 0);
+        } else {
+            precedent.steps.clear();
+        }
+        return parsed;
+    }
+
+    void end_step(Notes& notes, std::size_t text_end, const Layout* value, std::size_t levels) {
+        const std::size_t constants_end = notes.precedent.constants.size();
+        notes.precedent.steps.push_back({{input_.data() + notes.text_start, text_end - notes.text_start},
+                                         constants_end - notes.constants_start,
+                                         value,
+                                         levels});
+        notes.text_start = in_.offset();
+        notes.constants_start = constants_end;
+    }
+
+    bool parse_and_note(const Layout& layout, std::size_t levels, Notes& notes) {
+        if (layout.kind == Kind::structure && !layout.fields.empty()) {
+            return levels != 0 && parse_fields(layout, levels - 1, &notes);
+        }
+        in_.peek();
+        const std::size_t start = in_.offset();
+        const std::size_t row_offset = out_->size();
+        if (!parse(layout, levels)) {
+            return false;
+        }
+        const ByteView text{input_.data() + start, in_.offset() - start};
+        RowPrecedent& precedent = notes.precedent;
+        if (notes.values == precedent.spellings.size()) {
+            precedent.spellings.push_back(is_number(layout.kind) || layout.kind == Kind::boolean ? text : ByteView{});
+        }
+        if (ByteView& spelling = precedent.spellings[notes.values++]; !text.empty() && spelling.text() == text.text()) {
+            const std::span<const std::byte> bytes = out_->since(row_offset);
+            precedent.constants.insert(precedent.constants.end(), bytes.begin(), bytes.end());
+        } else {
+            spelling = {};
+            end_step(notes, start, &layout, levels);
+        }
+        return true;
+    }
+
     template <class T>
     bool copy() {
         T value{};
@@ -41,10 +125,12 @@ private:
     }
 
     bool parse(const Layout& layout, std::size_t levels) {
-        return layout.kind == Kind::float32 ? copy<float>() : parse_other(layout, levels);
+        return layout.kind == Kind::float32 ? copy<float>()
+               : layout.kind == Kind::int32 ? copy<std::int32_t>()
+                                            : parse_other(layout, levels);
     }
 
-    bool parse_other(const Layout& layout, std::size_t levels) {
+    KEEPSAKE_NOINLINE bool parse_other(const Layout& layout, std::size_t levels) {
         std::string_view text;
         switch (layout.kind) {
         case Kind::boolean:
@@ -71,13 +157,14 @@ private:
         }
     }
 
-    bool parse_fields(const Layout& layout, std::size_t levels) {
+    bool parse_fields(const Layout& layout, std::size_t levels, Notes* notes = nullptr) {
         Cursor cursor;
         if (!enter(Token::object, cursor)) {
             return false;
         }
         for (const Field& field : layout.fields) {
-            if (!member(cursor, field.key, field.has_plain_key) || !parse(*field.layout, levels)) {
+            if (!member(cursor, field.key, field.has_plain_key) ||
+                !(notes != nullptr ? parse_and_note(*field.layout, levels, *notes) : parse(*field.layout, levels))) {
                 return false;
             }
         }
@@ -133,6 +220,7 @@ private:
         return fits;
     }
 
+    ByteView input_;
     Reader& in_;
     PendingReferences& pending_;
     const Limits& limits_;

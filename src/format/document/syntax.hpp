@@ -12,6 +12,7 @@
 //   retry(offset)                         seek, forgetting an error, to meet it again where its field is known
 //   enter(), next(cursor), key()          walk an array or an object
 //   take_key(plain)                       the key that is expected, if it comes in its usual spelling
+//   take_again(text)                      a part of the input, if it comes again next; see precedent.hpp
 //   scalar()                              anything but an array or an object
 //   read(bool / number / string_view)     the fast way; false, with nothing consumed, for anything out of the ordinary
 //

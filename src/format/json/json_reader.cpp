@@ -1,6 +1,5 @@
 #include "format/json/json_reader.hpp"
 
-#include "base/processor.hpp"
 #include "base/value_tools.hpp"
 
 #include <fast_float/fast_float.h>
@@ -11,6 +10,11 @@
 
 namespace keepsake::detail {
 namespace {
+
+template <class T>
+KEEPSAKE_NOINLINE const char* parse_with_exponent(const char* first, const char* last, T& number) {
+    return fast_float::from_chars(first, last, number).ptr;
+}
 
 /// Whether a double prints as the digits of this integer literal, as it does if a double is what wrote them.
 bool keeps_digits(std::string_view literal, double number) {
@@ -27,7 +31,7 @@ bool keeps_digits(std::string_view literal, double number) {
 
 } // namespace
 
-bool JsonReader::fail(ErrorCode code, std::string message) {
+KEEPSAKE_NOINLINE bool JsonReader::fail(ErrorCode code, std::string message) {
     if (!error_) {
         error_ = SyntaxError{{code, std::move(message)}, offset()};
     }
@@ -35,7 +39,7 @@ bool JsonReader::fail(ErrorCode code, std::string message) {
     return false;
 }
 
-bool JsonReader::fail_expected(std::string_view what) {
+KEEPSAKE_NOINLINE bool JsonReader::fail_expected(std::string_view what) {
     const std::string_view rest{at_, std::min<std::size_t>(static_cast<std::size_t>(end_ - at_), 24)};
     const std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n,:[]{}", 1));
     return fail(ErrorCode::malformed,
@@ -43,7 +47,7 @@ bool JsonReader::fail_expected(std::string_view what) {
                        rest.empty() ? "the end of the input" : concat("'", printable(word), "'")));
 }
 
-char JsonReader::skip_space() {
+KEEPSAKE_NOINLINE char JsonReader::skip_space() {
     while (at_ != end_) {
         const char c = *at_;
         if (c == ' ' || c == '\n' || c == '\r' || c == '\t') {
@@ -73,14 +77,23 @@ void JsonReader::finish() {
 
 template <class T>
 const char* JsonReader::parse_real(T& number) {
-    // fast_float also takes "inf", ".5", "01", "1." and the start of "1e", none of which is JSON.
-    const char* point = end_of_whole_part();
-    if (point == nullptr || (char_at(point) == '.' && !is_digit(char_at(point + 1)))) {
+    // fast_float also takes "inf", ".5", "01", "1.", "1.e3" and the start of "1e", none of which is JSON.
+    const char* first = first_digit();
+    if (first == nullptr) {
         return nullptr;
     }
     // Out of range it gives zero or infinity, and only later versions add an error.
-    const char* end = fast_float::from_chars(at_, end_, number).ptr;
-    return (char_at(end) | 0x20) != 'e' ? end : nullptr;
+    const char* end = fast_float::from_chars(first, end_, number, fast_float::chars_format::fixed).ptr;
+    if (end[-1] == '.') {
+        return nullptr;
+    }
+    if (is_exponent(end)) [[unlikely]] {
+        const char* mark = std::exchange(end, parse_with_exponent(first, end_, number));
+        end = end != mark ? end : nullptr;
+    }
+    // fast_float would branch on the sign, which is hard to predict.
+    number = std::copysign(number, static_cast<T>(at_ - first));
+    return end;
 }
 
 template <class T>
@@ -93,11 +106,11 @@ bool JsonReader::read_real(T& number) {
     return true;
 }
 
-KEEPSAKE_FLATTEN bool JsonReader::read(float& number) {
+KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN bool JsonReader::read(float& number) {
     return read_real(number);
 }
 
-KEEPSAKE_FLATTEN bool JsonReader::read(double& number) {
+KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN bool JsonReader::read(double& number) {
     return read_real(number);
 }
 
@@ -142,7 +155,7 @@ Value JsonReader::scalar() {
     return read_number();
 }
 
-bool JsonReader::read_escaped(std::string_view& text) {
+KEEPSAKE_NOINLINE bool JsonReader::read_escaped(std::string_view& text) {
     const char* opening = at_++;
     unescaped_.clear();
     while (at_ != end_ && *at_ != '"') {

@@ -2,7 +2,9 @@
 
 #include "base/byte_io.hpp"
 #include "base/number.hpp"
+#include "base/processor.hpp"
 #include "base/text.hpp"
+#include "format/document/precedent.hpp"
 #include "format/document/syntax.hpp"
 
 #include <keepsake/value.hpp>
@@ -51,19 +53,18 @@ public:
 
     bool next(Cursor& cursor) {
         const char close = cursor.is_object ? '}' : ']';
-        char c = next_char();
-        if (cursor.count++ != 0 && c != close) {
-            if (c != ',') [[unlikely]] {
-                return fail_expected(cursor.is_object ? "',' or '}'" : "',' or ']'");
+        if (end_ - at_ >= 2) [[likely]] {
+            if (*at_ == close) {
+                ++at_;
+                return false;
             }
-            ++at_;
-            c = next_char();
+            if (const int comma = cursor.count != 0 ? 1 : 0; at_[comma] == '{' && (comma == 0 || *at_ == ',')) {
+                at_ += comma;
+                ++cursor.count;
+                return true;
+            }
         }
-        if (c == close) {
-            ++at_;
-            return false;
-        }
-        return true;
+        return next_in_any_spelling(cursor, close);
     }
 
     bool take_key(std::string_view plain) {
@@ -73,6 +74,15 @@ public:
             return false;
         }
         at_ += size + 3;
+        return true;
+    }
+
+    bool take_again(ByteView text) noexcept {
+        prefetch(at_, far_ahead);
+        if (!goes_on_with(at_, static_cast<std::size_t>(end_ - at_), text)) {
+            return false;
+        }
+        at_ += text.size();
         return true;
     }
 
@@ -112,9 +122,11 @@ public:
 
     template <std::integral T>
     bool read(T& number) {
-        const char* end = end_of_whole_part();
-        if (end == nullptr || char_at(end) == '.' || (char_at(end) | 0x20) == 'e' ||
-            std::from_chars(at_, end, number).ec != std::errc{}) {
+        if (first_digit() == nullptr) {
+            return false;
+        }
+        const auto [end, problem] = std::from_chars(at_, end_, number);
+        if (problem != std::errc{} || char_at(end) == '.' || is_exponent(end)) {
             return false;
         }
         at_ = end;
@@ -148,14 +160,35 @@ private:
     /// 0 at the end.
     [[nodiscard]] char char_at(const char* at) const noexcept { return at != end_ ? *at : '\0'; }
 
+    [[nodiscard]] bool is_exponent(const char* at) const noexcept { return (char_at(at) | 0x20) == 'e'; }
+
     /// Of the number that comes next; null unless it starts as JSON's numbers do. Consumes nothing.
-    const char* end_of_whole_part() {
-        const char* first = next_char() == '-' ? at_ + 1 : at_;
-        const char* end = first;
-        while (end != end_ && is_digit(*end)) {
-            ++end;
+    const char* first_digit() {
+        const auto past_sign = [&] { return at_ + static_cast<int>(char_at(at_) == '-'); };
+        const char* first = past_sign();
+        if (!is_digit(char_at(first))) [[unlikely]] {
+            next_char();
+            first = past_sign();
         }
-        return end != first && (*first != '0' || end == first + 1) ? end : nullptr;
+        // In one comparison, because a zero before a point is too common to branch on.
+        const unsigned digit = static_cast<unsigned char>(char_at(first) - '0');
+        return digit < 10 && digit >= static_cast<unsigned>(is_digit(char_at(first + 1))) ? first : nullptr;
+    }
+
+    KEEPSAKE_NOINLINE bool next_in_any_spelling(Cursor& cursor, char close) {
+        char c = next_char();
+        if (cursor.count++ != 0 && c != close) {
+            if (c != ',') [[unlikely]] {
+                return fail_expected(cursor.is_object ? "',' or '}'" : "',' or ']'");
+            }
+            ++at_;
+            c = next_char();
+        }
+        if (c == close) {
+            ++at_;
+            return false;
+        }
+        return true;
     }
 
     char skip_space();

@@ -2,6 +2,8 @@
 
 #include "base/byte_io.hpp"
 #include "base/number.hpp"
+#include "base/processor.hpp"
+#include "format/document/precedent.hpp"
 #include "format/document/syntax.hpp"
 #include "format/msgpack/markers.hpp"
 
@@ -53,6 +55,15 @@ public:
             return false;
         }
         at_ += size + 1;
+        return true;
+    }
+
+    bool take_again(ByteView text) noexcept {
+        prefetch(at_, far_ahead);
+        if (!goes_on_with(at_, left(), text)) {
+            return false;
+        }
+        at_ += text.size();
         return true;
     }
 
