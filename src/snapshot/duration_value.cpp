@@ -12,13 +12,6 @@
 namespace keepsake::detail {
 namespace {
 
-template <class T>
-std::optional<T> parse_all(std::string_view text) {
-    T number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
-}
-
 /// Converts between seconds and counts of one layout's tick.
 class Tick {
 public:
@@ -36,7 +29,7 @@ public:
         if (is_decimal_ && ticks) {
             const std::string text = decimal_text(*ticks);
             const Value number =
-                *ticks % denominator_ == 0 ? Value{*ticks / denominator_} : Value{*parse_all<double>(text)};
+                *ticks % denominator_ == 0 ? Value{*ticks / denominator_} : Value{*number_from_text<double>(text)};
             return comes_back(number, count) ? number : Value{text};
         }
         const Value number = numerator_ == denominator_ ? count : Value{to_seconds(*count.as<double>())};
@@ -145,9 +138,10 @@ private:
         if (text.substr(times) == suffix()) {
             return parse_count(text.substr(0, times));
         }
-        const auto count = parse_all<std::int64_t>(text.substr(0, times));
-        auto up = parse_all<std::int64_t>(text.substr(times + 1, over - times - 1)).value_or(0);
-        auto down = over != std::string_view::npos ? parse_all<std::int64_t>(text.substr(over + 1)).value_or(0) : 0;
+        const auto count = number_from_text<std::int64_t>(text.substr(0, times));
+        auto up = number_from_text<std::int64_t>(text.substr(times + 1, over - times - 1)).value_or(0);
+        auto down =
+            over != std::string_view::npos ? number_from_text<std::int64_t>(text.substr(over + 1)).value_or(0) : 0;
         if (!count || up <= 0 || down <= 0) {
             return std::nullopt;
         }
@@ -161,13 +155,13 @@ private:
 
     [[nodiscard]] std::optional<Value> parse_count(std::string_view text) const {
         if (kind_ == Kind::float32) {
-            return parse_all<float>(text);
+            return number_from_text<float>(text);
         }
         if (kind_ == Kind::float64) {
-            return parse_all<double>(text);
+            return number_from_text<double>(text);
         }
-        return text.starts_with('-') ? std::optional<Value>{parse_all<std::int64_t>(text)}
-                                     : parse_all<std::uint64_t>(text);
+        return text.starts_with('-') ? std::optional<Value>{number_from_text<std::int64_t>(text)}
+                                     : number_from_text<std::uint64_t>(text);
     }
 
     Kind kind_;
