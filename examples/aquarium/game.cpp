@@ -10,7 +10,7 @@ namespace {
 ks::Result<ks::Prefabs> read_prefabs() {
     const std::filesystem::path folder = data_folder() / "prefabs";
     ks::Prefabs prefabs{schema()};
-    for (const char* file : {"submarine.json", "fish.json", "mine.json"}) {
+    for (const char* file : {"lamp.json", "submarine.json", "fish.json", "mine.json"}) {
         if (const auto read = prefabs.load_file(folder / file, {.strict = true}); !read) {
             return read.error();
         }

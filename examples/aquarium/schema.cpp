@@ -5,7 +5,7 @@ namespace {
 
 /// Before fish had a size, each had its worth in points.
 ks::Result<void> give_fish_a_size(ks::Value& fish) {
-    // A save holds only what differs from the prefab, so the field may be absent. The prefab's size applies then.
+    // The earlier save has no record of its prefabs, so a fish may lack the field. Today's prefab gives the size then.
     if (fish.contains("points")) {
         const ks::Result<float> points = fish.take("points").as<float>();
         if (!points) {

@@ -99,6 +99,8 @@ public:
         expect(size_of("Old Bartholomew") == 3, "the fish that was worth 30 points is not of size 3");
         expect(size_of("Little Pip") == must(scene_.spawn("Clownfish")).get<Fish>().size,
                "a fish without points of its own lacks its prefab's size");
+        const std::vector<ks::Entity> parts = submarine_of(scene_, host_player).children();
+        expect(parts.size() == 1 && parts[0].name() == "Lamp", "the submarine lacks the lamp that its prefab has now");
         const std::size_t fish = count<Fish>(scene_) - 1;
         must(game_.load("tour-quick"));
         return to_string(fish) + " fish from an earlier version got a size";

@@ -9,7 +9,8 @@
 
 namespace keepsake::detail {
 
-// docs/protocol.md specifies all of this.
+// Replication: a server sends each client the Delta from what that client has to what it may see, and takes its edits
+// as deltas too. Neither end owns a socket: both turn messages into calls and back. docs/protocol.md specifies them.
 
 inline constexpr std::uint32_t protocol_version = 1;
 /// How many ids a client is given for the entities that it makes.

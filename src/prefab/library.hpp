@@ -5,8 +5,7 @@
 namespace keepsake::detail {
 
 /// The prefabs that a Prefabs, its copies and their scenes share.
-class PrefabLibrary : public std::enable_shared_from_this<PrefabLibrary> {
-public:
+struct PrefabLibrary : std::enable_shared_from_this<PrefabLibrary> {
     explicit PrefabLibrary(const Schema& types) : schema{types} {}
 
     const Schema& schema;

@@ -39,7 +39,7 @@ void give_transients(SceneState& state, const PrefabRevision& prefab, entt::enti
     entt::registry& registry = state.registry();
     Hierarchy hierarchy{registry};
     const EntityList& sources = prefab.subtree();
-    std::vector<entt::entity> targets(sources.size(), entt::null);
+    std::vector<entt::entity> targets(sources.size(), entt::entity{entt::null});
     for (const entt::entity entity : hierarchy.subtree(root)) {
         const PartKind* kind = given_as(state, entity);
         if (kind != nullptr && kind->base == prefab.base() &&

@@ -92,8 +92,10 @@ void add_session(const ReplicationClientOptions& options, std::vector<Bytes>& se
 } // namespace
 
 std::vector<Bytes> scene_seeds() {
-    std::vector<Bytes> seeds = stored({"format-1/world.keep", "format-1/game.keep", "format-1/game.json",
-                                       "generations/second.keep", "esengine/2.2.1/village.msgpack"});
+    std::vector<Bytes> seeds =
+        stored({"format-1/world.keep", "format-1/game.keep", "format-1/game.json", "generations/second.keep",
+                "prefab-generations/second.keep", "prefab-generations/second.json", "esengine/2.11.2/two-instances.ecs",
+                "esengine/2.11.2/orc.prefab", "esengine/2.2.1/village.msgpack"});
     LiveGame game;
     add_saves(game.scene, seeds);
     encode(game.scene.capture().value(), seeds.emplace_back()).value();
@@ -139,7 +141,7 @@ std::vector<Bytes> archive_seeds() {
 }
 
 std::vector<Bytes> replay_seeds() {
-    std::vector<Bytes> seeds = stored({"format-1/replay.keep"});
+    std::vector<Bytes> seeds = stored({"format-1/replay.keep", "prefab-generations/second.replay.keep"});
     for (const bool compress : {false, true}) {
         LiveGame game;
         Timeline timeline{game.scene, {.compress = compress}};

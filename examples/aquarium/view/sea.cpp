@@ -100,6 +100,11 @@ Component or_default(ks::Entity entity) {
     return component != nullptr ? *component : Component{};
 }
 
+Colour lamp_of(ks::Entity bearer) {
+    const std::vector<ks::Entity> parts = bearer.children();
+    return parts.empty() ? Colour{} : or_default<Paint>(parts.front()).body;
+}
+
 } // namespace
 
 Sea::Sea(gui::Window& window, bool still)
@@ -165,9 +170,9 @@ void Sea::draw(const ks::Scene& scene) {
         } else if (const auto* fish = entity.try_get<Fish>()) {
             draw_fish(canvas, at, velocity, *fish, paint, time);
         } else if (const auto* submarine = entity.try_get<Submarine>()) {
-            draw_submarine(canvas, at, velocity, *submarine, paint, time);
+            draw_submarine(canvas, at, velocity, *submarine, paint, lamp_of(entity), time);
         } else if (entity.has<Mine>()) {
-            draw_mine(canvas, at, paint, time);
+            draw_mine(canvas, at, paint, lamp_of(entity), time);
         } else if (entity.has<Pearl>()) {
             draw_pearl(canvas, at, time);
         } else if (const auto* burst = entity.try_get<Burst>()) {

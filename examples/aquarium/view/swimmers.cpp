@@ -76,7 +76,8 @@ void draw_fish(Canvas& canvas, Vec2 at, Vec2 velocity, const Fish& fish, Paint p
     canvas.disc(eye + Vec2{0.4F, 0}, 1.4F, pupil);
 }
 
-void draw_submarine(Canvas& canvas, Vec2 at, Vec2 velocity, const Submarine& submarine, Paint paint, float time) {
+void draw_submarine(Canvas& canvas, Vec2 at, Vec2 velocity, const Submarine& submarine, Paint paint, Colour lamp,
+                    float time) {
     const bool wrecked = submarine.hull == 0;
     const float effort = std::min(velocity.length() / 250, 1.0F);
     for (int bubble = 0; bubble < 12; ++bubble) {
@@ -93,8 +94,7 @@ void draw_submarine(Canvas& canvas, Vec2 at, Vec2 velocity, const Submarine& sub
     for (int beam = 0; beam < 3 && !wrecked; ++beam) {
         const float reach = 215 - 35 * static_cast<float>(beam);
         const float spread = 46 - 14 * static_cast<float>(beam);
-        canvas.polygon({{50, -3}, {reach, -spread}, {reach + spread / 5, 0}, {reach, spread}, {50, 3}},
-                       {{255, 250, 200}, 0.06F});
+        canvas.polygon({{50, -3}, {reach, -spread}, {reach + spread / 5, 0}, {reach, spread}, {50, 3}}, {lamp, 0.06F});
     }
     const Colour steel{170, 190, 205};
     canvas.line({{-50, 0}, {-66, 0}}, 4, steel);
@@ -118,7 +118,7 @@ void draw_submarine(Canvas& canvas, Vec2 at, Vec2 velocity, const Submarine& sub
     }
 }
 
-void draw_mine(Canvas& canvas, Vec2 at, Paint paint, float time) {
+void draw_mine(Canvas& canvas, Vec2 at, Paint paint, Colour lamp, float time) {
     const Vec2 anchor{at.x, sea_floor(at.x) + 6};
     const Vec2 centre = at + Vec2{5 * std::sin(time * 0.8F + at.x), 2 * std::sin(time * 1.3F + at.x)};
     const Colour chain = mix(paint.body, abyss, 0.45F);
@@ -140,8 +140,8 @@ void draw_mine(Canvas& canvas, Vec2 at, Paint paint, float time) {
     canvas.line({{-22, 0}, {22, 0}}, 3, chain);
     canvas.ellipse({-8, -12}, {7, 3.5F}, {white, 0.25F}, -0.6F);
     const float blink = 0.5F + 0.5F * std::sin(time * 4 + at.x);
-    canvas.disc({}, 10, {paint.trim, 0.35F * blink});
-    canvas.disc({}, 5, mix(paint.body, paint.trim, 0.5F + 0.5F * blink));
+    canvas.disc({}, 10, {lamp, 0.35F * blink});
+    canvas.disc({}, 5, mix(paint.body, lamp, 0.5F + 0.5F * blink));
 }
 
 void draw_burst(Canvas& canvas, Vec2 at, const Burst& burst) {

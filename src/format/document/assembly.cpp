@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
+#include "format/document/shared_guids.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/references.hpp"
 
@@ -101,7 +102,7 @@ Assembly::Pile& Assembly::pile(std::string_view type, std::optional<std::uint32_
     const TableTypePtr described =
         request_.catalog != nullptr ? Catalog::find(request_.catalog->components, type) : nullptr;
     pile.may_be_hierarchy = type == hierarchy_type;
-    pile.wanted = !request_.wants || request_.wants(type);
+    pile.wanted = !request_.wants || request_.wants(type) || type == esengine_instance_type;
     if (described && described->name == type && described->version == version.value_or(1)) {
         pile.typed.emplace(described);
     }
@@ -321,6 +322,10 @@ void Assembly::finish(bool complete) {
         return;
     }
     settle_components();
+    separate_shared_guids(world(), references_, problems_);
+    if (request_.wants && !request_.wants(esengine_instance_type)) {
+        std::erase_if(world().tables, [](const Table& table) { return table.type->name == esengine_instance_type; });
+    }
     settle_resources();
     if (!references_.empty()) {
         ReferenceResolver{references_, result_, of_links}.edit_all(world());

@@ -132,6 +132,13 @@ private:
 
     void keep_unknown(Frame& frame, std::span<const std::string_view> keys, const std::string& key, bool is_repeat,
                       std::size_t start) {
+        if (keys.data() == top_keys.data() && !is_repeat && is_delta_key(key)) {
+            // Sooner than after all of it has been kept as an unknown key.
+            if (const std::optional<Value> all = top_level_keys(); all && !all->contains("entities")) {
+                problems_.stop(wrong_document(expected_, *all), {});
+                return;
+            }
+        }
         if (!frame.unknown) {
             frame.unknown = std::make_unique<Value>();
         }

@@ -13,6 +13,23 @@
 namespace keepsake::detail {
 namespace {
 
+constexpr std::array<std::string_view, 3> delta_keys{"entityChanges", "componentChanges", "sceneDataChanges"};
+
+/// Turns the numbers of pending references into the ids that the document gave.
+class IdResolver final : public ReferenceMapper {
+public:
+    IdResolver(const PendingReferences& pending, Problems& problems)
+        : ReferenceMapper{[&pending](Id number) { return pending[static_cast<std::size_t>(number)].id; }, problems},
+          pending_{pending} {}
+
+private:
+    [[nodiscard]] std::string name_target(Id number) const override {
+        return concat("the guid ", pending_[static_cast<std::size_t>(number)].guid.to_string());
+    }
+
+    const PendingReferences& pending_;
+};
+
 constexpr std::size_t all_levels = SIZE_MAX;
 
 Result<Unmarked> leaf(Value value) {
@@ -156,8 +173,7 @@ Result<Unmarked> unmark(Value marked, PendingReferences& pending) {
 }
 
 void resolve_by_id(Value& value, const PendingReferences& pending, Problems& problems) {
-    const auto id_of = [&](Id number) { return pending[static_cast<std::size_t>(number)].id; };
-    ReferenceMapper{id_of, problems}.edit(value, {.offset = 0, .subject = "the document"});
+    IdResolver{pending, problems}.edit(value, {.offset = 0, .subject = "the document"});
 }
 
 bool spells_hierarchy(const Value& data) {
@@ -188,11 +204,15 @@ Result<std::optional<Date>> timestamp_of(const Value& value) {
     return Date{seconds, static_cast<std::uint32_t>(rest * 1'000'000)};
 }
 
+bool is_delta_key(std::string_view key) {
+    return std::ranges::find(delta_keys, key) != delta_keys.end();
+}
+
 std::optional<FileKind> kind_of_document(const Value& keys) {
     if (keys.contains("entities")) {
         return FileKind::scene;
     }
-    if (keys.contains("entityChanges") || keys.contains("componentChanges") || keys.contains("sceneDataChanges")) {
+    if (std::ranges::any_of(delta_keys, [&](std::string_view key) { return keys.contains(key); })) {
         return FileKind::delta;
     }
     return keys.contains("type") && keys.contains("data") ? std::optional{FileKind::plain_data} : std::nullopt;

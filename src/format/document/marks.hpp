@@ -27,6 +27,9 @@ using PendingReferences = std::vector<PendingReference>;
 /// Turns the numbers of pending references into the ids that the document gave.
 void resolve_by_id(Value& value, const PendingReferences& pending, Problems& problems);
 
+/// Whether the key, at the top of a document, is one that deltas have.
+[[nodiscard]] bool is_delta_key(std::string_view key);
+
 struct Unmarked {
     Value value;
     /// The levels of nesting that the mark itself took.
