@@ -7,6 +7,12 @@
 namespace keepsake::detail {
 
 std::size_t NumberMap::search_on(std::uint64_t key, std::size_t place) const noexcept {
+    // Its neighbours are in the cache already.
+    for (const std::size_t next : {place ^ 1, place ^ 2, place ^ 3}) {
+        if (cells_[next].key == key || cells_[next].key == absent) {
+            return next;
+        }
+    }
     std::uint64_t hash = (key ^ seed_ ^ key >> 32) * 0xbf58476d1ce4e5b9;
     hash = (hash ^ hash >> 29) * 0x94d049bb133111eb;
     // An odd step reaches every cell.

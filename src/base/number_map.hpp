@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/processor.hpp"
+
 #include <cstdint>
 #include <vector>
 
@@ -18,6 +20,11 @@ public:
         return cells_.empty() ? absent : cells_[place_of(key)].value;
     }
     [[nodiscard]] bool contains(std::uint64_t key) const noexcept { return find(key) != absent; }
+
+    /// Starts to fetch the key's place from memory.
+    void expect(std::uint64_t key) const noexcept {
+        prefetch(cells_.data(), (key & (cells_.size() - 1)) * sizeof(Cell));
+    }
 
     void set(std::uint64_t key, std::uint64_t value);
     void erase(std::uint64_t key) noexcept;

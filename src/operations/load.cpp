@@ -121,19 +121,25 @@ private:
         }
     }
 
-    void stage() {
-        scene_writer_.emplace(state_, world(), merging() ? state_.ids : plan_.ids, [this](const IdColumn& column) {
-            if (!merging() && plan_.ids.empty()) {
-                return plan_.ids.handles_of(column);
-            }
-            std::vector<entt::entity> handles(column.size());
-            column.for_each([&](std::size_t row, Id id) {
-                // Only validate() gets here with a row of no entity, and it has said so already.
-                const IdIndex::Position position = decoded_.index.find(id);
-                handles[row] = position != IdIndex::absent ? plan_.handles[position] : entt::null;
-            });
-            return handles;
+    [[nodiscard]] std::vector<entt::entity> handles_of(const IdColumn& column) {
+        const IdColumn& all = world().entities;
+        if (column.is_stored_like(all) && same_bytes(column.bytes(), all.bytes())) {
+            return plan_.handles;
+        }
+        if (!merging() && plan_.ids.has_few_aliases()) {
+            return plan_.ids.handles_of(column);
+        }
+        std::vector<entt::entity> handles(column.size());
+        decoded_.index.for_each_position(column, [&](std::size_t row, IdIndex::Position position) {
+            // Only validate() gets here with a row of no entity, and it has said so already.
+            handles[row] = position != IdIndex::absent ? plan_.handles[position] : entt::null;
         });
+        return handles;
+    }
+
+    void stage() {
+        scene_writer_.emplace(state_, world(), merging() ? state_.ids : plan_.ids,
+                              [this](const IdColumn& column) { return handles_of(column); });
         scene_writer_->stage_all(problems_);
         if (!merging()) {
             KeptReferences references{state_, kept_entities_, world(), decoded_.index, plan_.ids, level_};

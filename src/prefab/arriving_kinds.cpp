@@ -71,7 +71,10 @@ public:
 private:
     bool is_same(const BasePtr& then, const BasePtr& today) {
         const auto [known, is_new] = is_same_.try_emplace({then.get(), today.get()});
-        return is_new ? known->second = then->is_same_as(*today) : known->second;
+        if (is_new) {
+            known->second = then->is_same_as(*today);
+        }
+        return known->second;
     }
 
     BasePtr fitted(const BasePtr& then) {

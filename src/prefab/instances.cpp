@@ -9,40 +9,42 @@ namespace keepsake::detail {
 Instances::Instances(const SnapshotData& world, const Table& links, const Kinds& kinds)
     : world_{world}, links_{links}, kinds_{kinds}, index_{links.ids} {
     // Read once for each entity, so they are taken out of their kinds.
-    struct Shape {
+    struct Extent {
         const PrefabBase* base;
         std::size_t index;
         std::size_t rows;
         /// 0 unless it is a root.
         std::size_t parts;
     };
-    std::vector<Shape> shapes;
-    shapes.reserve(kinds.size());
+    std::vector<Extent> extents;
+    extents.reserve(kinds.size());
     for (const KindPtr& kind : kinds) {
-        shapes.push_back({kind->base.get(), kind->index, kind->base_part().rows.size(),
-                          kind->part.empty() ? kind->base->parts().size() : 0});
+        extents.push_back({kind->base.get(), kind->index, kind->base_part().rows.size(),
+                           kind->part.empty() ? kind->base->parts().size() : 0});
     }
 
     std::size_t rows = 0;
     std::size_t parts = 0;
     entries_.resize(links.size());
+    first_rows_.resize(links.size() + 1);
+    first_parts_.resize(links.size() + 1);
     for (std::size_t link = 0; link < entries_.size(); ++link) {
         const std::uint32_t kind = ShortLink::at(links, link).kind;
-        entries_[link] = {kind, IdIndex::absent, rows, parts};
-        rows += shapes[kind].rows;
-        parts += shapes[kind].parts;
+        entries_[link].kind = kind;
+        first_rows_[link + 1] = rows += extents[kind].rows;
+        first_parts_[link + 1] = parts += extents[kind].parts;
     }
     present_.resize(rows);
     parts_.resize(parts, no_id);
 
     links.ids.for_each([&](std::size_t link, Id id) {
-        const Shape& own = shapes[entries_[link].kind];
+        const Extent& own = extents[entries_[link].kind];
         const IdIndex::Position root =
             own.parts != 0 ? static_cast<IdIndex::Position>(link) : index_.find(ShortLink::at(links, link).root);
         if (root == IdIndex::absent) {
             return;
         }
-        const Shape& top = shapes[entries_[root].kind];
+        const Extent& top = extents[entries_[root].kind];
         if (top.parts == 0 || (top.base != own.base && kind(root).name != kind(link).name)) {
             return;
         }
@@ -54,7 +56,7 @@ Instances::Instances(const SnapshotData& world, const Table& links, const Kinds&
                                                            : nowhere;
             index != nowhere) {
             // Of a part and its clones, the oldest counts.
-            Id& holder = parts_[entries_[root].first_part + index];
+            Id& holder = parts_[first_parts_[root] + index];
             holder = std::min(holder, id);
         }
     });
@@ -70,7 +72,7 @@ Id Instances::part(std::size_t link, std::size_t index) const {
     const std::size_t there = index >= own.base->parts().size() ? nowhere
                               : &base == own.base.get()         ? index
                                                                 : base.find(own.base->parts()[index].path);
-    return there != nowhere ? parts_[entries_[root].first_part + there] : no_id;
+    return there != nowhere ? parts_[first_parts_[root] + there] : no_id;
 }
 
 ByteView Instances::relinked(std::size_t link, const BaseRow& row) {
@@ -99,10 +101,10 @@ void Instances::for_each_absent(FunctionRef<void(std::size_t, std::size_t)> visi
     std::size_t link = 0;
     for (auto absent = present_.begin(); (absent = std::find(absent, present_.end(), 0)) != present_.end(); ++absent) {
         const auto position = static_cast<std::size_t>(absent - present_.begin());
-        while (link + 1 < size() && entries_[link + 1].first_row <= position) {
+        while (first_rows_[link + 1] <= position) {
             ++link;
         }
-        visit(link, position - entries_[link].first_row);
+        visit(link, position - first_rows_[link]);
     }
 }
 

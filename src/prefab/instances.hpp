@@ -21,6 +21,10 @@ public:
     [[nodiscard]] bool has_root(std::size_t link) const noexcept { return entries_[link].root != IdIndex::absent; }
     /// The entity that is this part of the link's base in its instance; `no_id` if there is none.
     [[nodiscard]] Id part(std::size_t link, std::size_t index) const;
+    /// The same for all the parts of a root's base.
+    [[nodiscard]] std::span<const Id> parts(std::size_t root) const noexcept {
+        return {parts_.data() + first_parts_[root], first_parts_[root + 1] - first_parts_[root]};
+    }
 
     /// A row of the link's base with its references and guids leading to the instance. It lasts until the next call.
     [[nodiscard]] ByteView inherited(std::size_t link, const BaseRow& row) {
@@ -28,9 +32,7 @@ public:
     }
 
     /// Notes that the entity has the row at this position of its part.
-    void note_present(std::size_t link, std::size_t base_row) noexcept {
-        present_[entries_[link].first_row + base_row] = 1;
-    }
+    void note_present(std::size_t link, std::size_t base_row) noexcept { present_[first_rows_[link] + base_row] = 1; }
     /// Calls `visit(link, base_row)` for each that was not noted.
     void for_each_absent(FunctionRef<void(std::size_t, std::size_t)> visit) const;
 
@@ -39,9 +41,6 @@ private:
         std::uint32_t kind = 0;
         /// The root's link.
         IdIndex::Position root = IdIndex::absent;
-        /// Where its flags start in `present_`, and those of a root's parts in `parts_`.
-        std::size_t first_row = 0;
-        std::size_t first_part = 0;
     };
 
     [[nodiscard]] ByteView relinked(std::size_t link, const BaseRow& row);
@@ -51,6 +50,9 @@ private:
     const Kinds& kinds_;
     IdIndex index_;
     std::vector<Entry> entries_;
+    /// Where each link's flags start in `present_`, and a root's parts in `parts_`.
+    std::vector<std::size_t> first_rows_;
+    std::vector<std::size_t> first_parts_;
     std::vector<Id> parts_;
     std::vector<std::uint8_t> present_;
     std::optional<PropertyLookup> guids_;

@@ -1,5 +1,6 @@
 #include "prefab/override_finder.hpp"
 
+#include "base/processor.hpp"
 #include "scene/capture/selection.hpp"
 
 namespace keepsake::detail {
@@ -21,8 +22,8 @@ struct OverrideFinder::Plan {
     std::vector<Stretch> stretches;
 };
 
-OverrideFinder::Plan OverrideFinder::plan_for(const PartKind& kind, const TableType& type,
-                                              const OverridePieces& pieces) {
+KEEPSAKE_NOINLINE OverrideFinder::Plan OverrideFinder::plan_for(const PartKind& kind, const TableType& type,
+                                                                const OverridePieces& pieces) {
     Plan plan;
     plan.base_row = kind.base_part().find(type);
     const BaseRow* base = plan.base_row != nowhere ? &kind.base_part().rows[plan.base_row] : nullptr;
@@ -57,12 +58,22 @@ OverrideFinder::Plan OverrideFinder::plan_for(const PartKind& kind, const TableT
     return plan;
 }
 
-void OverrideFinder::find_in(const Table& table) {
+KEEPSAKE_NOINLINE void OverrideFinder::find_in_pieces(std::size_t link, const Plan& plan, const OverridePieces& pieces,
+                                                      ByteView own, ByteView base) {
+    pieces.split(own, own_pieces_);
+    pieces.split(base, base_pieces_);
+    for (const auto& [piece, step] : plan.following) {
+        if (!same_bytes(own_pieces_[piece], base_pieces_[piece])) {
+            editor_.take(states_[link], step);
+        }
+    }
+}
+
+KEEPSAKE_FLATTEN void OverrideFinder::find_in(const Table& table) {
     const OverridePieces pieces{*table.type};
     const bool has_fixed_rows = table.has_fixed_rows();
     PlansByKind<Plan> plans{editor_.kinds().size()};
-    std::vector<ByteView> own_pieces;
-    std::vector<ByteView> base_pieces;
+
     instances_.index().for_each_match(table.ids, [&](std::size_t row, std::size_t link) {
         const Plan& plan =
             plans.of(first_states_[link], [&] { return plan_for(first_kind(link), *table.type, pieces); });
@@ -84,13 +95,7 @@ void OverrideFinder::find_in(const Table& table) {
         if (has_fixed_rows ? std::ranges::all_of(plan.stretches, is_same) : same_bytes(own, base)) [[likely]] {
             return;
         }
-        pieces.split(own, own_pieces);
-        pieces.split(base, base_pieces);
-        for (const auto& [piece, step] : plan.following) {
-            if (!same_bytes(own_pieces[piece], base_pieces[piece])) {
-                editor_.take(states_[link], step);
-            }
-        }
+        find_in_pieces(link, plan, pieces, own, base);
     });
 }
 
@@ -145,7 +150,7 @@ void OverrideFinder::find_in_rows(const SnapshotData& world, std::span<const std
 
 void OverrideFinder::find_destroyed_parts() {
     struct PartSteps {
-        std::vector<bool> is_listed;
+        std::vector<std::uint8_t> is_listed;
         /// Made at the first need. It lists the part, or takes it off the list.
         std::vector<std::optional<OverrideEditor::Step>> steps;
     };
@@ -162,12 +167,13 @@ void OverrideFinder::find_destroyed_parts() {
         PartSteps& plan = plans.of(first_states_[link], [&] {
             PartSteps fresh{{}, decltype(PartSteps::steps)(parts.size())};
             for (const BasePart& part : parts) {
-                fresh.is_listed.push_back(kind.overrides.contains(path_of(part)));
+                fresh.is_listed.push_back(kind.overrides.contains(path_of(part)) ? 1 : 0);
             }
             return fresh;
         });
+        const std::span<const Id> holders = instances_.parts(link);
         for (std::size_t index = 1; index < parts.size(); ++index) {
-            if (const bool is_gone = instances_.part(link, index) == no_id; is_gone != plan.is_listed[index]) {
+            if (const bool is_gone = holders[index] == no_id; is_gone != (plan.is_listed[index] != 0)) {
                 std::optional<OverrideEditor::Step>& step = plan.steps[index];
                 if (!step) {
                     step = is_gone ? editor_.adding(path_of(parts[index])) : editor_.removing(path_of(parts[index]));

@@ -28,6 +28,7 @@ private:
     }
     [[nodiscard]] Plan plan_for(const PartKind& kind, const TableType& type, const OverridePieces& pieces);
     void find_in(const Table& table);
+    void find_in_pieces(std::size_t link, const Plan& plan, const OverridePieces& pieces, ByteView own, ByteView base);
     void find_absences(std::span<const std::string> components);
     void find_lost_names(const SnapshotData& world);
 
@@ -35,6 +36,8 @@ private:
     OverrideEditor& editor_;
     std::span<const State> first_states_;
     std::vector<State> states_;
+    std::vector<ByteView> own_pieces_;
+    std::vector<ByteView> base_pieces_;
 };
 
 } // namespace keepsake::detail

@@ -42,7 +42,8 @@ void ScenePrefabs::take_in(PrefabLink& link) {
 }
 
 BasePtr ScenePrefabs::fitted(const PrefabBase& saved) {
-    BasePtr& base = fitted_[encode_value(saved.record())];
+    const Bytes record = encode_value(saved.record());
+    BasePtr& base = fitted_[std::string{ByteView{record}.text()}];
     return base ? base : base = fitted_base(saved, schema_);
 }
 

@@ -61,7 +61,7 @@ private:
     /// The kinds of which nothing is known, and the guess for each.
     KindTable unknown_;
     std::vector<BasePtr> guesses_;
-    std::map<Bytes, BasePtr> fitted_;
+    std::map<std::string, BasePtr> fitted_;
     std::shared_ptr<const LinkShorthand> shorthand_;
     std::shared_ptr<FoundOverrides> found_;
     std::uint64_t saves_ = 0;

@@ -14,6 +14,12 @@ AliasMap& IdTable::change() {
     return const_cast<AliasMap&>(*map_);
 }
 
+void IdTable::add(std::span<const Alias> aliases) {
+    if (!aliases.empty()) {
+        change().add(aliases);
+    }
+}
+
 void IdTable::bind(Id id, entt::entity handle) {
     const bool is_own = bits_of(id) == bits_of(handle);
     if (id_of(handle) != id || (!is_own && !map_->has_alias(bits_of(handle)))) {

@@ -15,6 +15,7 @@ public:
     explicit IdTable(std::shared_ptr<const AliasMap> map) noexcept : map_{std::move(map)} {}
 
     [[nodiscard]] bool empty() const noexcept { return !map_; }
+    [[nodiscard]] bool has_few_aliases() const noexcept { return !map_ || map_->is_sparse(); }
     /// Null while each id is its handle's value.
     [[nodiscard]] const std::shared_ptr<const AliasMap>& map() const noexcept { return map_; }
 
@@ -33,11 +34,11 @@ public:
 
     /// Does nothing if either has an alias already.
     void add(Id id, entt::entity handle) { change().add({id, bits_of(handle)}); }
+    void add(std::span<const Alias> aliases);
     /// Pairs them, whatever either was paired with.
     void bind(Id id, entt::entity handle);
     /// Drops the id's alias, if it has one.
     void forget(Id id);
-    void reserve(std::size_t aliases) { change().reserve(aliases); }
 
     friend bool operator==(const IdTable& left, const IdTable& right) {
         return left.map_ == right.map_ || (left.map_ && right.map_ && *left.map_ == *right.map_);

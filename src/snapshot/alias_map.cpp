@@ -34,6 +34,19 @@ void AliasMap::add(Alias alias) {
     marks_[alias.handle % marks_.size()] = marks_[bits_of(alias.id) % marks_.size()] = 1;
 }
 
+void AliasMap::add(std::span<const Alias> aliases) {
+    ids_.reserve(ids_.size() + aliases.size());
+    handles_.reserve(handles_.size() + aliases.size());
+    constexpr std::size_t ahead = 16;
+    for (std::size_t i = 0; i < aliases.size(); ++i) {
+        if (i + ahead < aliases.size()) {
+            ids_.expect(aliases[i + ahead].handle);
+            handles_.expect(bits_of(aliases[i + ahead].id));
+        }
+        add(aliases[i]);
+    }
+}
+
 void AliasMap::bind(Alias alias) {
     forget(alias.id);
     forget(Id{ids_.find(alias.handle)});
@@ -45,11 +58,6 @@ void AliasMap::bind(Alias alias) {
 void AliasMap::forget(Id id) noexcept {
     ids_.erase(handles_.find(bits_of(id)));
     handles_.erase(bits_of(id));
-}
-
-void AliasMap::reserve(std::size_t count) {
-    ids_.reserve(count);
-    handles_.reserve(count);
 }
 
 std::vector<Alias> AliasMap::list() const {

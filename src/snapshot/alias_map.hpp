@@ -5,6 +5,7 @@
 #include <keepsake/id.hpp>
 
 #include <array>
+#include <span>
 
 namespace keepsake::detail {
 
@@ -33,6 +34,8 @@ public:
     [[nodiscard]] bool empty() const noexcept { return ids_.empty(); }
     /// False proves that this id and the handle of the same value are each other's.
     [[nodiscard]] bool may_concern(std::uint64_t number) const noexcept { return marks_[number % marks_.size()] != 0; }
+    /// Whether may_concern() is false of nearly all numbers.
+    [[nodiscard]] bool is_sparse() const noexcept { return ids_.size() < marks_.size() / 16; }
     [[nodiscard]] bool has_alias(std::uint64_t handle) const noexcept { return ids_.contains(handle); }
 
     [[nodiscard]] Id id_of(std::uint64_t handle) const noexcept {
@@ -47,10 +50,10 @@ public:
 
     /// Does nothing if either has an alias already.
     void add(Alias alias);
+    void add(std::span<const Alias> aliases);
     /// Drops the aliases of both, and pairs them.
     void bind(Alias alias);
     void forget(Id id) noexcept;
-    void reserve(std::size_t count);
 
     /// In no particular order.
     [[nodiscard]] std::vector<Alias> list() const;

@@ -51,6 +51,22 @@ void IdColumn::resolve() {
     }
 }
 
+void IdColumn::read(std::size_t first, std::span<Id> out) const noexcept {
+    const std::byte* from = bytes().data() + first * width_;
+    if (width_ == sizeof(Id)) {
+        copy_bytes(out.data(), from, out.size_bytes());
+    } else {
+        for (std::size_t i = 0; i < out.size(); ++i) {
+            out[i] = Id{load_unaligned<std::uint32_t>(from + i * sizeof(std::uint32_t))};
+        }
+    }
+    if (const AliasMap* aliases = aliases_.get()) {
+        for (Id& id : out) {
+            id = aliases->id_of(bits_of(id));
+        }
+    }
+}
+
 void IdColumn::catch_up(const IdColumn& other, std::span<const std::size_t> positions) {
     if (!is_stored_like(other)) {
         assign(other.bytes(), other.width_);

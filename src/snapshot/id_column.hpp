@@ -67,6 +67,9 @@ public:
         return aliases_ ? aliases_->id_of(stored(index)) : Id{stored(index)};
     }
 
+    /// As many ids as `out` has room for, from this one on.
+    void read(std::size_t first, std::span<Id> out) const noexcept;
+
     /// Calls `visit(index, id)` for each, without a branch on the width in the loop.
     template <class Visit>
     void for_each(Visit visit) const {

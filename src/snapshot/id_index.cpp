@@ -1,5 +1,7 @@
 #include "snapshot/id_index.hpp"
 
+#include "base/processor.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -32,6 +34,24 @@ IdIndex::IdIndex(const IdColumn& ids) : ids_(ids.size()) {
     for (std::size_t i = 1; i < collided_.size(); ++i) {
         if (collided_[i].first == collided_[i - 1].first) {
             repeats_.push_back(collided_[i].second);
+        }
+    }
+}
+
+void IdIndex::find_block(const IdColumn& column, std::size_t first, std::span<Position> positions) const noexcept {
+    std::array<Id, block_size> wanted{};
+    column.read(first, {wanted.data(), positions.size()});
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        positions[i] = slots_[bits_of(wanted[i]) & mask_];
+    }
+    if (!collided_.empty()) {
+        for (const Position position : positions) {
+            prefetch(ids_.data(), position * sizeof(Id));
+        }
+    }
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        if (positions[i] != absent && ids_[positions[i]] != wanted[i]) [[unlikely]] {
+            positions[i] = find_collided(wanted[i]);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 #include "snapshot/id_column.hpp"
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,20 +25,31 @@ public:
         return position == absent || ids_[position] == id ? position : find_collided(id);
     }
     [[nodiscard]] bool contains(Id id) const noexcept { return find(id) != absent; }
-    /// Calls `visit(row, position)` for each id of a column that is here. Few ids are found in many at the speed of a
-    /// scan.
+    /// Calls `visit(row, position)` for each id of a column; the position may be `absent`.
+    template <class Visit>
+    void for_each_position(const IdColumn& column, Visit visit) const {
+        std::array<Position, block_size> positions{};
+        for (std::size_t first = 0, size = column.size(); first < size; first += block_size) {
+            const std::size_t count = std::min(block_size, size - first);
+            find_block(column, first, {positions.data(), count});
+            for (std::size_t i = 0; i < count; ++i) {
+                visit(first + i, positions[i]);
+            }
+        }
+    }
+    /// The same for those that are here. Few ids are found in many at the speed of a scan.
     template <class Visit>
     void for_each_match(const IdColumn& column, Visit visit) const {
-        const auto look_up = [&](std::size_t row, Id id) {
-            if (const Position position = find(id); position != absent) {
+        const auto if_found = [&](std::size_t row, Position position) {
+            if (position != absent) {
                 visit(row, std::size_t{position});
             }
         };
         if (ids_.size() > column.size() / 64) {
-            return column.for_each(look_up);
+            return for_each_position(column, if_found);
         }
         for (const std::size_t row : suspects_in(column)) {
-            look_up(row, column[row]);
+            if_found(row, find(column[row]));
         }
     }
 
@@ -44,6 +57,10 @@ public:
     [[nodiscard]] std::span<const Position> repeats() const noexcept { return repeats_; }
 
 private:
+    static constexpr std::size_t block_size = 256;
+
+    /// Step by step for all of them, so that their cache misses overlap.
+    void find_block(const IdColumn& column, std::size_t first, std::span<Position> positions) const noexcept;
     [[nodiscard]] Position find_collided(Id id) const noexcept;
     /// The rows whose ids have the low bits of one that is here.
     [[nodiscard]] std::vector<std::size_t> suspects_in(const IdColumn& column) const;

@@ -85,15 +85,15 @@ void check_membership(const SnapshotData& world, const IdIndex& index, Problems&
             continue;
         }
         stamps.resize(world.entities.size());
-        table->ids.for_each([&, stamp, stamped = stamps.data()](std::size_t row, Id id) {
-            const IdIndex::Position position = index.find(id);
-            if (position == IdIndex::absent) [[unlikely]] {
-                problems.fail({ErrorCode::malformed, "the row's entity is not in the file"}, table->place(row));
-            } else if (std::exchange(stamped[position], stamp) == stamp) [[unlikely]] {
-                problems.fail({ErrorCode::duplicate, concat("duplicate component ", quote(type.name))},
-                              entity_place(*table, row));
-            }
-        });
+        index.for_each_position(
+            table->ids, [&, stamp, stamped = stamps.data()](std::size_t row, IdIndex::Position position) {
+                if (position == IdIndex::absent) [[unlikely]] {
+                    problems.fail({ErrorCode::malformed, "the row's entity is not in the file"}, table->place(row));
+                } else if (std::exchange(stamped[position], stamp) == stamp) [[unlikely]] {
+                    problems.fail({ErrorCode::duplicate, concat("duplicate component ", quote(type.name))},
+                                  entity_place(*table, row));
+                }
+            });
     }
     if (const Table* parents = world.find(Property::parent)) {
         for (std::size_t row = 0; row < parents->size(); ++row) {

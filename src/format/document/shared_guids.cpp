@@ -1,3 +1,5 @@
+#include "format/document/shared_guids.hpp"
+
 #include "base/text.hpp"
 #include "snapshot/row_editor.hpp"
 #include "snapshot/row_value.hpp"

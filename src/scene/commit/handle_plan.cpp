@@ -130,9 +130,8 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
     std::vector<std::size_t> homeless;
     const std::vector<Alias> aliases = saved.slot_bits != 0 ? list_aliases(world) : std::vector<Alias>{};
     plan.handles = former_handles(world.entities, aliases);
-    if (aliases.size() > 1) {
-        plan.ids.reserve(aliases.size());
-    }
+    std::vector<Alias> needed;
+    needed.reserve(aliases.size());
     // Mostly each id is a handle that is free to come back.
     const bool ids_are_handles = aliases.empty() && pinned.empty() && world.entities.width() == sizeof(entt::entity);
     for (std::size_t position = ids_are_handles ? slots.claim_while_easy(plan.handles) : 0, count = plan.handles.size();
@@ -146,9 +145,10 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
             continue;
         }
         if (const Id id = world.entities[position]; bits_of(handle) != bits_of(id)) {
-            plan.ids.add(id, handle);
+            needed.push_back({id, bits_of(handle)});
         }
     }
+    plan.ids.add(needed);
     plan.exact = saved.slot_bits != 0 && homeless.empty() && !any_moved && saved.gaps.size() == kept_entities.size();
 
     // One that had to move before stays where it is now, so that a second restore finds it again.
@@ -187,9 +187,7 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
     }
     if (world.trusted) {
         // A capture also has the aliases of dead entities, which its references may name.
-        for (const Alias& alias : aliases) {
-            plan.ids.add(alias.id, as_handle(alias.handle));
-        }
+        plan.ids.add(aliases);
     }
     plan.first_unused_slot = slots.first_unused();
     return plan;
