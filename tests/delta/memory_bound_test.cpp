@@ -1,4 +1,4 @@
-// A delta document is written and read in a process that has three times its size, the document included.
+// A document is written and read in a process that has three times its size, the document included.
 
 #include "support/support.hpp"
 
@@ -107,6 +107,40 @@ TEST_P(DeltaMemory, Removals) {
     scene.roots().front().destroy();
 
     expect_bounded(tracker.commit().value());
+}
+
+TEST_P(DeltaMemory, IsRefusedAsASceneWithoutBeingBuilt) {
+    Scene scene{schema};
+    Tracker tracker{scene};
+    tracker.rebase().value();
+    populate(scene);
+    Bytes document;
+    ASSERT_OK(encode(tracker.commit().value(), document, {.format = GetParam()}));
+    const auto refuse = [&] {
+        const Result<LoadReport> loaded = scene.load(document);
+        return !loaded && loaded.error().code == ErrorCode::wrong_kind;
+    };
+
+    EXPECT_EXIT(run_capped(document.size(), refuse), testing::ExitedWithCode(0), "");
+}
+
+TEST_P(DeltaMemory, OneLargeUnknownComponentIsDecodedWithoutATree) {
+    std::string text = R"({"entities": [{"components": [{"type": "Map", "data": {"cells": [)";
+    for (int i = 0; i < 100'000; ++i) {
+        text += R"({"height": 1234, "ground": "grass"},)";
+    }
+    text += "{}]}}]}]}";
+    Snapshot snapshot;
+    Bytes document;
+    ASSERT_OK(decode(text, snapshot));
+    ASSERT_OK(encode(snapshot, document, {.format = GetParam()}));
+    const auto read = [&] {
+        Snapshot copy;
+        return decode(document, copy).has_value();
+    };
+
+    // The cap counts what a growing buffer has reserved and not touched, so it goes by the larger document.
+    EXPECT_EXIT(run_capped(3 * text.size(), read), testing::ExitedWithCode(0), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Documents, DeltaMemory, testing::Values(Format::json, Format::msgpack),

@@ -1,7 +1,7 @@
 #include "format/delta/delta_document.hpp"
 
 #include "format/decode.hpp"
-#include "format/delta/value_transcoder.hpp"
+#include "format/document/value_transcoder.hpp"
 #include "format/json/json_reader.hpp"
 #include "format/json/json_text.hpp"
 #include "format/msgpack/msgpack_reader.hpp"

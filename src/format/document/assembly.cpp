@@ -129,11 +129,9 @@ void Assembly::add_dynamic(Pile& pile, Id entity, const Value& data, std::size_t
     if (data.kind() != Value::Kind::object && !data.is_null() && !pile.typed) {
         problems_.warn(mismatch("an object of fields", data), {origin, entity, pile.name});
     }
-    if (!pile.dynamic) {
-        pile.dynamic.emplace(make_dynamic_type(Role::component, pile.name, 1, {}));
-    }
-    encode_value(data, pile.dynamic->out());
-    pile.dynamic->end_row(entity, origin);
+    TableBuilder& rows = pile.dynamic_rows();
+    encode_value(data, rows.out());
+    rows.end_row(entity, origin);
 }
 
 void Assembly::set_registry(Role role, const Value& entries, const Place& place) {

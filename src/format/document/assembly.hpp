@@ -21,6 +21,10 @@ public:
     struct Pile {
         Pile(std::string_view type, std::optional<std::uint32_t> stated) : name{type}, version{stated} {}
 
+        [[nodiscard]] TableBuilder& dynamic_rows() {
+            return dynamic ? *dynamic : dynamic.emplace(make_dynamic_type(Role::component, name, 1, {}));
+        }
+
         std::string name;
         std::optional<std::uint32_t> version;
         bool wanted = true;

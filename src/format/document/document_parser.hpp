@@ -5,6 +5,7 @@
 #include "format/document/assembly.hpp"
 #include "format/document/keys.hpp"
 #include "format/document/row_parser.hpp"
+#include "format/document/value_transcoder.hpp"
 #include "layout/value_codec.hpp"
 
 namespace keepsake::detail {
@@ -563,6 +564,17 @@ private:
     }
 
     KEEPSAKE_NOINLINE void parse_data_as_value(Assembly::Pile& pile, Id entity, std::size_t start) {
+        if (!pile.may_be_hierarchy && in_.peek() == Token::object) {
+            TableBuilder& rows = pile.dynamic_rows();
+            const std::size_t row_start = rows.out().size();
+            if (transcoder_.transcode(problems_.limits().max_nesting, rows.out()) &&
+                static_cast<Mark>(rows.out().since(row_start).front()) == Mark::object) {
+                rows.end_row(entity, start);
+                return;
+            }
+            rows.abandon_row();
+            in_.retry(start);
+        }
         const std::size_t errors = problems_.error_count();
         const Value data = values_.read({entity, pile.name});
         // A row with holes in it would only be reported a second time.
@@ -579,6 +591,7 @@ private:
     Assembly assembly_;
     ValueReader<Reader> values_{in_, assembly_.references(), problems_};
     RowParser<Reader> rows_{input_, in_, assembly_.references(), problems_.limits()};
+    ValueTranscoder<Reader> transcoder_{in_, problems_.limits(), &assembly_.references()};
     Id current_entity_ = no_id;
     /// By the key that is expected where each starts.
     std::array<KeysPrecedent, entity_keys.size() + 1> defaults_{};

@@ -10,11 +10,13 @@
 namespace keepsake::detail {
 
 /// Turns a part of a document into an encoded Value without building the Value, as long as nothing is amiss. As with
-/// RowParser, the caller goes back and asks a ValueReader what is. References keep the id that the document gives.
+/// RowParser, the caller goes back and asks a ValueReader what is.
 template <class Reader>
 class ValueTranscoder {
 public:
-    ValueTranscoder(Reader& in, const Limits& limits) : in_{in}, limits_{limits} {}
+    /// References go to `deferred`. Without it they keep the id that the document gives.
+    ValueTranscoder(Reader& in, const Limits& limits, PendingReferences* deferred = nullptr)
+        : in_{in}, limits_{limits}, deferred_{deferred} {}
 
     /// `levels` is the nesting that the value may have.
     [[nodiscard]] bool transcode(std::size_t levels, ByteWriter& out) {
@@ -161,7 +163,7 @@ private:
         limits.max_nesting = levels;
         Problems problems{{.strict = true, .limits = limits}};
         pending_.clear();
-        Value value = ValueReader{in_, pending_, problems}.read({});
+        Value value = ValueReader{in_, deferred_ != nullptr ? *deferred_ : pending_, problems}.read({});
         if (!pending_.empty() && !problems.failed()) {
             resolve_by_id(value, pending_, problems);
         }
@@ -172,6 +174,7 @@ private:
 
     Reader& in_;
     const Limits& limits_;
+    PendingReferences* deferred_;
     ByteWriter* out_ = nullptr;
     /// Where the keys of the open objects are in the output.
     std::deque<std::size_t> keys_;
