@@ -9,6 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <map>
+
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define KEEPSAKE_SANITIZED
 #elif defined(__has_feature)
@@ -25,6 +27,10 @@ struct Position {
     float y = 0;
 };
 
+struct Tiles {
+    std::map<std::int32_t, Position> cells;
+};
+
 class DeltaMemory : public testing::TestWithParam<Format> {
 protected:
     void SetUp() override {
@@ -32,6 +38,7 @@ protected:
         GTEST_SKIP() << "a sanitizer needs terabytes of address space";
 #endif
         schema.component<Position>("Position").field<&Position::x>("x").field<&Position::y>("y");
+        schema.component<Tiles>("Tiles").field<&Tiles::cells>("cells");
     }
 
     /// Named entities under one parent.
@@ -141,6 +148,21 @@ TEST_P(DeltaMemory, OneLargeUnknownComponentIsDecodedWithoutATree) {
 
     // The cap counts what a growing buffer has reserved and not touched, so it goes by the larger document.
     EXPECT_EXIT(run_capped(3 * text.size(), read), testing::ExitedWithCode(0), "");
+}
+
+TEST_P(DeltaMemory, OneLargeMapIsLoadedWithoutATree) {
+    constexpr std::size_t count = 100'000;
+    Scene scene{schema};
+    Tiles& tiles = scene.create().add<Tiles>();
+    for (std::int32_t cell = 0; tiles.cells.size() < count; ++cell) {
+        tiles.cells[cell] = {1.5F, 2.5F};
+    }
+    Bytes document;
+    ASSERT_OK(scene.save(document, {.format = GetParam()}));
+    const auto load = [&] { return Scene{schema}.load(document).has_value(); };
+
+    constexpr std::size_t node_size = 64;
+    EXPECT_EXIT(run_capped(2 * count * node_size, load), testing::ExitedWithCode(0), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Documents, DeltaMemory, testing::Values(Format::json, Format::msgpack),

@@ -3,6 +3,7 @@
 #include "base/processor.hpp"
 #include "format/document/precedent.hpp"
 #include "format/document/value_reader.hpp"
+#include "format/document/value_transcoder.hpp"
 #include "snapshot/value_to_row.hpp"
 
 namespace keepsake::detail {
@@ -151,6 +152,11 @@ private:
         case Kind::array:
         case Kind::list:
             return levels != 0 && parse_elements(layout, levels - 1);
+        case Kind::set:
+        case Kind::map:
+        case Kind::optional:
+        case Kind::value:
+            return parse_container(layout, levels);
         default:
             return is_number(layout.kind) ? with_number_type(layout.kind, [&]<class T>(T) { return copy<T>(); })
                                           : parse_through_value(layout, levels);
@@ -190,6 +196,63 @@ private:
             return count == layout.length;
         }
         out_->replace_varint(count_at, count);
+        return true;
+    }
+
+    /// These may be large, and a Value takes many times their memory. Only the unusual ones go through it.
+    bool parse_container(const Layout& layout, std::size_t levels) {
+        const Token token = in_.peek();
+        const std::size_t start = in_.offset();
+        const std::size_t row_offset = out_->size();
+        if (token == Token::array || token == Token::object) {
+            if (layout.kind == Kind::value      ? ValueTranscoder{in_, limits_, &pending_}.transcode(levels, *out_)
+                : layout.kind == Kind::optional ? parse_present(layout.element(), levels)
+                                                : levels != 0 && parse_entries(layout, levels - 1)) {
+                return true;
+            }
+            out_->truncate(row_offset);
+            in_.retry(start);
+        }
+        return parse_through_value(layout, levels);
+    }
+
+    bool parse_present(const Layout& content, std::size_t levels) {
+        out_->put(true);
+        return !content.is_nullable() && parse(content, levels);
+    }
+
+    /// Only with keys that are integers or strings, which are equal just when their bytes are.
+    bool parse_entries(const Layout& layout, std::size_t levels) {
+        const Layout& key = layout.element();
+        const bool is_map = layout.kind == Kind::map;
+        Cursor outer;
+        Cursor entries;
+        std::string_view type;
+        if ((!is_integer(key.kind) && key.kind != Kind::string) || !enter(Token::object, outer) ||
+            !member(outer, "__type") || !in_.read(type) || type != (is_map ? "Map" : "Set") ||
+            !member(outer, "value") || !enter(Token::array, entries)) {
+            return false;
+        }
+        const std::size_t count_at = out_->size();
+        out_->put_varint(0);
+        std::vector<std::size_t> keys;
+        for (Cursor pair; in_.next(entries);) {
+            keys.push_back(out_->size());
+            if (!(is_map ? enter(Token::array, pair) && in_.next(pair) && parse(key, levels) && in_.next(pair) &&
+                               parse(layout.mapped(), levels) && !in_.next(pair)
+                         : parse(key, levels))) {
+                return false;
+            }
+        }
+        const auto text = [&](std::size_t at) {
+            ByteReader reader{out_->since(at)};
+            return (key.kind == Kind::string ? reader.string() : reader.bytes(key.fixed_size)).text();
+        };
+        std::ranges::sort(keys, {}, text);
+        if (in_.next(outer) || in_.error() || std::ranges::adjacent_find(keys, {}, text) != keys.end()) {
+            return false;
+        }
+        out_->replace_varint(count_at, keys.size());
         return true;
     }
 
