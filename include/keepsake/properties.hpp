@@ -1,5 +1,7 @@
 #pragma once
 
+#include <entt/entity/fwd.hpp>
+
 #include <cstdint>
 #include <string>
 
@@ -28,6 +30,9 @@ struct Disabled {};
 /// entity; see docs/save-games.md.
 struct Placed {
     std::string key;
+
+    /// EnTT connects this by its name, so every registry knows which keys it has lost. Not for the game to call.
+    static void on_destroy(entt::registry& registry, entt::entity entity);
 };
 
 /// The entity is never saved or captured, and it survives a load.

@@ -134,6 +134,11 @@ public:
     Result<LoadReport> load(ByteView bytes, const LoadOptions& options = {});
     Result<LoadReport> load_file(const std::filesystem::path& path, const LoadOptions& options = {});
 
+    /// Keeps a copy of the Placed entities as they are now, in place of any earlier one. A load, undo or rewind that
+    /// brings a destroyed one back then gives it its unsaved components and members too. Call it once the level is
+    /// built. On failure the earlier copy stays.
+    Result<void> keep_level();
+
     /// An image of the world as it is now.
     Result<Snapshot> capture(const CaptureOptions& options = {}) const;
     /// The same, reusing the snapshot's memory unless a copy of it shares that. On failure the snapshot is empty.

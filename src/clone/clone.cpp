@@ -40,6 +40,9 @@ std::vector<Guid> new_guids(const entt::registry& registry, const EntityList& so
 void commit(const ClonePairs& pairs, entt::entity parent, ComponentCloner& components, const CloneExtras& extras,
             const Problems& problems) {
     entt::registry& registry = pairs.to.registry();
+    if (pairs.to.prepare_copies) {
+        pairs.to.prepare_copies(components, pairs.crosses_scenes());
+    }
     create_entities(registry, pairs.targets);
     Hierarchy hierarchy{registry};
     hierarchy.copy_links(pairs.from.registry(), pairs.sources, pairs.targets);

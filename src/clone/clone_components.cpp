@@ -6,15 +6,14 @@
 #include <cstring>
 
 namespace keepsake::detail {
-namespace {
 
-/// These hold no data of the game's: links, guids and their spelling, what loads carried, a client's marks, and
-/// EnTT's observers.
 bool is_bookkeeping(entt::id_type name, const entt::sparse_set& pool) {
     return name == entt::type_hash<HierarchyNode>::value() || name == entt::type_hash<Guid>::value() ||
            name == entt::type_hash<GuidText>::value() || name == entt::type_hash<Replicated>::value() ||
            UnknownData::is_own(pool) || is_observer(pool);
 }
+
+namespace {
 
 Error move_only() {
     return {ErrorCode::not_copyable,
@@ -199,6 +198,33 @@ void ComponentCloner::stage_unknown() {
                 unknown_.push_back({part, pairs_.targets[round * pairs_.sources.size() + source]});
                 map_.redirect(unknown_.back().part);
             }
+        }
+    }
+}
+
+void ComponentCloner::edit_staged(entt::id_type pool, FunctionRef<void(void*)> edit) {
+    for (Column& column : columns_) {
+        if (column.source.name != pool || column.plan == nullptr) {
+            continue;
+        }
+        if (std::exchange(column.repeats, false)) {
+            const TypeDescription& type = *column.source.type;
+            const Objects first = std::exchange(column.values, make_objects(type, column.targets.size()));
+            for (std::size_t index = 0; index < column.targets.size(); ++index) {
+                column.plan->assign(column.value(index),
+                                    offset_by(first.get(), index % column.rows.size() * type.binding->size));
+            }
+        }
+        for (std::size_t index = 0; index < column.targets.size(); ++index) {
+            edit(column.value(index));
+        }
+    }
+}
+
+void ComponentCloner::edit_unknown(std::string_view type, FunctionRef<void(Table&)> edit) {
+    for (UnknownCopy& copy : unknown_) {
+        if (copy.part.known == nullptr && copy.part.table.type->name == type) {
+            edit(copy.part.table);
         }
     }
 }

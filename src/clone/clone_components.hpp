@@ -16,6 +16,10 @@ struct SourcePool {
     const TypeDescription* type = nullptr;
 };
 
+/// These hold no data of the game's: links, guids and their spelling, what loads carried, a client's marks, and
+/// EnTT's observers.
+[[nodiscard]] bool is_bookkeeping(entt::id_type name, const entt::sparse_set& pool);
+
 /// Components on their way from some entities to others. stage() may fail and changes nothing, so the targets need
 /// not exist before write(). The hierarchy and the entities' own guids are the caller's to give.
 class ComponentCloner {
@@ -39,6 +43,9 @@ public:
     void stage(Wanted wanted);
     /// What the sources carry from loads.
     void stage_unknown();
+    /// These pass each staged copy of one type, round by round: a described component, or one row of an unknown one.
+    void edit_staged(entt::id_type pool, FunctionRef<void(void*)> edit);
+    void edit_unknown(std::string_view type, FunctionRef<void(Table&)> edit);
     /// Runs listeners. It can fail only on a move-only type that neither schema knows: EnTT tells no sooner.
     void write();
     void run_hooks();

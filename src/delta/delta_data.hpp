@@ -84,6 +84,8 @@ struct DeltaData {
     std::vector<Warning> warnings;
 
     [[nodiscard]] bool empty() const noexcept;
+    /// Whether it is the inverse of a tracker's delta.
+    [[nodiscard]] bool goes_back() const noexcept { return to.version < from.version; }
     [[nodiscard]] std::size_t memory() const;
     /// Calls `visit` for each entity that it adds, removes or changes, perhaps more than once.
     void for_each_entity(FunctionRef<void(Id)> visit) const;

@@ -335,6 +335,9 @@ Result<Snapshot> patch(const Snapshot& base, const Delta& delta, const PatchOpti
     SnapshotData& world = SnapshotAccess::overwrite(patched) = SnapshotAccess::stored(base);
     spell_out(world);
     drop_dangling(world, IdIndex{world.entities}, unheard);
+    if (const DeltaData& data = DeltaAccess::data(delta); world.record && !data.goes_back()) {
+        world.record = world.record->after_removing(world, data.removed);
+    }
     patch_snapshot(world, DeltaAccess::data(delta), problems);
     return problems.failed() ? Result<Snapshot>{word_problems(problems, SnapshotAccess::stored(base)).errors.front()}
                              : patched;

@@ -85,8 +85,11 @@ Result<SaveReport> detail::write_save(const SnapshotData& world, const EncodeOpt
 Result<SaveReport> encode(const Snapshot& snapshot, Bytes& out, const EncodeOptions& options) {
     Problems problems{{.strict = options.strict, .limits = options.limits}};
     std::optional<SnapshotData> copy;
-    return write_save(without_dangling(SnapshotAccess::content(snapshot, copy), copy, problems), options, problems,
-                      out);
+    const SnapshotData& world = without_dangling(SnapshotAccess::content(snapshot, copy), copy, problems);
+    if (world.record) {
+        world.record->write_into(copy ? *copy : copy.emplace(world));
+    }
+    return write_save(copy ? *copy : world, options, problems, out);
 }
 
 std::string to_json(const Value& value, bool pretty) {

@@ -1,3 +1,4 @@
+#include "level/level.hpp"
 #include "operations/apply.hpp"
 #include "prefab/prefab.hpp"
 #include "scene/capture/baseline.hpp"
@@ -17,6 +18,9 @@ public:
         DeltaData delta;
         /// Of the world before it.
         std::shared_ptr<const Shorthand> shorthand;
+        /// What the level had lost before and after it. A step may be a load, which no signal tells of.
+        SharedRecordPtr lost_before;
+        SharedRecordPtr lost_after;
         std::size_t bytes = delta.memory() + label.size();
     };
 
@@ -48,6 +52,7 @@ public:
         }
         DeltaData delta = baseline_.changes({.keep_old_values = true, .sparse = true, .keeps_short_rows = true});
         std::shared_ptr<const Shorthand> shorthand = baseline_.base().shorthand;
+        SharedRecordPtr lost = baseline_.base().record;
         baseline_.advance();
         if (delta.empty()) {
             // A drag may start with a frame in which nothing moves.
@@ -63,11 +68,15 @@ public:
         if (Result<DeltaData> both = merges ? compose(steps.back().delta, delta) : Error{}) {
             delta = std::move(*both);
             shorthand = steps.back().shorthand;
+            lost = steps.back().lost_before;
             drop_last();
         }
         is_open_ = !delta.empty();
         if (is_open_) {
-            bytes += steps.emplace_back(Step{std::string{label}, std::move(delta), std::move(shorthand)}).bytes;
+            bytes += steps
+                         .emplace_back(Step{std::string{label}, std::move(delta), std::move(shorthand), std::move(lost),
+                                            baseline_.base().record})
+                         .bytes;
         }
         for (; steps.size() > 1 && (steps.size() > max_steps_ || bytes > max_bytes_); steps.pop_front()) {
             bytes -= steps.front().bytes;
@@ -85,9 +94,7 @@ public:
         if (position == (back ? 0 : steps.size())) {
             return Error{ErrorCode::not_found, back ? "there is nothing to undo" : "there is nothing to redo"};
         }
-        Problems problems{{.limits = baseline_.options().limits}};
-        Result<ApplyReport> report = apply_delta(
-            baseline_.state(), back ? invert(steps[position - 1].delta) : steps[position].delta, Base::own, problems);
+        Result<ApplyReport> report = take(steps[back ? position - 1 : position], back);
         if (report) {
             if (back) {
                 forget_overrides_since(baseline_.state(), steps[position - 1].shorthand.get());
@@ -134,6 +141,21 @@ public:
 
 private:
     using Filter = std::function<bool(Entity)>;
+
+    Result<ApplyReport> take(const Step& step, bool back) {
+        SceneState& state = baseline_.state();
+        Problems problems{{.limits = baseline_.options().limits}};
+        const auto apply = [&] {
+            return apply_delta(state, back ? invert(step.delta) : step.delta, Base::own, problems);
+        };
+        auto& losses = state.feature<LevelLosses>();
+        Result<ApplyReport> report = back ? losses.undo(apply) : apply();
+        // What was lost outside a filter stays lost.
+        if (report && !filter_) {
+            losses.set(LostKeys::from(back ? step.lost_before : step.lost_after));
+        }
+        return report;
+    }
 
     /// An entity keeps its first answer. One that crossed the filter would count as made or destroyed, and an undo
     /// would destroy or double it.

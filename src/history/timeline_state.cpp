@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "format/packed/snapshot_bytes.hpp"
 #include "history/tick_step.hpp"
+#include "level/level.hpp"
 #include "prefab/prefab.hpp"
 #include "snapshot/integrity.hpp"
 
@@ -33,12 +34,13 @@ Result<void> take_tick(SnapshotData& world, const Tick& tick, const Limits& limi
     return taken ? taken : in_tick(tick, taken.error());
 }
 
-/// A tick from a file, checked, and with the key to its links.
+/// A tick from a file, checked, and with the key to its links and its record of the level.
 Result<Snapshot> checked(Snapshot snapshot, const Tick& tick, const Limits& limits) {
     Problems problems{{.limits = limits}};
     if (has_link_key(SnapshotAccess::stored(snapshot))) {
         take_link_key(SnapshotAccess::change(snapshot), problems);
     }
+    ReplayRecord::read(snapshot, tick.number);
     const SnapshotData& world = SnapshotAccess::stored(snapshot);
     const IdIndex index{world.entities};
     if (!index.repeats().empty() || index.contains(no_id)) {
@@ -249,18 +251,25 @@ void TimelineState::replace(std::deque<Tick> others) noexcept {
 
 std::optional<Bytes> TimelineState::keyframe_for_file(std::size_t index) const {
     const Tick& tick = ticks[index];
+    if (!tick.is_keyframe) {
+        return std::nullopt;
+    }
     // A key only grows, so the last one serves the keyframe and all its steps.
     std::shared_ptr<const Shorthand> key = tick.provenance.shorthand;
-    for (std::size_t step = index + 1; tick.is_keyframe && step < ticks.size() && !ticks[step].is_keyframe; ++step) {
+    ReplayRecord level;
+    level.add(tick.number, tick.provenance.record);
+    for (std::size_t step = index + 1; step < ticks.size() && !ticks[step].is_keyframe; ++step) {
         key = ticks[step].provenance.shorthand ? ticks[step].provenance.shorthand : key;
+        level.add(ticks[step].number, ticks[step].provenance.record);
     }
-    if (!tick.is_keyframe || (!key && !tick.recent)) {
+    if (!key && !tick.recent && level.empty()) {
         return std::nullopt;
     }
     SnapshotData world = tick.recent ? SnapshotAccess::stored(*tick.recent)
                                      : unpack_snapshot(tick.bytes, without_size_limits(options.limits)).value();
     world.shorthand = std::move(key);
     write_link_key(world);
+    level.write_into(world);
     Bytes packed;
     pack_snapshot(world, options.compress, packed);
     return packed;

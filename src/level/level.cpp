@@ -1,5 +1,7 @@
 #include "level/level.hpp"
 
+#include "level/copies.hpp"
+
 namespace keepsake::detail {
 
 void describe_level(Schema& schema) {
@@ -7,7 +9,12 @@ void describe_level(Schema& schema) {
 }
 
 void attach_level(SceneState& state) {
-    static_cast<void>(state.feature<LevelLosses>());
+    state.prepare_copies = [&state](ComponentCloner& copies, bool crosses_scenes) {
+        give_copies_keys(state, copies, crosses_scenes);
+    };
+    if (!state.schema.is_verbatim()) {
+        state.shared_record = [&losses = state.feature<LevelLosses>()] { return losses.record(); };
+    }
 }
 
 } // namespace keepsake::detail

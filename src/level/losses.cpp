@@ -1,32 +1,168 @@
 #include "level/losses.hpp"
 
+#include <algorithm>
+
 namespace keepsake::detail {
 
-LevelLosses::LevelLosses(SceneState& state) : registry_{state.registry()} {
-    listen(true);
+/// In a registry's context, and shared with its scene, which so outlasts the registry.
+struct RegistryLevel {
+    LostKeysPtr lost = LostKeys::make();
+    /// How many Placed entities there should be. Below 0 if more went than were seen to come.
+    std::ptrdiff_t expected = 0;
+    /// That of the scene, while there is one, and what it was when the last of them came.
+    const std::string* scene_name = nullptr;
+    std::string built_as;
+    bool is_emptied = false;
+    bool is_undoing = false;
+    LevelPlay play;
+};
+
+namespace {
+
+const std::shared_ptr<RegistryLevel>& level_in(entt::registry& registry) {
+    using Held = std::shared_ptr<RegistryLevel>;
+    const Held* held = registry.ctx().find<Held>();
+    return held != nullptr ? *held : registry.ctx().emplace<Held>(std::make_shared<RegistryLevel>());
 }
 
-LevelLosses::~LevelLosses() {
-    listen(false);
-}
-
-void LevelLosses::listen(bool on) {
-    if (on) {
-        registry_.on_destroy<Placed>().connect<&LevelLosses::note>(*this);
-    } else {
-        registry_.on_destroy<Placed>().disconnect(this);
+void count_placed(RegistryLevel& level, const entt::sparse_set& placed) {
+    if (std::ssize(placed) > level.expected) {
+        level.expected = std::ssize(placed);
+        level.built_as = level.scene_name != nullptr ? *level.scene_name : level.built_as;
     }
 }
 
-void LevelLosses::note(entt::registry& registry, entt::entity entity) {
-    keys_.insert(registry.get<Placed>(entity).key);
+void note_arrival(entt::registry& registry, entt::entity entity) {
+    RegistryLevel& level = *level_in(registry);
+    const auto& placed = registry.storage<Placed>();
+    count_placed(level, placed);
+    if (std::exchange(level.is_emptied, false) && !level.is_undoing) {
+        level.play = {};
+        level.play.is_rebuilt = true;
+    } else if (level.play.numbers) {
+        level.play.numbers->note(placed.get(entity).key);
+    }
 }
 
-void LevelLosses::replace(LevelKeys keys, FunctionRef<void()> destroy) {
-    listen(false);
-    destroy();
-    listen(true);
-    keys_ = std::move(keys);
+/// Runs something at the end of a scope, even one that a listener leaves by an exception.
+template <class Action>
+class AtExit {
+public:
+    explicit AtExit(Action action) : action_{action} {}
+    AtExit(const AtExit&) = delete;
+    AtExit& operator=(const AtExit&) = delete;
+    ~AtExit() { action_(); }
+
+private:
+    Action action_;
+};
+
+} // namespace
+
+LevelLosses::LevelLosses(SceneState& state)
+    : registry_{state.registry()}, scene_name_{state.values.name}, level_{level_in(registry_)} {
+    current();
+}
+
+LevelLosses::~LevelLosses() {
+    level_->scene_name = level_->scene_name == &scene_name_ ? nullptr : level_->scene_name;
+}
+
+RegistryLevel& LevelLosses::current() {
+    if (const std::shared_ptr<RegistryLevel>& present = level_in(registry_); present != level_) {
+        LostKeys::add_missing(present->lost, level_->lost->keys());
+        present->expected = level_->expected + std::min<std::ptrdiff_t>(present->expected, 0);
+        present->built_as = level_->built_as;
+        present->play.is_rebuilt = true;
+        level_->scene_name = level_->scene_name == &scene_name_ ? nullptr : level_->scene_name;
+        level_ = present;
+    }
+    level_->scene_name = &scene_name_;
+    auto& placed = registry_.storage<Placed>();
+    count_placed(*level_, placed);
+    if (watches_) {
+        // Each time, for the pool may be a new one too.
+        placed.on_construct().connect<&note_arrival>();
+    }
+    return *level_;
+}
+
+const LostKeysPtr& LevelLosses::lost() {
+    return current().lost;
+}
+
+SharedRecordPtr LevelLosses::record() {
+    const RegistryLevel& level = current();
+    return level.expected > 0 || !level.lost->is_blank() ? level.lost : nullptr;
+}
+
+std::size_t LevelLosses::unheard() {
+    const RegistryLevel& level = current();
+    // A save of another name is not laid over the level that went.
+    const bool is_another_level = !scene_name_.empty() && !level.built_as.empty() && scene_name_ != level.built_as;
+    return is_another_level ? 0 : static_cast<std::size_t>(level.expected) - registry_.storage<Placed>().size();
+}
+
+LevelPlay& LevelLosses::play() {
+    return current().play;
+}
+
+void LevelLosses::add(const LevelKeys& keys) {
+    RegistryLevel& level = current();
+    LostKeys::add_missing(level.lost, keys);
+    level.play.numbers.reset();
+}
+
+void LevelLosses::set(LostKeysPtr keys) {
+    RegistryLevel& level = current();
+    level.lost = std::move(keys);
+    level.play.numbers.reset();
+}
+
+void LevelLosses::replace(LostKeysPtr keys, FunctionRef<void()> destroy) {
+    {
+        // A pool without listeners is emptied much faster.
+        registry_.on_destroy<Placed>().disconnect<&Placed::on_destroy>();
+        const AtExit listen{[this] { registry_.on_destroy<Placed>().connect<&Placed::on_destroy>(); }};
+        destroy();
+    }
+    set(std::move(keys));
+    level_->expected = 0;
+    level_->is_emptied = level_->play.is_rebuilt = false;
+}
+
+Result<ApplyReport> LevelLosses::undo(FunctionRef<Result<ApplyReport>()> apply) {
+    current().is_undoing = true;
+    const AtExit done{[level = level_] { level->is_undoing = false; }};
+    Result<ApplyReport> report = apply();
+    if (report) {
+        for (const Entity entity : report->entities) {
+            if (const auto* placed = entity.try_get<Placed>()) {
+                LostKeys::take_back(level_->lost, placed->key);
+            }
+        }
+        level_->play.numbers.reset();
+    }
+    return report;
+}
+
+LevelLosses::Unwatched::Unwatched(SceneState& state) : losses_{state.feature<LevelLosses>()} {
+    losses_.watches_ = false;
+    losses_.current();
+    losses_.registry_.on_construct<Placed>().disconnect<&note_arrival>();
+}
+
+LevelLosses::Unwatched::~Unwatched() {
+    losses_.watches_ = true;
+    losses_.current().play.numbers.reset();
 }
 
 } // namespace keepsake::detail
+
+void keepsake::Placed::on_destroy(entt::registry& registry, entt::entity entity) {
+    detail::RegistryLevel& level = *detail::level_in(registry);
+    if (!level.is_undoing) {
+        detail::LostKeys::add(level.lost, registry.get<Placed>(entity).key);
+    }
+    level.is_emptied = --level.expected == 0;
+}

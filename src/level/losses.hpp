@@ -1,15 +1,32 @@
 #pragma once
 
+#include "level/copy_keys.hpp"
+#include "level/lost_keys.hpp"
 #include "scene/scene_state.hpp"
-
-#include <set>
-#include <string>
 
 namespace keepsake::detail {
 
-using LevelKeys = std::set<std::string, std::less<>>;
+struct AuthoredInstances;
 
-/// Remembers which Placed entities have been destroyed, for saves to say so.
+/// What is known of one level, from when it is built or loaded until another takes its place.
+struct LevelPlay {
+    /// It has been saved or kept, or a save was laid over it. What changes from then on is not the level's doing.
+    bool has_begun = false;
+    /// The lost keys are those of the level before.
+    bool is_rebuilt = false;
+    /// The keys of the clones that the play has made. A save that lacks one is older than it.
+    LevelKeys copies;
+    /// Of the keys in use; made by the first clone that needs them.
+    std::optional<KeyNumbers> numbers;
+    /// What the level overrides in its instances, and how saves list that. Null while it is not known.
+    std::shared_ptr<const AuthoredInstances> instances;
+    std::shared_ptr<const std::string> override_sums;
+};
+
+struct RegistryLevel;
+
+/// Knows which Placed entities a scene has lost. They are noted in the registry's own context, so they are heard of in
+/// any registry that the game assigns or swaps in; each call here first catches up with that.
 class LevelLosses {
 public:
     explicit LevelLosses(SceneState& state);
@@ -17,17 +34,39 @@ public:
     LevelLosses& operator=(const LevelLosses&) = delete;
     ~LevelLosses();
 
-    /// A key that is here may be alive again.
-    [[nodiscard]] const LevelKeys& keys() const noexcept { return keys_; }
+    [[nodiscard]] const LostKeysPtr& lost();
+    /// The same for a capture: null if the scene has no level, and has had none.
+    [[nodiscard]] SharedRecordPtr record();
+    /// At least so many went without a signal, with their registry or pool, and were not built again.
+    [[nodiscard]] std::size_t unheard();
+    [[nodiscard]] LevelPlay& play();
+
+    void add(const LevelKeys& keys);
+    void set(LostKeysPtr keys);
     /// Runs `destroy` without taking note of what it destroys, and then has these keys.
-    void replace(LevelKeys keys, FunctionRef<void()> destroy);
+    void replace(LostKeysPtr keys, FunctionRef<void()> destroy);
+    /// Runs a delta that goes back in time: what it destroys was never there, and what it brings was never lost.
+    Result<ApplyReport> undo(FunctionRef<Result<ApplyReport>()> apply);
+
+    /// For a load or restore, which writes a pool faster if nothing listens to it.
+    class Unwatched {
+    public:
+        explicit Unwatched(SceneState& state);
+        Unwatched(const Unwatched&) = delete;
+        Unwatched& operator=(const Unwatched&) = delete;
+        ~Unwatched();
+
+    private:
+        LevelLosses& losses_;
+    };
 
 private:
-    void listen(bool on);
-    void note(entt::registry& registry, entt::entity entity);
+    RegistryLevel& current();
 
     entt::registry& registry_;
-    LevelKeys keys_;
+    const std::string& scene_name_;
+    std::shared_ptr<RegistryLevel> level_;
+    bool watches_ = true;
 };
 
 } // namespace keepsake::detail

@@ -20,6 +20,7 @@ public:
     };
 
     void reserve(std::size_t keys) { groups_.reserve(keys); }
+    [[nodiscard]] std::size_t size() const noexcept { return groups_.size(); }
     std::size_t add_key(std::string_view key) {
         filter_.add(key);
         return groups_.try_emplace(key, groups_.size()).first->second;
@@ -60,7 +61,7 @@ private:
 } // namespace
 
 LevelMatch match_placed(const SceneState& state, const SnapshotData& world, const IdIndex& index,
-                        const LevelKeys& destroyed, const entt::sparse_set& ignored) {
+                        const LevelRecord& record, const entt::sparse_set& ignored) {
     LevelMatch match;
     const auto* placed = state.registry().storage<Placed>();
     if (placed == nullptr || placed->empty()) {
@@ -85,14 +86,23 @@ LevelMatch match_placed(const SceneState& state, const SnapshotData& world, cons
         return match;
     }
 
+    const LevelKeys destroyed = record.destroyed->keys();
     KeyGroups groups;
     groups.reserve(open_keys.size());
+    std::ranges::for_each(open_keys, [&](std::string_view key) { groups.add_key(key); });
+    const std::size_t saved_groups = groups.size();
+    LevelKeys originals;
+    const auto as_saved = [&](const std::string& key) -> std::string_view {
+        const bool was_a_twin = !record.copies_have_keys && is_copy_key(key) && groups.find(key) >= saved_groups &&
+                                !destroyed.contains(key);
+        return was_a_twin ? *originals.insert(original_key(key)).first : key;
+    };
     for (const auto& [entity, place] : placed->reach()) {
         if (is_settled[placed->index(entity)] == 0 && !ignored.contains(entity)) {
-            groups.live.push_back({groups.add_key(place.key), state.ids.id_of(entity)});
+            groups.live.push_back({groups.add_key(as_saved(place.key)), state.ids.id_of(entity)});
         }
     }
-    std::ranges::for_each(open_keys, [&](std::string_view key) { groups.add_key(key); });
+    match.by_original_keys = !originals.empty();
     for (const auto& [id, key] : saved.entries()) {
         if (const std::size_t group = groups.find(key); group != nowhere) {
             groups.saved.push_back({group, id});
@@ -107,7 +117,7 @@ LevelMatch match_placed(const SceneState& state, const SnapshotData& world, cons
         // Where the ids still agree, they tell which of several with one key were destroyed.
         const bool by_id = std::ranges::includes(alive, in_save);
         const bool is_known =
-            !in_save.empty() || destroyed.contains(placed->get(state.ids.handle_of(alive.front().id)).key);
+            !in_save.empty() || destroyed.contains(as_saved(placed->get(state.ids.handle_of(alive.front().id)).key));
         for (const KeyGroups::Member& member : alive) {
             const entt::entity entity = state.ids.handle_of(member.id);
             if (!in_save.empty() && (!by_id || in_save.front() == member)) {
@@ -118,6 +128,11 @@ LevelMatch match_placed(const SceneState& state, const SnapshotData& world, cons
             }
         }
     });
+    for (const auto& [id, key] : open_keys.empty() ? std::span<const PlacedKeys::Entry>{} : saved.entries()) {
+        if (match.by_position[index.find(id)] == entt::null && is_copy_key(key)) {
+            match.new_copies.emplace_back(key);
+        }
+    }
     return match;
 }
 

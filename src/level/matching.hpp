@@ -1,6 +1,6 @@
 #pragma once
 
-#include "level/losses.hpp"
+#include "level/level_record.hpp"
 #include "snapshot/id_index.hpp"
 
 namespace keepsake::detail {
@@ -13,10 +13,14 @@ struct LevelMatch {
     std::vector<entt::entity> destroyed;
     /// Those of which it knows nothing.
     std::vector<entt::entity> unknown;
+    /// The keys of the save's clones that met no live one.
+    std::vector<std::string> new_copies;
+    /// Some live clones were taken to have the key of their original, as they had when the save was made.
+    bool by_original_keys = false;
 };
 
 /// `index` is that of the save's entities. The live ones in `ignored` take no part.
 [[nodiscard]] LevelMatch match_placed(const SceneState& state, const SnapshotData& world, const IdIndex& index,
-                                      const LevelKeys& destroyed, const entt::sparse_set& ignored);
+                                      const LevelRecord& record, const entt::sparse_set& ignored);
 
 } // namespace keepsake::detail

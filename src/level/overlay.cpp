@@ -1,11 +1,11 @@
 #include "level/overlay.hpp"
 
+#include "level/placed_keys.hpp"
 #include "migrate/fit.hpp"
 #include "migrate/rows_as_values.hpp"
 #include "scene/hierarchy.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
-#include "snapshot/renumber.hpp"
 #include "snapshot/row_value.hpp"
 
 namespace keepsake::detail {
@@ -31,19 +31,62 @@ void keep_with_their_parts(const SceneState& state, Handles placed, LevelOverlay
 
 } // namespace
 
-void LevelOverlay::match(const SceneState& state, SnapshotData& world, const IdIndex& index, OwnerOf owner_of,
-                         entt::sparse_set& kept_entities, MigrationLog& log, Problems& problems) {
-    match_ = match_placed(state, world, index, record.destroyed, kept_entities);
+void LevelOverlay::match(SceneState& state, SnapshotData& world, const IdIndex& index, OwnerOf owner_of,
+                         MatchParts match_parts, entt::sparse_set& kept_entities, MigrationLog& log,
+                         Problems& problems) {
+    is_same_level_ = true;
+    match_ = match_placed(state, world, index, record, kept_entities);
+    if (match_.by_original_keys) {
+        keep_own_keys(state, world, index);
+    }
+    const LevelKeys& made_in_play = state.feature<LevelLosses>().play().copies;
+    std::erase_if(match_.unknown, [&](entt::entity entity) {
+        const bool goes = made_in_play.contains(state.registry().get<Placed>(entity).key);
+        if (goes) {
+            match_.destroyed.push_back(entity);
+        }
+        return goes;
+    });
+    keep_with_their_parts(state, match_.unknown, owner_of, kept_entities);
+    if (!matches().empty()) {
+        match_parts(state, world, index, kept_entities, match_.by_position);
+    }
     for (const entt::entity entity : matches()) {
         if (entity != entt::null) {
             matched_.add(entity);
         }
     }
     std::ranges::for_each(match_.destroyed, [&](entt::entity entity) { destroyed_.add(entity); });
-    keep_with_their_parts(state, match_.unknown, owner_of, kept_entities);
     if (!matches().empty()) {
         complete(state, world, index, kept_entities, log, problems);
     }
+}
+
+void LevelOverlay::keep_own_keys(const SceneState& state, SnapshotData& world, const IdIndex& index) {
+    const auto key_of = [&](entt::entity entity) -> const std::string& {
+        return state.registry().get<Placed>(entity).key;
+    };
+    TableBuilder rows{Catalog::find(state.schema.catalog().components, placed_type)};
+    const PlacedKeys saved{world};
+    for (const auto& [id, key] : saved.entries()) {
+        const entt::entity live = matches()[index.find(id)];
+        rows.out().put_string(live != entt::null ? std::string_view{key_of(live)} : key);
+        rows.end_row(id);
+    }
+    std::erase_if(world.tables, [](const Table& table) {
+        return table.type->role == Role::component && table.type->name == placed_type;
+    });
+    world.tables.push_back(rows.finish());
+    for (const entt::entity entity : match_.destroyed) {
+        LostKeys::add(record.destroyed, key_of(entity));
+    }
+}
+
+Id LevelOverlay::stand_in_for(entt::entity kept, const SnapshotData& world) {
+    if (!fresh_) {
+        fresh_.emplace().avoid(world);
+    }
+    return stand_ins_.emplace(fresh_->next(), kept).first->first;
 }
 
 void LevelOverlay::complete(const SceneState& state, SnapshotData& world, const IdIndex& index,
@@ -61,8 +104,6 @@ void LevelOverlay::complete(const SceneState& state, SnapshotData& world, const 
     // A stand-in must not take an id that something still refers to.
     drop_dangling(world, index, problems);
     drop_superseded(world, catalog, problems);
-    FreshIds fresh;
-    fresh.avoid(world);
 
     // Of the live entities, the save has ids only for those that are matched.
     NumberMap ids;
@@ -73,7 +114,7 @@ void LevelOverlay::complete(const SceneState& state, SnapshotData& world, const 
     }
     const auto id_of = [&](entt::entity handle) {
         if (kept_entities.contains(handle) && !ids.contains(bits_of(handle))) {
-            ids.set(bits_of(handle), bits_of(stand_ins_.emplace(fresh.next(), handle).first->first));
+            ids.set(bits_of(handle), bits_of(stand_in_for(handle, world)));
         }
         return Id{ids.find(bits_of(handle))};
     };
@@ -123,6 +164,17 @@ void LevelOverlay::replace_stand_ins(SnapshotData& world, const IdTable& new_ids
     if (!stand_ins_.empty()) {
         const auto map = [&](Id id) { return stand_ins_.contains(id) ? new_ids.id_of(stand_ins_.at(id)) : id; };
         ReferenceMapper{map, problems}.edit_all(world);
+    }
+}
+
+void LevelOverlay::replace_level(SceneState& state, FunctionRef<void()> destroy) {
+    auto& losses = state.feature<LevelLosses>();
+    losses.replace(std::move(record.destroyed), destroy);
+    if (LevelPlay& play = losses.play(); goes_on()) {
+        play.has_begun = true;
+        play.copies.insert(match_.new_copies.begin(), match_.new_copies.end());
+    } else {
+        play = {};
     }
 }
 

@@ -132,6 +132,9 @@ Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snap
     ValueMerger values{sides, spared, conflicts};
 
     world.is_plain_data = images.ours.is_plain_data;
+    const SharedRecordPtr& theirs_record = images.theirs.record;
+    world.record = images.ours.record ? images.ours.record : theirs_record;
+    world.record = theirs_record ? world.record->joined_with(*theirs_record) : world.record;
     world.entities = entities_in_order(sides, parents);
     merge_header(sides, values, world);
     fill_tables(sides, parents, merge_parts(sides, parents, values, conflicts), world);

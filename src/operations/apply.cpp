@@ -146,11 +146,30 @@ Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& delta, Base 
 
 using namespace detail;
 
+namespace {
+
+/// With what the delta says of the level, or implies by its direction.
+Result<ApplyReport> apply_with_level(SceneState& state, const DeltaData& delta, Problems& problems,
+                                     Locator* locator = nullptr) {
+    LevelKeys destroyed;
+    const std::optional<DeltaData> rest =
+        state.schema.is_verbatim() ? std::nullopt : without_level_record(delta, destroyed);
+    const auto apply = [&] { return apply_delta(state, rest ? *rest : delta, Base::unknown, problems, locator); };
+    auto& losses = state.feature<LevelLosses>();
+    Result<ApplyReport> report = delta.goes_back() ? losses.undo(apply) : apply();
+    if (report && !destroyed.empty()) {
+        losses.add(destroyed);
+    }
+    return report;
+}
+
+} // namespace
+
 Result<ApplyReport> Scene::apply(const Delta& delta, const ApplyOptions& options) {
     // A copy, in case a hook lets the caller's go.
     const Delta held = delta; // NOLINT(performance-unnecessary-copy-initialization)
     Problems problems{{.source = options.source, .strict = options.strict, .limits = options.limits}};
-    return apply_delta(*state_, DeltaAccess::data(held), Base::unknown, problems);
+    return apply_with_level(*state_, DeltaAccess::data(held), problems);
 }
 
 Result<ApplyReport> Scene::apply(ByteView delta, const ApplyOptions& options) {
@@ -159,7 +178,7 @@ Result<ApplyReport> Scene::apply(ByteView delta, const ApplyOptions& options) {
     if (problems.failed()) {
         return read.source.messages(problems).errors.front();
     }
-    return apply_delta(*state_, read.delta, Base::unknown, problems, read.source.locator.get());
+    return apply_with_level(*state_, read.delta, problems, read.source.locator.get());
 }
 
 } // namespace keepsake

@@ -55,7 +55,7 @@ void EntityApplier::choose_handles() {
     // With wide handles an id could ask for gigabytes of pages.
     const std::size_t slot_limit =
         std::min(slot_count, std::max<std::size_t>((slots.size() + delta_.added.size()) * 4, 1U << 20));
-    const bool is_undo = base_ == Base::own || delta_.to.version < delta_.from.version;
+    const bool is_undo = base_ == Base::own || delta_.goes_back();
     std::unordered_set<std::size_t> claimed;
     const auto can_have = [&](entt::entity handle) {
         if (handle == entt::null || handle == entt::tombstone || slot_of(handle) >= slot_limit) {

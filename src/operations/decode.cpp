@@ -2,6 +2,7 @@
 
 #include "format/decode.hpp"
 
+#include "level/level.hpp"
 #include "prefab/prefab.hpp"
 #include "snapshot/references.hpp"
 
@@ -31,6 +32,7 @@ Result<DecodeReport> decode(ByteView bytes, Snapshot& out, const DecodeOptions& 
     if (problems.failed()) {
         return std::move(messages.errors.front());
     }
+    read_captured_record(decoded.world);
     decoded.world.data_origin = nowhere;
     for (Table& table : decoded.world.tables) {
         table.own();

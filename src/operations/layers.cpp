@@ -9,8 +9,8 @@ namespace {
 
 std::unique_ptr<detail::SceneState> with_layers(const Scene& scene, const Schema& schema, entt::registry* adopted) {
     auto state = std::make_unique<detail::SceneState>(scene, schema, adopted);
+    detail::attach_level(*state);
     if (!state->schema.is_verbatim()) {
-        detail::attach_level(*state);
         detail::attach_prefabs(*state);
     }
     return state;

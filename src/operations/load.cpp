@@ -44,15 +44,18 @@ public:
 
     [[nodiscard]] Decoded& decoded() noexcept { return decoded_; }
     [[nodiscard]] const HandlePlan& plan() const noexcept { return plan_; }
+    [[nodiscard]] WayIn& way_in() noexcept { return way_in_; }
     [[nodiscard]] const MigrationLog& log() const noexcept { return way_in_.log(); }
 
     /// Returns whether the world is exactly as it was saved.
     bool commit() {
         const CommitScope scope{state_};
+        const LevelLosses::Unwatched unwatched{state_};
         const SceneWriter::Mode mode = merging() ? SceneWriter::Mode::merge : SceneWriter::Mode::replace;
         bool exact = !merging() && options_.components.empty() && plan_.exact;
         if (merging()) {
             create_entities(state_.registry(), plan_.handles);
+            state_.feature<LevelLosses>().add(level_.record.destroyed->keys());
         } else {
             exact = replace_entities() && exact;
         }
@@ -69,7 +72,7 @@ public:
         if (options_.assign_guids) {
             assign_guids(state_, plan_.handles);
         }
-        finish_writing(state_, *scene_writer_);
+        finish_writing(state_, *scene_writer_, merging() ? nullptr : &level_);
         return exact;
     }
 
@@ -149,7 +152,7 @@ private:
     bool replace_entities() {
         run_before_load(state_, kept_entities_);
         level_.strip(state_, world(), plan_.ids, [this](std::string_view name) { return way_in_.is_wanted(name); });
-        state_.feature<LevelLosses>().replace(std::move(level_.record.destroyed), [&] {
+        level_.replace_level(state_, [&] {
             destroy_all_but(state_, [&](entt::entity entity) {
                 return level_.is_matched(entity) || kept_entities_.contains(entity);
             });
@@ -194,6 +197,7 @@ Result<LoadReport> Scene::load(ByteView bytes, const LoadOptions& options) {
 
     LoadReport report;
     report.exact = loader.commit();
+    loader.way_in().note_authored();
     report.warnings = std::move(messages.warnings);
     report.format = decoded.format;
     report.scene_version = decoded.world.scene_version;

@@ -39,18 +39,10 @@ public:
         stage_changes(has_surplus() && world_.trusted);
     }
 
-    bool commit() {
+    bool commit(LostKeysPtr lost) {
         const CommitScope scope{state_};
-        if (has_surplus()) {
-            constexpr int max_rounds = 1000;
-            for (int round = 0; has_surplus(); ++round) {
-                require(round < max_rounds,
-                        "a listener adds something for each thing that a restore removes, without end");
-                remove_surplus();
-                find_surplus();
-            }
-            stage_changes(false);
-        }
+        const LevelLosses::Unwatched unwatched{state_};
+        state_.feature<LevelLosses>().replace(std::move(lost), [this] { remove_all_surplus(); });
         state_.unknown.forget_entities(transients_);
         state_.ids = plan_.ids;
         state_.lineage = world_.lineage ? world_.lineage : state_.lineage;
@@ -127,6 +119,19 @@ private:
                 state_.registry().destroy(entity);
             }
         }
+    }
+
+    void remove_all_surplus() {
+        if (!has_surplus()) {
+            return;
+        }
+        constexpr int max_rounds = 1000;
+        for (int round = 0; has_surplus(); ++round) {
+            require(round < max_rounds, "a listener adds something for each thing that a restore removes, without end");
+            remove_surplus();
+            find_surplus();
+        }
+        stage_changes(false);
     }
 
     void stage_changes(bool only_what_may_fail) {
@@ -258,7 +263,7 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
     const SnapshotData* world = &SnapshotAccess::stored(held);
     Problems problems{{.strict = options.strict}};
     std::optional<SnapshotData> fitted;
-    LevelKeys destroyed;
+    LostKeysPtr lost = LostKeys::from(world->record);
     if (world->is_plain_data) {
         return Error{ErrorCode::wrong_kind, "expected a scene, found plain data"};
     }
@@ -274,7 +279,7 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
         if (!world->trusted) {
             drop_dangling(*fitted, index, problems);
         }
-        destroyed = std::move(way_in.level().record.destroyed);
+        lost = std::move(way_in.level().record.destroyed);
     }
     Restorer restorer{*state_, *world, problems};
     restorer.prepare();
@@ -282,9 +287,7 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
     if (problems.failed()) {
         return std::move(messages.errors.front());
     }
-    bool exact = false;
-    const auto commit = [&] { exact = restorer.commit(); };
-    world->trusted ? commit() : state_->feature<LevelLosses>().replace(std::move(destroyed), commit);
+    const bool exact = restorer.commit(std::move(lost));
     return RestoreReport{std::move(messages.warnings), exact};
 }
 

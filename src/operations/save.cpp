@@ -119,7 +119,7 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
     level_ = {};
     instances_ = {};
     if (has_layers && !problems.failed()) {
-        level_.begin(state, options, left_out);
+        level_.begin(state, options, left_out, problems);
         instances_.begin(state, options, world_);
     }
     if (finish == Finish::at_once && !problems.failed()) {

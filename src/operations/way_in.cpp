@@ -2,17 +2,20 @@
 
 #include "migrate/fit.hpp"
 #include "operations/delta_streams.hpp"
+#include "operations/level_entities.hpp"
+#include "prefab/placed_parts.hpp"
 #include "scene/capture/selection.hpp"
 
 namespace keepsake::detail {
 
 bool WayIn::can_skip(SceneState& state, const SnapshotData& world) {
-    return world.trusted && InstanceLoad::can_skip(state, world) && !needs_fitting(world, state.schema.catalog());
+    return world.trusted && !(world.record && state.schema.is_verbatim()) && InstanceLoad::can_skip(state, world) &&
+           !needs_fitting(world, state.schema.catalog());
 }
 
 void WayIn::run() {
-    for (const auto step :
-         {&WayIn::migrate, &WayIn::narrow, &WayIn::meet_prefabs, &WayIn::filter, &WayIn::meet_level, &WayIn::fit}) {
+    for (const auto step : {&WayIn::migrate, &WayIn::narrow, &WayIn::meet_prefabs, &WayIn::filter, &WayIn::meet_level,
+                            &WayIn::fit, &WayIn::follow_level}) {
         if (!problems_.stopped()) {
             (this->*step)();
         }
@@ -29,6 +32,9 @@ void WayIn::migrate() {
         // It holds all that the file does, as a document would.
         read_link_key(world_, problems_);
         spell_out(world_);
+        if (const SharedRecordPtr record = std::move(world_.record)) {
+            record->write_into(world_);
+        }
     } else {
         level_.record = LevelRecord::take(world_, catalog_, problems_);
         instances_.begin(has_scene_migrations(world_, catalog_));
@@ -87,13 +93,39 @@ void WayIn::meet_level() {
     const std::string& name = state_.values.name;
     const bool is_another_level = !name.empty() && !world_.name.empty() && name != world_.name;
     if (options_.load.keep_placed && !is_another_level) {
-        level_.match(state_, world_, index_, instance_root, kept_entities_, log_, problems_);
+        level_.match(state_, world_, index_, instance_root, match_placed_parts, kept_entities_, log_, problems_);
     }
 }
 
 void WayIn::fit() {
     fit_tables(world_, catalog_, log_, problems_);
     world_.may_dangle = world_.may_dangle || !log_.runs().empty();
+}
+
+void WayIn::follow_level() {
+    if (problems_.failed() || !level_.goes_on()) {
+        return;
+    }
+    authored_ = authored_instances(state_);
+    if (authored_) {
+        lay_level_under(
+            state_, *authored_, {world_, index_, level_, kept_entities_},
+            [this](std::string_view name) { return is_wanted(name); }, problems_);
+    }
+}
+
+void WayIn::note_authored() {
+    if (!options_.meets_level) {
+        return;
+    }
+    if (LevelPlay& play = state_.feature<LevelLosses>().play(); play.has_begun) {
+        remember_authored(play, std::move(authored_));
+    } else if (level_.record.override_sums) {
+        // A save game without its level.
+        play.has_begun = true;
+    } else {
+        remember_authored(play, authored_instances(state_));
+    }
 }
 
 void take_identity(SceneState& state, const SnapshotData& world) {
@@ -107,8 +139,16 @@ void take_identity(SceneState& state, const SnapshotData& world) {
     state.feature<DeltaStreams>().restart(world.entities);
 }
 
-void finish_writing(SceneState& state, SceneWriter& writer) {
+void finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load) {
+    // The level wins over the prefab: of components the first to come stays, and of members the last.
+    const std::optional<KeptLevel::Revival> revival = find_revived(state, writer.staged(), load);
+    if (revival) {
+        state.feature<KeptLevel>().give(state, *revival, UnsavedPart::components);
+    }
     give_unsaved(state, writer.staged());
+    if (revival) {
+        state.feature<KeptLevel>().give(state, *revival, UnsavedPart::members);
+    }
     writer.run_hooks();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "level/level.hpp"
+#include "operations/level_instances.hpp"
 #include "prefab/prefab.hpp"
 #include "scene/commit/scene_writer.hpp"
 
@@ -34,6 +35,8 @@ public:
     [[nodiscard]] static bool can_skip(SceneState& state, const SnapshotData& world);
 
     void run();
+    /// Once a load is over: the scene remembers what its level overrides.
+    void note_authored();
 
     /// Whether the load's filter lets a component type in, by the name that it was saved under.
     [[nodiscard]] bool is_wanted(std::string_view saved_name) const;
@@ -49,6 +52,7 @@ private:
     void filter();
     void meet_level();
     void fit();
+    void follow_level();
 
     SceneState& state_;
     SnapshotData& world_;
@@ -59,6 +63,7 @@ private:
     MigrationLog log_;
     InstanceLoad instances_{state_, world_, log_, problems_};
     LevelOverlay level_;
+    std::shared_ptr<const AuthoredInstances> authored_;
     entt::sparse_set kept_entities_;
 };
 
@@ -66,6 +71,7 @@ private:
 void take_identity(SceneState& state, const SnapshotData& world);
 
 /// The last step, once all rows are written: the layers complete their entities, and then the game's hooks run.
-void finish_writing(SceneState& state, SceneWriter& writer);
+/// `load` is that of a load which has replaced the world.
+void finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load = nullptr);
 
 } // namespace keepsake::detail

@@ -16,6 +16,8 @@
 
 namespace keepsake::detail {
 
+class ComponentCloner;
+
 /// What a world has beside its entities and resources.
 struct SceneValues {
     std::string name;
@@ -95,6 +97,10 @@ public:
     UnknownData unknown{registry_};
     /// A feature's; null if no pool has one.
     ShortForm* short_form = nullptr;
+    /// A feature's, for each capture; it may be empty.
+    std::function<SharedRecordPtr()> shared_record;
+    /// A feature's say in the copies that a clone is about to write into this scene. They may come from another.
+    std::function<void(ComponentCloner& copies, bool crosses_scenes)> prepare_copies;
     Executor executor;
     /// Set while listeners and hooks run.
     bool committing = false;

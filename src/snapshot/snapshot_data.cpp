@@ -39,6 +39,7 @@ void Provenance::give_to(SnapshotData& world) const {
     world.lineage = lineage;
     world.handles.alias_map = alias_map;
     world.shorthand = shorthand;
+    world.record = record;
 }
 
 void spell_out(SnapshotData& world) {

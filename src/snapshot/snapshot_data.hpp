@@ -1,6 +1,7 @@
 #pragma once
 
 #include "snapshot/id_index.hpp"
+#include "snapshot/shared_record.hpp"
 #include "snapshot/shorthand.hpp"
 #include "snapshot/table.hpp"
 
@@ -55,6 +56,8 @@ struct SnapshotData {
     std::shared_ptr<const Lineage> lineage;
     /// Null if no table is short.
     std::shared_ptr<const Shorthand> shorthand;
+    /// Null for a world without a level.
+    SharedRecordPtr record;
     /// References may name entities that are not here. Files must not.
     bool may_dangle = false;
     /// Where `data` begins in the document that it came from.
@@ -79,9 +82,10 @@ struct Provenance {
     std::shared_ptr<const Lineage> lineage = {};
     std::shared_ptr<const AliasMap> alias_map = {};
     std::shared_ptr<const Shorthand> shorthand = {};
+    SharedRecordPtr record = {};
 
     [[nodiscard]] static Provenance of(const SnapshotData& world) {
-        return {world.trusted, world.lineage, world.handles.alias_map, world.shorthand};
+        return {world.trusted, world.lineage, world.handles.alias_map, world.shorthand, world.record};
     }
     void give_to(SnapshotData& world) const;
 };

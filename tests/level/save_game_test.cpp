@@ -1,23 +1,14 @@
-#include "prefab/aquarium.hpp"
+#include "level/placed.hpp"
 
 namespace keepsake::test::save_game_test {
 namespace {
 
-using namespace aquarium;
+using namespace level;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
 KEEPSAKE_EVERY_FORMAT(SaveGame);
-
-Entity place(Scene& scene, const char* key) {
-    const Entity entity = scene.create(key);
-    entity.add<Placed>(key);
-    entity.add<Fish>(Fish{.hp = 10, .size = 3, .texture = 77});
-    entity.add<Sprite>(5);
-    entity.add<Shy>();
-    return entity;
-}
 
 TEST_P(SaveGame, SavedStateIsLaidOverTheLevel) {
     const Schema earlier = make_schema(true);

@@ -160,6 +160,7 @@ private:
         world_.trusted = true;
         world_.lineage = state_.lineage;
         world_.shorthand = nullptr;
+        world_.record = state_.shared_record ? state_.shared_record() : nullptr;
         world_.may_dangle = true;
         world_.data_origin = nowhere;
     }
