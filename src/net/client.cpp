@@ -117,6 +117,9 @@ private:
         if (connection_.id == ClientId{}) {
             return type == "welcome" ? welcome(header) : unexpected_message(type);
         }
+        if (type == "level") {
+            return take_losses(header);
+        }
         if (connection_.awaits_answer && (type == "accepted" || type == "refused")) {
             connection_.awaits_answer = false;
             has_news_ = true;
@@ -141,6 +144,7 @@ private:
         }
         connection_.checked = names_in(header["checked"]);
         connection_.max_message_bytes = header["maxMessageBytes"].as<std::size_t>().value_or(SIZE_MAX);
+        replica_.level().restart(header["level"] == true, !server_.is_null() && server_ != header["server"]);
         // To another server the same ids may mean other entities.
         if (std::exchange(server_, header["server"]) != header["server"] && agreed_) {
             if (const Result<SnapshotData> live = replica_.capture();
@@ -152,6 +156,15 @@ private:
         replica_.set_local_types(names_in(header["local"]));
         replica_.set_first_id(header["firstId"].as<std::uint64_t>().value_or(0));
         return {};
+    }
+
+    Result<void> take_losses(const Value& header) {
+        const Result<std::set<LevelName>> names = replica_.level().hear(header);
+        // Before a snapshot, nobody knows which entities the ids stand for.
+        if (names && header["all"] != true && connection_.sequence && !replica_.expects_snapshot()) {
+            replica_.level().destroy_gone(*names);
+        }
+        return names ? Result<void>{} : names.error();
     }
 
     Result<void> follow(const ParsedMessage& message, std::uint64_t sequence) {
@@ -180,6 +193,7 @@ private:
         std::optional<SnapshotData> copy;
         const SnapshotData& world = SnapshotAccess::content(snapshot, copy);
         connection_.retries = false;
+        replica_.expect_snapshot();
         if (options_.send_changes) {
             server_world_ = world;
             has_news_ = agreed_.has_value();

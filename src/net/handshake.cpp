@@ -3,6 +3,7 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "layout/migration_path.hpp"
+#include "level/placed_keys.hpp"
 #include "net/protocol.hpp"
 #include "snapshot/flat_fields.hpp"
 
@@ -110,6 +111,7 @@ Value make_hello(const Catalog& catalog, Format format, bool sends_changes) {
                          {"format", to_string(format)},
                          {"sendsChanges", sends_changes},
                          {"checksums", true},
+                         {"level", true},
                          {"sceneVersion", catalog.scene_version},
                          {"types", describe_types(catalog)}};
 }
@@ -151,6 +153,7 @@ Result<Terms> agree_on(const Value& hello, const Catalog& catalog, std::span<con
         }
     }
     std::ranges::sort(terms->checked);
+    terms->wants_level = hello["level"] == true && !contains(server_only, placed_type);
     return findings.empty() ? terms : Error{ErrorCode::version_mismatch, concat("the schemas do not fit: ", findings)};
 }
 

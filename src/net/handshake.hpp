@@ -21,6 +21,8 @@ struct Terms {
     std::vector<std::string> checked;
     /// The client's types that the server does not send. They are the client's own business.
     std::vector<std::string> local;
+    /// It is told what the level has lost.
+    bool wants_level = false;
 };
 
 [[nodiscard]] Value make_hello(const Catalog& catalog, Format format, bool sends_changes);

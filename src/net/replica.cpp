@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "delta/diff.hpp"
-#include "level/level.hpp"
 #include "operations/apply.hpp"
 #include "operations/delta_streams.hpp"
 #include "snapshot/references.hpp"
@@ -47,11 +46,18 @@ Result<void> Replica::apply(DeltaData delta) {
     if (missing != no_id) {
         return wrong_base(concat("there is no entity ", missing));
     }
+    const std::vector<Twin> hidden = level_.spare_hidden(delta);
+    const std::vector<Twin> twins = find_twins(state_, delta, [&](entt::entity own) { return level_.is_away(own); });
+    if (!twins.empty()) {
+        level_.adopt(twins);
+        turn_additions_into_changes(state_, twins, local_types_, delta);
+    }
     // The client has checked the sequence, so an own entity that has an added id is no sign of another base.
     delta.stream = stream_;
     state_.feature<DeltaStreams>().set(stream_, delta.from);
     Problems problems{{.source = "the server", .limits = options_.limits}};
     const Result<ApplyReport> report = apply_delta(state_, delta, Base::unknown, problems);
+    level_.release(report ? hidden : twins);
     if (!report) {
         return report.error();
     }
@@ -66,33 +72,25 @@ Result<void> Replica::apply(DeltaData delta) {
     return {};
 }
 
-Result<void> Replica::turn_into(const SnapshotData& live, const SnapshotData& target) {
+Result<void> Replica::apply_difference(const SnapshotData& live, const SnapshotData& target) {
     DeltaData delta = changes_between(live, target);
     return delta.empty() ? Result<void>{} : apply(std::move(delta));
 }
 
+Result<void> Replica::turn_into(const SnapshotData& live, const SnapshotData& target) {
+    if (!expects_snapshot_) {
+        return apply_difference(live, target);
+    }
+    const std::vector<Twin> released = level_.release_changed(target);
+    const Result<SnapshotData> rest = released.empty() ? SnapshotData{} : capture();
+    Result<void> turned = rest ? apply_difference(released.empty() ? live : *rest, target) : rest.error();
+    turned ? level_.settle(released) : level_.take_back(released);
+    expects_snapshot_ = !turned;
+    return turned;
+}
+
 void Replica::recognise(const SnapshotData& world) {
-    const entt::sparse_set transients = state_.transients();
-    const auto pair_up = [&](const auto& ids, const auto& key, entt::entity handle) {
-        const auto twin = ids.find(key);
-        if (twin != ids.end() && !transients.contains(handle) && !is_replicated(twin->second)) {
-            state_.ids.bind(twin->second, handle);
-            state_.registry().emplace<Replicated>(handle);
-        }
-    };
-    const std::map<Guid, Id> by_guid = ids_by_guid(world);
-    for (const auto [handle, guid] : state_.registry().view<const Guid>(entt::exclude<Replicated>).each()) {
-        pair_up(by_guid, guid, handle);
-    }
-    const PlacedKeys placed_keys{world};
-    std::map<std::string_view, Id> by_key;
-    for (const auto& [id, key] : placed_keys.entries()) {
-        Id& oldest = by_key.try_emplace(key, id).first->second;
-        oldest = std::min(oldest, id);
-    }
-    for (const auto [handle, placed] : state_.registry().view<const Placed>(entt::exclude<Replicated>).each()) {
-        pair_up(by_key, placed.key, handle);
-    }
+    level_.adopt(find_twins(state_, world, [&](entt::entity own) { return level_.is_away(own); }));
 }
 
 void Replica::share(const SnapshotData& agreed) {
@@ -103,7 +101,7 @@ void Replica::share(const SnapshotData& agreed) {
     const auto& replicated = state_.registry().storage<Replicated>();
     std::vector<entt::entity> shared;
     for (const entt::entity handle : state_.alive()) {
-        if (!replicated.contains(handle) && !transients.contains(handle) &&
+        if (!replicated.contains(handle) && !transients.contains(handle) && !level_.is_away(handle) &&
             options_.share(state_.scene.entity(handle))) {
             shared.push_back(handle);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/own_level.hpp"
 #include "net/protocol.hpp"
 #include "net/recent_ids.hpp"
 #include "net/shared_world.hpp"
@@ -26,18 +27,25 @@ public:
     /// Changes only what differs between `live`, which capture() gave, and the target.
     Result<void> turn_into(const SnapshotData& live, const SnapshotData& target);
 
-    /// An own entity with the guid of one of the server's is that entity, as when both have loaded one level.
+    [[nodiscard]] OwnLevel& level() noexcept { return level_; }
+    /// Makes Replicated the own entities that are twins of the world's.
     void recognise(const SnapshotData& world);
+    /// The next target has come whole, so any id in it may mean another entity than before.
+    void expect_snapshot() noexcept { expects_snapshot_ = true; }
+    [[nodiscard]] bool expects_snapshot() const noexcept { return expects_snapshot_; }
     /// Makes Replicated the own entities that the game shares, under ids that nobody else gives. One that an undo has
     /// brought back keeps its id, whether or not its removal has been sent since `agreed`.
     void share(const SnapshotData& agreed);
 
 private:
     [[nodiscard]] bool is_replicated(Id id) const;
+    Result<void> apply_difference(const SnapshotData& live, const SnapshotData& target);
 
     SceneState& state_;
     const ReplicationClientOptions& options_;
     std::vector<std::string> local_types_;
+    OwnLevel level_{state_};
+    bool expects_snapshot_ = false;
     std::uint64_t stream_ = random_number() | 1;
     std::uint64_t first_id_ = 0;
     std::uint64_t ids_given_ = 0;

@@ -2,6 +2,7 @@
 #include "net/broadcast.hpp"
 #include "net/client_changes.hpp"
 #include "net/handshake.hpp"
+#include "net/level_census.hpp"
 #include "net/pace.hpp"
 
 #include <keepsake/replication.hpp>
@@ -27,11 +28,12 @@ struct Peer {
     }
 
     [[nodiscard]] bool has_joined() const noexcept { return terms && !drop_reason; }
+    [[nodiscard]] bool wants_level() const noexcept { return has_joined() && terms->wants_level; }
 
     Rights rights;
     std::optional<Terms> terms;
     std::optional<Error> drop_reason;
-    /// A welcome or a close. It goes before all else.
+    /// A welcome, a close, or a snapshot whose `level` message has just gone. It goes before all else.
     std::optional<NetworkMessage> notice;
     /// Null until the first flush of its view.
     Broadcast* broadcast = nullptr;
@@ -126,9 +128,13 @@ public:
             }
         }
         broadcasts_.remove_if([&](const Broadcast& broadcast) { return !audiences.contains(&broadcast); });
+        if (std::ranges::any_of(peers_, [](const auto& entry) { return entry.second.wants_level(); })) {
+            census_.update(state_);
+        }
         for (Broadcast& broadcast : broadcasts_) {
             if (Result<void> advanced = broadcast.advance(); !advanced) {
                 failure_ = std::move(advanced);
+                std::ranges::for_each(audiences[&broadcast], [this](Peer* peer) { tell_of_level(*peer); });
                 continue;
             }
             const bool sums = broadcast.is_checksum_due();
@@ -167,11 +173,22 @@ private:
         return found != broadcasts_.end() ? *found : broadcasts_.emplace_back(state_, options_, view);
     }
 
+    /// Returns whether it had anything to tell.
+    bool tell_of_level(Peer& peer) {
+        if (!peer.wants_level() || peer.needs_snapshot || !census_.news()) {
+            return false;
+        }
+        // A delta would make one entity into another, under the first one's unsaved components.
+        census_.has_new_ids() ? peer.fall_behind() : enqueue(peer, *census_.news());
+        return true;
+    }
+
     void serve(Peer& peer, Broadcast& broadcast, bool sums) {
         peer.broadcast = &broadcast;
         peer.may_have_snapshot = true;
+        const bool has_told = tell_of_level(peer);
         if (!peer.needs_snapshot && broadcast.has_delta()) {
-            enqueue(peer, broadcast.delta(peer.terms->format, peer.terms->whole_components));
+            enqueue(peer, broadcast.delta(peer.terms->format, peer.terms->whole_components), has_told);
         }
         if (!peer.needs_snapshot && sums && peer.terms->wants_checksums) {
             enqueue(peer, broadcast.checksum(peer.terms->checked), true);
@@ -181,7 +198,7 @@ private:
         }
     }
 
-    /// One delta may always wait, whatever its size, and so may the checksum that follows it.
+    /// One delta may always wait, whatever its size, and so may the messages that go with it.
     void enqueue(Peer& peer, const Result<NetworkMessage>& message, bool follows = false) {
         if (!message) {
             failure_ = message.error();
@@ -202,6 +219,10 @@ private:
             return std::nullopt;
         }
         peer.needs_snapshot = false;
+        if (peer.wants_level() && census_.everything()) {
+            peer.notice = *snapshot;
+            return census_.everything();
+        }
         return *snapshot;
     }
 
@@ -238,6 +259,9 @@ private:
                                       {"client", static_cast<std::uint64_t>(peer.rights.client)},
                                       {"checked", name_list(terms->checked)},
                                       {"local", name_list(std::exchange(terms->local, {}))}};
+        if (terms->wants_level) {
+            welcome["level"] = true;
+        }
         if (terms->sends_changes) {
             welcome["firstId"] = peer.rights.first_id = unused_ids();
             welcome["maxMessageBytes"] = options_.max_message_bytes;
@@ -292,6 +316,7 @@ private:
     std::uint64_t last_client_ = 0;
     std::map<ClientId, Peer> peers_;
     std::list<Broadcast> broadcasts_;
+    LevelCensus census_;
     /// For the next flush to report.
     Result<void> failure_;
 };
