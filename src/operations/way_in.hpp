@@ -71,7 +71,7 @@ private:
 void take_identity(SceneState& state, const SnapshotData& world);
 
 /// The last step, once all rows are written: the layers complete their entities, and then the game's hooks run.
-/// `load` is that of a load which has replaced the world.
-void finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load = nullptr);
+/// False if that has cost the entities their exact order. `load` is that of a load which has replaced the world.
+bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load = nullptr);
 
 } // namespace keepsake::detail

@@ -2,11 +2,14 @@
 
 #include "base/byte_io.hpp"
 #include "base/number.hpp"
+#include "base/processor.hpp"
 #include "base/text.hpp"
+#include "format/document/precedent.hpp"
 #include "format/document/syntax.hpp"
 
 #include <keepsake/value.hpp>
 
+#include <charconv>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -50,19 +53,18 @@ public:
 
     bool next(Cursor& cursor) {
         const char close = cursor.is_object ? '}' : ']';
-        char c = next_char();
-        if (cursor.count++ != 0 && c != close) {
-            if (c != ',') [[unlikely]] {
-                return fail_expected(cursor.is_object ? "',' or '}'" : "',' or ']'");
+        if (end_ - at_ >= 2) [[likely]] {
+            if (*at_ == close) {
+                ++at_;
+                return false;
             }
-            ++at_;
-            c = next_char();
+            if (const int comma = cursor.count != 0 ? 1 : 0; at_[comma] == '{' && (comma == 0 || *at_ == ',')) {
+                at_ += comma;
+                ++cursor.count;
+                return true;
+            }
         }
-        if (c == close) {
-            ++at_;
-            return false;
-        }
-        return true;
+        return next_in_any_spelling(cursor, close);
     }
 
     bool take_key(std::string_view plain) {
@@ -72,6 +74,15 @@ public:
             return false;
         }
         at_ += size + 3;
+        return true;
+    }
+
+    bool take_again(ByteView text) noexcept {
+        prefetch(at_, far_ahead);
+        if (!goes_on_with(at_, static_cast<std::size_t>(end_ - at_), text)) {
+            return false;
+        }
+        at_ += text.size();
         return true;
     }
 
@@ -111,14 +122,15 @@ public:
 
     template <std::integral T>
     bool read(T& number) {
-        Decimal decimal;
-        if (!scan(decimal) || !decimal.is_exact || decimal.exponent != 0) {
+        if (first_digit() == nullptr) {
             return false;
         }
-        const auto magnitude = static_cast<std::int64_t>(decimal.digits);
-        const std::int64_t value = decimal.negative ? -magnitude : magnitude;
-        number = static_cast<T>(value);
-        return std::in_range<T>(value) && accept(decimal);
+        const auto [end, problem] = std::from_chars(at_, end_, number);
+        if (problem != std::errc{} || char_at(end) == '.' || is_exponent(end)) {
+            return false;
+        }
+        at_ = end;
+        return true;
     }
 
     bool read(float& number);
@@ -129,16 +141,6 @@ public:
     void finish();
 
 private:
-    /// digits * 10^exponent
-    struct Decimal {
-        std::uint64_t digits = 0;
-        int exponent = 0;
-        bool negative = false;
-        /// False if the digits or the exponent were too many to hold here.
-        bool is_exact = true;
-        const char* end = nullptr;
-    };
-
     static bool is_plain(char c) noexcept { return static_cast<signed char>(c) >= 0x20 && c != '"' && c != '\\'; }
 
     /// The first character that is no space or comment; 0 at the end.
@@ -155,48 +157,50 @@ private:
         return found;
     }
 
-    /// False unless a sound number comes next. Consumes nothing.
-    bool scan(Decimal& decimal) {
-        decimal.negative = next_char() == '-';
-        const char* at = at_ + (decimal.negative ? 1 : 0);
-        const auto digits = [&] {
-            const char* first = at;
-            for (; at != end_ && is_digit(*at); ++at) {
-                decimal.digits = decimal.digits * 10 + static_cast<unsigned>(*at - '0');
-            }
-            return at - first;
-        };
-        const std::ptrdiff_t whole_digits = digits();
-        if (whole_digits == 0 || (whole_digits > 1 && at[-whole_digits] == '0')) {
-            return false;
+    /// 0 at the end.
+    [[nodiscard]] char char_at(const char* at) const noexcept { return at != end_ ? *at : '\0'; }
+
+    [[nodiscard]] bool is_exponent(const char* at) const noexcept { return (char_at(at) | 0x20) == 'e'; }
+
+    /// Of the number that comes next; null unless it starts as JSON's numbers do. Consumes nothing.
+    const char* first_digit() {
+        const auto past_sign = [&] { return at_ + static_cast<int>(char_at(at_) == '-'); };
+        const char* first = past_sign();
+        if (!is_digit(char_at(first))) [[unlikely]] {
+            next_char();
+            first = past_sign();
         }
-        std::ptrdiff_t decimals = 0;
-        if (at != end_ && *at == '.') {
-            ++at;
-            decimals = digits();
-            if (decimals == 0) {
-                return false;
-            }
-        }
-        decimal.is_exact = whole_digits + decimals <= 18;
-        decimal.exponent = decimal.is_exact ? -static_cast<int>(decimals) : 0;
-        decimal.end = at;
-        return at == end_ || (*at | 0x20) != 'e' || scan_exponent(decimal);
+        // In one comparison, because a zero before a point is too common to branch on.
+        const unsigned digit = static_cast<unsigned char>(char_at(first) - '0');
+        return digit < 10 && digit >= static_cast<unsigned>(is_digit(char_at(first + 1))) ? first : nullptr;
     }
 
-    bool accept(const Decimal& decimal) noexcept {
-        at_ = decimal.end;
+    KEEPSAKE_NOINLINE bool next_in_any_spelling(Cursor& cursor, char close) {
+        char c = next_char();
+        if (cursor.count++ != 0 && c != close) {
+            if (c != ',') [[unlikely]] {
+                return fail_expected(cursor.is_object ? "',' or '}'" : "',' or ']'");
+            }
+            ++at_;
+            c = next_char();
+        }
+        if (c == close) {
+            ++at_;
+            return false;
+        }
         return true;
     }
 
     char skip_space();
-    bool scan_exponent(Decimal& decimal) const;
+    /// Returns the end of the number that comes next, or null if it is not sound. Consumes nothing.
+    template <class T>
+    const char* parse_real(T& number);
     template <class T>
     bool read_real(T& number);
     Value read_number();
     bool read_escaped(std::string_view& text);
     void read_escape();
-    char32_t read_code_unit();
+    char16_t read_code_unit();
     bool fail(ErrorCode code, std::string message);
     bool fail_expected(std::string_view what);
 
