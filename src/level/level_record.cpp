@@ -56,7 +56,13 @@ LevelRecord LevelRecord::take(SnapshotData& world, const Catalog& catalog, Probl
                        {world.data_origin, no_id, "sceneData", {std::string{level_record_type}, std::string{key}}});
         }
     };
-    each_text("destroyed", [&](std::string key) { LostKeys::add(level.destroyed, std::move(key)); });
+    LevelKeys destroyed;
+    each_text("destroyed", [&](std::string key) { destroyed.insert(destroyed.end(), std::move(key)); });
+    if (level.destroyed->is_blank()) {
+        level.destroyed = LostKeys::make(destroyed);
+    } else {
+        LostKeys::add_missing(level.destroyed, destroyed);
+    }
     if (record.contains("types")) {
         level.types.emplace();
     }

@@ -61,14 +61,14 @@ private:
 
 LevelLosses::LevelLosses(SceneState& state)
     : registry_{state.registry()}, scene_name_{state.values.name}, level_{level_in(registry_)} {
-    current();
+    catch_up();
 }
 
 LevelLosses::~LevelLosses() {
     level_->scene_name = level_->scene_name == &scene_name_ ? nullptr : level_->scene_name;
 }
 
-RegistryLevel& LevelLosses::current() {
+RegistryLevel& LevelLosses::catch_up() {
     if (const std::shared_ptr<RegistryLevel>& present = level_in(registry_); present != level_) {
         LostKeys::add_missing(present->lost, level_->lost->keys());
         present->expected = level_->expected + std::min<std::ptrdiff_t>(present->expected, 0);
@@ -88,33 +88,33 @@ RegistryLevel& LevelLosses::current() {
 }
 
 const LostKeysPtr& LevelLosses::lost() {
-    return current().lost;
+    return catch_up().lost;
 }
 
 SharedRecordPtr LevelLosses::record() {
-    const RegistryLevel& level = current();
+    const RegistryLevel& level = catch_up();
     return level.expected > 0 || !level.lost->is_blank() ? level.lost : nullptr;
 }
 
 std::size_t LevelLosses::unheard() {
-    const RegistryLevel& level = current();
+    const RegistryLevel& level = catch_up();
     // A save of another name is not laid over the level that went.
     const bool is_another_level = !scene_name_.empty() && !level.built_as.empty() && scene_name_ != level.built_as;
     return is_another_level ? 0 : static_cast<std::size_t>(level.expected) - registry_.storage<Placed>().size();
 }
 
 LevelPlay& LevelLosses::play() {
-    return current().play;
+    return catch_up().play;
 }
 
 void LevelLosses::add(const LevelKeys& keys) {
-    RegistryLevel& level = current();
+    RegistryLevel& level = catch_up();
     LostKeys::add_missing(level.lost, keys);
     level.play.numbers.reset();
 }
 
 void LevelLosses::set(LostKeysPtr keys) {
-    RegistryLevel& level = current();
+    RegistryLevel& level = catch_up();
     level.lost = std::move(keys);
     level.play.numbers.reset();
 }
@@ -132,7 +132,7 @@ void LevelLosses::replace(LostKeysPtr keys, FunctionRef<void()> destroy) {
 }
 
 Result<ApplyReport> LevelLosses::undo(FunctionRef<Result<ApplyReport>()> apply) {
-    current().is_undoing = true;
+    catch_up().is_undoing = true;
     const AtExit done{[level = level_] { level->is_undoing = false; }};
     Result<ApplyReport> report = apply();
     if (report) {
@@ -148,13 +148,13 @@ Result<ApplyReport> LevelLosses::undo(FunctionRef<Result<ApplyReport>()> apply) 
 
 LevelLosses::Unwatched::Unwatched(SceneState& state) : losses_{state.feature<LevelLosses>()} {
     losses_.watches_ = false;
-    losses_.current();
+    losses_.catch_up();
     losses_.registry_.on_construct<Placed>().disconnect<&note_arrival>();
 }
 
 LevelLosses::Unwatched::~Unwatched() {
     losses_.watches_ = true;
-    losses_.current().play.numbers.reset();
+    losses_.catch_up().play.numbers.reset();
 }
 
 } // namespace keepsake::detail

@@ -61,7 +61,7 @@ public:
     };
 
 private:
-    RegistryLevel& current();
+    RegistryLevel& catch_up();
 
     entt::registry& registry_;
     const std::string& scene_name_;

@@ -88,12 +88,20 @@ void OwnLevel::destroy_gone(const std::set<LevelName>& names) {
             doomed.push(part);
         }
     }
-    for (const entt::entity entity : doomed) {
+    destroy(handles_in(doomed));
+}
+
+void OwnLevel::destroy(Handles entities) {
+    for (const entt::entity entity : entities) {
         built_.erase(entity);
         // A listener may have been quicker.
-        if (registry.valid(entity)) {
-            registry.destroy(entity);
+        if (state_.registry().valid(entity)) {
+            state_.registry().destroy(entity);
         }
+    }
+    if (!entities.empty() && !state_.schema.is_verbatim()) {
+        // As after a delta, the Transient children that they owned go too.
+        give_unsaved(state_, std::span<const Staged>{});
     }
 }
 
@@ -188,11 +196,13 @@ std::vector<Twin> OwnLevel::release_changed(const SnapshotData& world) {
 void OwnLevel::settle(std::span<const Twin> released) {
     entt::registry& registry = state_.registry();
     const bool keeps_hidden = !std::exchange(is_another_server_, false) && hears_of_losses_;
+    std::vector<entt::entity> doomed;
     for (const Twin& twin : released) {
-        if (registry.valid(twin.own) && !is_replicated(twin.own) && !(keeps_hidden && built_.contains(twin.own))) {
-            registry.destroy(twin.own);
+        if (!is_replicated(twin.own) && !(keeps_hidden && built_.contains(twin.own))) {
+            doomed.push_back(twin.own);
         }
     }
+    destroy(doomed);
     std::set<LevelName> names;
     std::ranges::for_each(gone_, [&](const auto& entry) { names.insert(names.end(), entry.first); });
     destroy_gone(names);

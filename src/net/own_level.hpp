@@ -43,6 +43,7 @@ private:
         bool is_away = false;
     };
 
+    void destroy(Handles entities);
     /// Of one that is in `built_`.
     [[nodiscard]] LevelName name_of(entt::entity entity) const;
     /// Those that are not Replicated.

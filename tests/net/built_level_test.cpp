@@ -1,5 +1,7 @@
 #include "net/session.hpp"
 
+#include <set>
+
 namespace keepsake::test::built_level_test {
 namespace {
 
@@ -209,6 +211,50 @@ TEST_P(BuiltLevel, AnotherPrefabsInstanceUnderAnIdGetsItsOwnUnsavedComponents) {
     ASSERT_OK(world.load(saved(played)));
     expect_in_step(5);
     EXPECT_EQ(replica.find(id).get<Sprite>().texture, 2);
+}
+
+TEST_P(BuiltLevel, AnInstanceThatIsDestroyedOutOfViewTakesTheTransientsThatItOwns) {
+    const auto build_torch = [](Entity root) {
+        const Entity flame = root.scene().create("Flame");
+        flame.set_parent(root);
+        flame.add<Transient>();
+    };
+    ASSERT_OK(prefabs.add("Torch", build_torch, {.owns_transients = true}));
+    for (Scene* scene : {&world, &replica}) {
+        scene->spawn("Torch")->add<Placed>("torch");
+    }
+    hide({"Torch"});
+    expect_in_step(6);
+    world.find("Torch").destroy();
+    expect_in_step(4);
+}
+
+TEST_P(BuiltLevel, ItHasTheServersLevelThroughRandomPlay) {
+    for (int chest = 0; chest < 15; ++chest) {
+        for (Scene* scene : {&world, &replica}) {
+            scene->spawn("Chest")->add<Placed>(std::to_string(chest));
+        }
+    }
+    replica.each<Sprite>([](Entity, Sprite& sprite) { sprite.texture = 9; });
+    const auto keys_of = [](Scene& scene) {
+        std::multiset<std::string> keys;
+        scene.each<Placed>([&](Entity, const Placed& placed) { keys.insert(placed.key); });
+        return keys;
+    };
+    std::mt19937 random{7};
+    for (int tick = 0; tick < 80; ++tick) {
+        for (int edit = 0; edit < 3; ++edit) {
+            edit_at_random(world, random);
+        }
+        if (tick % 20 == 10) {
+            guest.reconnect(all_but_hidden());
+        }
+        session.tick();
+        ASSERT_TRUE(mirrors(replica, world, all_but_hidden())) << tick;
+        ASSERT_EQ(keys_of(replica), keys_of(world)) << tick;
+        replica.each<Placed, Sprite>([](Entity, const Placed&, const Sprite& sprite) { EXPECT_EQ(sprite.texture, 9); });
+    }
+    EXPECT_THAT(guest.resyncs, IsEmpty());
 }
 
 TEST_P(BuiltLevel, APeerThatKnowsNothingOfLevelsGetsNoNewMessage) {
