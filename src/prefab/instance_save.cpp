@@ -64,17 +64,22 @@ void InstanceSave::finish(SnapshotData& world, Format format, const Limits& limi
         return;
     }
     Table& links = *links_;
+    // Once, for the search and the writer both.
+    links.ids.resolve();
+    for (Table& table : world.tables) {
+        if (table.ids.aliases() && table.ids.aliases()->is_sparse()) {
+            table.ids.resolve();
+        }
+    }
     const std::shared_ptr<const Kinds> scene_kinds = LinkShorthand::of(world)->kinds;
     Instances instances{world, links, *scene_kinds};
 
     const auto [numbers, saved] = find_overrides(world, links.ids, instances, *scene_kinds,
                                                  {*found_, number_, forgets_after_, components_, has_all_entities_});
-    set_kinds(links, numbers);
-    for (std::size_t link = 0; link < links.size(); ++link) {
-        if (ShortLink own = ShortLink::at(links, link); !instances.has_root(link) || instances.is_root(link)) {
-            own.root = no_id;
-            own.write(&links.owned[link * ShortLink::row_size]);
-        }
+    std::byte* row = links.owned.data();
+    for (std::size_t link = 0; link < numbers.size(); ++link, row += ShortLink::row_size) {
+        const bool is_below_a_root = instances.has_root(link) && !instances.is_root(link);
+        ShortLink{numbers[link], is_below_a_root ? ShortLink::read(row).root : no_id}.write(row);
     }
     world.tables.push_back(*std::exchange(links_, std::nullopt));
     world.shorthand = nullptr;

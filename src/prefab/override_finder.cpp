@@ -5,6 +5,34 @@
 
 namespace keepsake::detail {
 
+namespace {
+
+/// Finds rows of fixed size, in rising order, with one look-up for each page.
+class FixedRows {
+public:
+    explicit FixedRows(const Table& table) noexcept
+        : table_{table}, row_size_{table.has_fixed_rows() ? table.type->row_size() : 0} {}
+
+    [[nodiscard]] const std::byte* at(std::size_t row) noexcept {
+        if (row >= end_) [[unlikely]] {
+            const ByteView run = table_.rows_from(row);
+            run_ = run.data();
+            first_ = row;
+            end_ = row + run.size() / row_size_;
+        }
+        return run_ + (row - first_) * row_size_;
+    }
+
+private:
+    const Table& table_;
+    std::size_t row_size_;
+    const std::byte* run_ = nullptr;
+    std::size_t first_ = 0;
+    std::size_t end_ = 0;
+};
+
+} // namespace
+
 struct OverrideFinder::Plan {
     struct Stretch {
         std::size_t offset = 0;
@@ -20,6 +48,31 @@ struct OverrideFinder::Plan {
     std::vector<std::pair<std::size_t, OverrideEditor::Step>> following;
     /// Their bytes in a row of fixed size.
     std::vector<Stretch> stretches;
+};
+
+/// A plan for which it is enough that one stretch of a row, which may be empty, is as `bytes`.
+struct OverrideFinder::Shortcut {
+    /// Null if there is none.
+    const std::byte* bytes = nullptr;
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+    std::size_t base_row = 0;
+
+    static Shortcut of(const Plan& plan, bool has_fixed_rows) noexcept {
+        static constexpr std::byte nothing{};
+        if (plan.base_row == nowhere || !plan.steps.empty()) {
+            return {};
+        }
+        if (plan.base == nullptr) {
+            return {&nothing, 0, 0, plan.base_row};
+        }
+        if (!has_fixed_rows || plan.stretches.size() != 1 || !plan.base->references.empty() || plan.base->names_guids) {
+            return {};
+        }
+        const auto [offset, size] = plan.stretches.front();
+        return {&plan.base->bytes[offset], static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size),
+                plan.base_row};
+    }
 };
 
 KEEPSAKE_NOINLINE OverrideFinder::Plan OverrideFinder::plan_for(const PartKind& kind, const TableType& type,
@@ -58,8 +111,26 @@ KEEPSAKE_NOINLINE OverrideFinder::Plan OverrideFinder::plan_for(const PartKind& 
     return plan;
 }
 
-KEEPSAKE_NOINLINE void OverrideFinder::find_in_pieces(std::size_t link, const Plan& plan, const OverridePieces& pieces,
-                                                      ByteView own, ByteView base) {
+KEEPSAKE_NOINLINE void OverrideFinder::follow(const Plan& plan, std::size_t link, const Table& table, std::size_t row,
+                                              const OverridePieces& pieces) {
+    if (plan.base_row != nowhere) {
+        instances_.note_present(link, plan.base_row);
+    }
+    for (const OverrideEditor::Step step : plan.steps) {
+        editor_.take(states_[link], step);
+    }
+    if (plan.base == nullptr) {
+        return;
+    }
+    // By bytes, since -0 is not 0 and a NaN is itself.
+    const ByteView own = table.row(row);
+    const ByteView base = instances_.inherited(link, *plan.base);
+    const auto is_same = [&](const Plan::Stretch& bytes) {
+        return same_bytes(&own[bytes.offset], &base[bytes.offset], bytes.size);
+    };
+    if (table.has_fixed_rows() ? std::ranges::all_of(plan.stretches, is_same) : same_bytes(own, base)) [[likely]] {
+        return;
+    }
     pieces.split(own, own_pieces_);
     pieces.split(base, base_pieces_);
     for (const auto& [piece, step] : plan.following) {
@@ -71,32 +142,27 @@ KEEPSAKE_NOINLINE void OverrideFinder::find_in_pieces(std::size_t link, const Pl
 
 KEEPSAKE_FLATTEN void OverrideFinder::find_in(const Table& table) {
     const OverridePieces pieces{*table.type};
-    const bool has_fixed_rows = table.has_fixed_rows();
     PlansByKind<Plan> plans{editor_.kinds().size()};
-
-    instances_.index().for_each_match(table.ids, [&](std::size_t row, std::size_t link) {
-        const Plan& plan =
-            plans.of(first_states_[link], [&] { return plan_for(first_kind(link), *table.type, pieces); });
-        if (plan.base_row != nowhere) {
-            instances_.note_present(link, plan.base_row);
-        }
-        for (const OverrideEditor::Step step : plan.steps) {
-            editor_.take(states_[link], step);
-        }
-        if (plan.base == nullptr) {
-            return;
-        }
-        // By bytes, since -0 is not 0 and a NaN is itself.
-        const ByteView own = table.row(row);
-        const ByteView base = instances_.inherited(link, *plan.base);
-        const auto is_same = [&](const Plan::Stretch& bytes) {
-            return same_bytes(&own[bytes.offset], &base[bytes.offset], bytes.size);
+    std::vector<Shortcut> shortcuts(editor_.kinds().size());
+    const auto by_plan = [&](std::size_t row, std::size_t link) {
+        const auto make = [&] {
+            Plan plan = plan_for(first_kind(link), *table.type, pieces);
+            shortcuts[first_states_[link]] = Shortcut::of(plan, table.has_fixed_rows());
+            return plan;
         };
-        if (has_fixed_rows ? std::ranges::all_of(plan.stretches, is_same) : same_bytes(own, base)) [[likely]] {
-            return;
-        }
-        find_in_pieces(link, plan, pieces, own, base);
-    });
+        follow(plans.of(first_states_[link], make), link, table, row, pieces);
+    };
+    FixedRows rows{table};
+    instances_.index().for_each_match(
+        table.ids, [&, states = first_states_.data(), known = shortcuts.data()](std::size_t row, std::size_t link) {
+            const Shortcut& quick = known[states[link]];
+            if (quick.bytes != nullptr &&
+                (quick.size == 0 || same_bytes(rows.at(row) + quick.offset, quick.bytes, quick.size))) [[likely]] {
+                instances_.note_present(link, quick.base_row);
+            } else {
+                by_plan(row, link);
+            }
+        });
 }
 
 void OverrideFinder::find_absences(std::span<const std::string> components) {

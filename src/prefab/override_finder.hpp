@@ -22,13 +22,14 @@ public:
 
 private:
     struct Plan;
+    struct Shortcut;
 
     [[nodiscard]] const PartKind& first_kind(std::size_t link) const noexcept {
         return *editor_.kinds()[first_states_[link]];
     }
     [[nodiscard]] Plan plan_for(const PartKind& kind, const TableType& type, const OverridePieces& pieces);
     void find_in(const Table& table);
-    void find_in_pieces(std::size_t link, const Plan& plan, const OverridePieces& pieces, ByteView own, ByteView base);
+    void follow(const Plan& plan, std::size_t link, const Table& table, std::size_t row, const OverridePieces& pieces);
     void find_absences(std::span<const std::string> components);
     void find_lost_names(const SnapshotData& world);
 

@@ -46,6 +46,9 @@ std::vector<entt::entity> IdTable::handles_of(const IdColumn& ids) const {
     std::vector<entt::entity> handles(ids.size());
     if (are_handles) {
         copy_bytes(handles.data(), ids.bytes().data(), ids.bytes().size());
+    } else if (map_ && !ids.aliases() && ids.width() == sizeof(entt::entity)) {
+        copy_bytes(handles.data(), ids.bytes().data(), ids.bytes().size());
+        ids.for_each_concerned(*map_, [&](std::size_t row) { handles[row] = handle_of(ids[row]); });
     } else {
         ids.for_each([&](std::size_t row, Id id) { handles[row] = handle_of(id); });
     }

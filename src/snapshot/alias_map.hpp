@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/byte_io.hpp"
 #include "base/number_map.hpp"
 
 #include <keepsake/id.hpp>
@@ -31,13 +32,35 @@ public:
 
     explicit AliasMap(std::size_t handle_size) noexcept : handle_size_{handle_size} {}
 
+    [[nodiscard]] std::size_t size() const noexcept { return ids_.size(); }
     [[nodiscard]] bool empty() const noexcept { return ids_.empty(); }
     /// False proves that this id and the handle of the same value are each other's.
     [[nodiscard]] bool may_concern(std::uint64_t number) const noexcept { return marks_[number % marks_.size()] != 0; }
+    /// Calls `visit(index)` for those of some numbers, side by side, that it may concern.
+    template <class Number, class Visit>
+    void for_each_concerned(ByteView numbers, Visit visit) const {
+        const auto mark = [&](std::size_t index) {
+            return marks_[load_unaligned<Number>(numbers.data() + index * sizeof(Number)) % marks_.size()];
+        };
+        // One branch for a few, because nearly all fail.
+        constexpr std::size_t few = 8;
+        for (std::size_t start = 0, count = numbers.size() / sizeof(Number); start < count; start += few) {
+            if (count - start >= few && (mark(start) | mark(start + 1) | mark(start + 2) | mark(start + 3) |
+                                         mark(start + 4) | mark(start + 5) | mark(start + 6) | mark(start + 7)) == 0) {
+                continue;
+            }
+            for (std::size_t index = start; index < std::min(start + few, count); ++index) {
+                if (mark(index) != 0) {
+                    visit(index);
+                }
+            }
+        }
+    }
     /// Whether may_concern() is false of nearly all numbers.
     [[nodiscard]] bool is_sparse() const noexcept { return ids_.size() < marks_.size() / 16; }
     [[nodiscard]] bool has_alias(std::uint64_t handle) const noexcept { return ids_.contains(handle); }
 
+    void expect_handle(std::uint64_t handle) const noexcept { ids_.expect(handle); }
     [[nodiscard]] Id id_of(std::uint64_t handle) const noexcept {
         const std::uint64_t alias = may_concern(handle) ? ids_.find(handle) : handle;
         return alias != NumberMap::absent ? Id{alias} : derived_id(handle);

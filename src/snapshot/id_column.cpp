@@ -25,26 +25,55 @@ void IdColumn::own() {
     }
 }
 
+void IdColumn::resolve_all() {
+    const std::size_t count = size();
+    std::vector<std::uint32_t> words(count * 2);
+    std::uint64_t seen = 0;
+    constexpr std::size_t ahead = 16;
+    for (std::size_t index = 0; index < count; ++index) {
+        aliases_->expect_handle(stored(std::min(index + ahead, count - 1)));
+        const Id id = aliases_->id_of(stored(index));
+        store_unaligned(&words[index * 2], id);
+        seen |= bits_of(id);
+    }
+    if (width_ == 4 && seen <= UINT32_MAX) {
+        for (std::size_t index = 0; index < count; ++index) {
+            words[index] = static_cast<std::uint32_t>(load_unaligned<std::uint64_t>(&words[index * 2]));
+        }
+        words.resize(count);
+    } else {
+        width_ = 8;
+    }
+    words_ = std::move(words);
+    borrowed_ = {};
+    aliases_ = nullptr;
+}
+
 void IdColumn::resolve() {
-    const std::shared_ptr<const AliasMap> aliases = std::move(aliases_);
-    if (!aliases) {
+    if (!aliases_) {
         return;
     }
+    if (!aliases_->is_sparse()) {
+        return resolve_all();
+    }
+    const std::shared_ptr<const AliasMap> aliases = std::move(aliases_);
     // Mostly few differ, and a column in which none does goes on borrowing.
     std::vector<std::pair<std::size_t, Id>> differing;
     bool needs_width = false;
-    for_each([&, &map = *aliases](std::size_t index, Id handle) {
-        if (map.may_concern(bits_of(handle))) [[unlikely]] {
-            if (const Id id = map.id_of(bits_of(handle)); id != handle) {
-                differing.emplace_back(index, id);
-                needs_width = needs_width || bits_of(id) > UINT32_MAX;
-            }
+    for_each_concerned(*aliases, [&](std::size_t index) {
+        if (const Id id = aliases->id_of(stored(index)); bits_of(id) != stored(index)) {
+            differing.emplace_back(index, id);
+            needs_width = needs_width || bits_of(id) > UINT32_MAX;
         }
     });
     if (differing.empty()) {
         return;
     }
-    needs_width&& width_ == 4 ? widen() : own();
+    if (needs_width && width_ == 4) {
+        widen();
+    } else {
+        own();
+    }
     for (const auto& [index, id] : differing) {
         width_ == 4 ? store_unaligned(&words_[index], static_cast<std::uint32_t>(id))
                     : store_unaligned(&words_[index * 2], id);
@@ -61,9 +90,8 @@ void IdColumn::read(std::size_t first, std::span<Id> out) const noexcept {
         }
     }
     if (const AliasMap* aliases = aliases_.get()) {
-        for (Id& id : out) {
-            id = aliases->id_of(bits_of(id));
-        }
+        aliases->for_each_concerned<std::uint64_t>({out.data(), out.size_bytes()},
+                                                   [&](std::size_t i) { out[i] = aliases->id_of(bits_of(out[i])); });
     }
 }
 

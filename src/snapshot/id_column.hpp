@@ -67,6 +67,12 @@ public:
         return aliases_ ? aliases_->id_of(stored(index)) : Id{stored(index)};
     }
 
+    /// Calls `visit(index)` for each whose stored number the map may concern.
+    template <class Visit>
+    void for_each_concerned(const AliasMap& map, Visit visit) const {
+        width_ == 4 ? map.for_each_concerned<std::uint32_t>(bytes(), visit)
+                    : map.for_each_concerned<std::uint64_t>(bytes(), visit);
+    }
     /// As many ids as `out` has room for, from this one on.
     void read(std::size_t first, std::span<Id> out) const noexcept;
 
@@ -96,6 +102,7 @@ private:
     }
     void set_any(std::size_t index, Id id);
     void widen();
+    void resolve_all();
 
     std::vector<std::uint32_t> words_;
     ByteView borrowed_;

@@ -10,26 +10,29 @@ namespace keepsake::detail {
 IdIndex::IdIndex(const IdColumn& ids) : ids_(ids.size()) {
     // Large enough for the slots of default handles to go without collisions, unless they are few and far apart.
     constexpr std::uint64_t slot_bits = 0xfffff;
+    ids.read(0, ids_);
     std::uint64_t seen = 0;
-    ids.for_each([&seen, wide = ids_.data()](std::size_t index, Id id) {
-        wide[index] = id;
+    for (const Id id : ids_) {
         seen |= bits_of(id);
-    });
+    }
     const auto least = std::bit_ceil<std::uint64_t>(ids_.size());
     mask_ = std::clamp(std::bit_ceil((seen & slot_bits) + 1), least, least * 8) - 1;
 
     slots_.assign(static_cast<std::size_t>(mask_) + 1, absent);
-    ids.for_each([this, slots = slots_.data(), mask = mask_](std::size_t index, Id id) {
-        const auto position = static_cast<Position>(index);
+    Position* slots = slots_.data();
+    const std::uint64_t mask = mask_;
+    Position position = 0;
+    for (const Id id : ids_) {
         Position& slot = slots[bits_of(id) & mask];
         if (slot == absent) [[likely]] {
             slot = position;
         } else if (ids_[slot] == id) {
-            repeats_.push_back(position);
+            repeats_.push_back(Position{position});
         } else {
-            collided_.emplace_back(id, position);
+            collided_.emplace_back(id, Position{position});
         }
-    });
+        ++position;
+    }
     std::ranges::sort(collided_);
     for (std::size_t i = 1; i < collided_.size(); ++i) {
         if (collided_[i].first == collided_[i - 1].first) {
@@ -38,18 +41,14 @@ IdIndex::IdIndex(const IdColumn& ids) : ids_(ids.size()) {
     }
 }
 
-void IdIndex::find_block(const IdColumn& column, std::size_t first, std::span<Position> positions) const noexcept {
-    std::array<Id, block_size> wanted{};
-    column.read(first, {wanted.data(), positions.size()});
-    for (std::size_t i = 0; i < positions.size(); ++i) {
+void IdIndex::find_block(std::span<const Id> wanted, Position* positions) const noexcept {
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
         positions[i] = slots_[bits_of(wanted[i]) & mask_];
     }
-    if (!collided_.empty()) {
-        for (const Position position : positions) {
-            prefetch(ids_.data(), position * sizeof(Id));
-        }
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        prefetch(ids_.data(), positions[i] * sizeof(Id));
     }
-    for (std::size_t i = 0; i < positions.size(); ++i) {
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
         if (positions[i] != absent && ids_[positions[i]] != wanted[i]) [[unlikely]] {
             positions[i] = find_collided(wanted[i]);
         }

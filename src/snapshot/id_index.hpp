@@ -28,10 +28,19 @@ public:
     /// Calls `visit(row, position)` for each id of a column; the position may be `absent`.
     template <class Visit>
     void for_each_position(const IdColumn& column, Visit visit) const {
+        if (collided_.empty() && !column.aliases()) {
+            return column.for_each(
+                [&visit, slots = slots_.data(), ids = ids_.data(), mask = mask_](std::size_t row, Id id) {
+                    const Position position = slots[bits_of(id) & mask];
+                    visit(row, position != absent && ids[position] == id ? position : absent);
+                });
+        }
+        std::array<Id, block_size> wanted{};
         std::array<Position, block_size> positions{};
         for (std::size_t first = 0, size = column.size(); first < size; first += block_size) {
             const std::size_t count = std::min(block_size, size - first);
-            find_block(column, first, {positions.data(), count});
+            column.read(first, {wanted.data(), count});
+            find_block({wanted.data(), count}, positions.data());
             for (std::size_t i = 0; i < count; ++i) {
                 visit(first + i, positions[i]);
             }
@@ -60,7 +69,7 @@ private:
     static constexpr std::size_t block_size = 256;
 
     /// Step by step for all of them, so that their cache misses overlap.
-    void find_block(const IdColumn& column, std::size_t first, std::span<Position> positions) const noexcept;
+    void find_block(std::span<const Id> wanted, Position* positions) const noexcept;
     [[nodiscard]] Position find_collided(Id id) const noexcept;
     /// The rows whose ids have the low bits of one that is here.
     [[nodiscard]] std::vector<std::size_t> suspects_in(const IdColumn& column) const;

@@ -55,18 +55,16 @@ std::vector<Alias> list_aliases(const SnapshotData& world) {
     }
     std::vector<Alias> aliases = world.may_dangle ? map->list() : std::vector<Alias>{};
     std::ranges::sort(aliases, {}, &Alias::id);
-    IdColumn handles;
-    handles.borrow(world.entities.bytes(), world.entities.width());
-    handles.for_each([&, are_handles = world.entities.aliases().get() == map](std::size_t, Id stored) {
-        if (!map->may_concern(bits_of(stored))) {
-            return;
-        }
-        const Alias alias =
-            are_handles ? Alias{map->id_of(bits_of(stored)), bits_of(stored)} : Alias{stored, map->handle_of(stored)};
-        if (bits_of(alias.id) != alias.handle && !(world.may_dangle && map->has_alias(alias.handle))) {
-            aliases.push_back(alias);
-        }
-    });
+    aliases.reserve(aliases.size() + std::min(map->size(), world.entities.size()));
+    world.entities.for_each_concerned(
+        *map, [&, are_handles = world.entities.aliases().get() == map](std::size_t index) {
+            const Id stored{world.entities.stored(index)};
+            const Alias alias = are_handles ? Alias{map->id_of(bits_of(stored)), bits_of(stored)}
+                                            : Alias{stored, map->handle_of(stored)};
+            if (bits_of(alias.id) != alias.handle && !(world.may_dangle && map->has_alias(alias.handle))) {
+                aliases.push_back(alias);
+            }
+        });
     return aliases;
 }
 

@@ -1,5 +1,6 @@
 #include "scene/commit/entity_swap.hpp"
 
+#include "base/processor.hpp"
 #include "scene/commit/handle_set.hpp"
 #include "scene/hierarchy.hpp"
 
@@ -38,7 +39,7 @@ bool destroy_heard(SceneState& state, Handles doomed) {
 }
 
 /// Pool by pool, which is several times faster than asking every pool of every entity.
-void destroy_unheard(entt::registry& registry, Handles doomed) {
+KEEPSAKE_FLATTEN void destroy_unheard(entt::registry& registry, Handles doomed) {
     HandleSet is_doomed;
     std::ranges::for_each(doomed, [&](entt::entity entity) { is_doomed.add(entity); });
     const auto goes = [&](entt::entity entity) { return is_doomed.contains(entity); };
@@ -46,10 +47,10 @@ void destroy_unheard(entt::registry& registry, Handles doomed) {
         if (pool.policy() != entt::deletion_policy::in_place && std::ranges::all_of(handles_in(pool), goes)) {
             return pool.clear();
         }
-        for (std::size_t position = pool.size(); position-- != 0;) {
-            if (goes(pool[position])) {
-                pool.erase(pool[position]);
-            }
+        // EnTT goes from the back, so erasing a run leaves the rest of the way as it is.
+        for (auto start = pool.begin(); (start = std::find_if(start, pool.end(), goes)) != pool.end();) {
+            const auto end = std::find_if_not(start, pool.end(), goes);
+            pool.erase(std::exchange(start, end), end);
         }
     };
     for (auto [name, pool] : registry.storage()) {

@@ -52,8 +52,8 @@ void Staged::copy_into(entt::sparse_set& pool) const {
                      handles_.size());
 }
 
-bool Staged::append_new_ones(const entt::registry& registry, entt::sparse_set& pool,
-                             std::vector<entt::entity>& added) const {
+KEEPSAKE_FLATTEN bool Staged::append_new_ones(const entt::registry& registry, entt::sparse_set& pool,
+                                              std::vector<entt::entity>& added) const {
     const TypeDescription& description = *type_->description;
     if (!description.pool->is_trivial || !pool.contiguous() || description.pool->has_construct_listeners(pool)) {
         return false;
@@ -61,18 +61,15 @@ bool Staged::append_new_ones(const entt::registry& registry, entt::sparse_set& p
     const std::size_t size = description.binding->size;
     const void* first = values_ ? values_.get() : table_->rows().data();
     const EntityPool entities{registry};
-    Bytes objects;
-    ByteWriter out{objects};
-    out.expect(options_.for_new_entities ? handles_.size() * size : 0);
-    // In a loop of its own, where the cache misses overlap, which leaves later look-ups cheap.
-    for (std::size_t row = 0; row < handles_.size(); ++row) {
-        if (const entt::entity entity = handles_[row]; !pool.contains(entity) && entities.is_alive(entity)) {
-            added.push_back(entity);
-            out.put_bytes({offset_by(first, row * size), size});
-        }
-    }
-    if (!added.empty()) {
-        append_as_blocks(description, pool, added, objects.data(), added.size());
+    added.reserve(options_.for_new_entities || pool.size() < handles_.size() ? handles_.size() : 0);
+    const auto is_new = [&](entt::entity entity) { return !pool.contains(entity) && entities.is_alive(entity); };
+    for (auto start = handles_.begin(); (start = std::find_if(start, handles_.end(), is_new)) != handles_.end();) {
+        const auto end = std::find_if_not(start, handles_.end(), is_new);
+        const Handles run{start, end};
+        append_as_blocks(description, pool, run,
+                         offset_by(first, static_cast<std::size_t>(start - handles_.begin()) * size), run.size());
+        added.insert(added.end(), start, end);
+        start = end;
     }
     return true;
 }
