@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "clone/clone.hpp"
+#include "clone/clone_unsaved.hpp"
 #include "prefab/link.hpp"
 #include "prefab/part_matching.hpp"
 #include "prefab/scene_prefabs.hpp"
@@ -169,23 +170,18 @@ void PrefabRevision::find_unsaved(std::vector<BasePart>& parts) {
     const std::span<const StoredType> types = state.schema.types();
 
     for (const auto [name, pool] : state.registry().storage()) {
+        const UnsavedPart unsaved = unsaved_part_of(state.schema, name, pool);
+        if (unsaved == UnsavedPart::nothing || name == entt::type_hash<OwnedTransient>::value()) {
+            continue;
+        }
         const auto saved = std::ranges::find_if(types, [id = name](const StoredType& type) {
             return type.description->pool != nullptr && type.description->pool_id == id;
         });
-        const bool is_saved = saved != types.end();
-        // What was saved was not Transient, whatever its prefab is.
-        if (is_saved ? !saved->has_unsaved || !is_inheritable(*saved->table) || saved->table->role != Role::component ||
-                           saved->description->pool->page_size == 0
-                     : std::ranges::count(state.schema.transient_pools(), name) != 0 ||
-                           name == entt::type_hash<HierarchyNode>::value() ||
-                           name == entt::type_hash<OwnedTransient>::value() || UnknownData::is_own(pool)) {
-            continue;
-        }
         for (std::size_t part = 0; part < entities_.size() && !pool.empty(); ++part) {
             if (!pool.contains(entities_[part])) {
                 continue;
             }
-            if (is_saved) {
+            if (unsaved == UnsavedPart::members) {
                 unsaved_[part].members.push_back(&*saved);
                 continue;
             }
