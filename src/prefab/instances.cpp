@@ -1,12 +1,13 @@
 #include "prefab/instances.hpp"
 
+#include "base/processor.hpp"
 #include "prefab/row_relinker.hpp"
 
 #include <algorithm>
 
 namespace keepsake::detail {
 
-Instances::Instances(const SnapshotData& world, const Table& links, const Kinds& kinds)
+KEEPSAKE_FLATTEN Instances::Instances(const SnapshotData& world, const Table& links, const Kinds& kinds)
     : world_{world}, links_{links}, kinds_{kinds}, index_{links.ids} {
     // Read once for each entity, so they are taken out of their kinds.
     struct Extent {
@@ -28,8 +29,10 @@ Instances::Instances(const SnapshotData& world, const Table& links, const Kinds&
     entries_.resize(links.size());
     first_rows_.resize(links.size() + 1);
     first_parts_.resize(links.size() + 1);
-    for (std::size_t link = 0; link < entries_.size(); ++link) {
-        const std::uint32_t kind = ShortLink::at(links, link).kind;
+    const std::byte* const first = links.rows().data();
+    const auto read = [first](std::size_t link) { return ShortLink::read(first + link * ShortLink::row_size); };
+    for (std::size_t link = 0, count = entries_.size(); link < count; ++link) {
+        const std::uint32_t kind = read(link).kind;
         entries_[link].kind = kind;
         first_rows_[link + 1] = rows += extents[kind].rows;
         first_parts_[link + 1] = parts += extents[kind].parts;
@@ -40,7 +43,7 @@ Instances::Instances(const SnapshotData& world, const Table& links, const Kinds&
     links.ids.for_each([&](std::size_t link, Id id) {
         const Extent& own = extents[entries_[link].kind];
         const IdIndex::Position root =
-            own.parts != 0 ? static_cast<IdIndex::Position>(link) : index_.find(ShortLink::at(links, link).root);
+            own.parts != 0 ? static_cast<IdIndex::Position>(link) : index_.find(read(link).root);
         if (root == IdIndex::absent) {
             return;
         }
@@ -76,7 +79,8 @@ Id Instances::part(std::size_t link, std::size_t index) const {
 }
 
 ByteView Instances::relinked(std::size_t link, const BaseRow& row) {
-    relinked_ = row.bytes;
+    relinked_.resize(row.bytes.size());
+    copy_bytes(relinked_.data(), row.bytes.data(), row.bytes.size());
     // A null may be spelled otherwise than a reference, or take a map's entry with it.
     const auto write_in_place = [&](const BaseRow::Reference& reference) {
         const Id target = part(link, reference.part);
@@ -95,6 +99,14 @@ ByteView Instances::relinked(std::size_t link, const BaseRow& row) {
             row, [&](Id index) { return part(link, static_cast<std::size_t>(bits_of(index))); }, map_guid);
     }
     return relinked_;
+}
+
+void Instances::for_each_incomplete(FunctionRef<void(std::size_t)> visit) const {
+    for (auto hole = parts_.begin(); (hole = std::find(hole, parts_.end(), no_id)) != parts_.end();) {
+        const auto next = std::ranges::upper_bound(first_parts_, static_cast<std::size_t>(hole - parts_.begin()));
+        visit(static_cast<std::size_t>(next - first_parts_.begin()) - 1);
+        hole = parts_.begin() + static_cast<std::ptrdiff_t>(*next);
+    }
 }
 
 void Instances::for_each_absent(FunctionRef<void(std::size_t, std::size_t)> visit) const {

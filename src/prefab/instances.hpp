@@ -31,6 +31,9 @@ public:
         return row.references.empty() && !row.names_guids ? ByteView{row.bytes} : relinked(link, row);
     }
 
+    /// Calls `visit(link)` for each root that lacks any of its parts.
+    void for_each_incomplete(FunctionRef<void(std::size_t)> visit) const;
+
     /// Notes that the entity has the row at this position of its part.
     void note_present(std::size_t link, std::size_t base_row) noexcept { present_[first_rows_[link] + base_row] = 1; }
     /// Calls `visit(link, base_row)` for each that was not noted.

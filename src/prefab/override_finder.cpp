@@ -7,6 +7,22 @@ namespace keepsake::detail {
 
 namespace {
 
+/// For the few words of a row, where calling memcmp costs more than the comparing.
+bool same_words(const std::byte* left, const std::byte* right, std::size_t size) noexcept {
+    constexpr std::size_t word = sizeof(std::uint64_t);
+    if (size < word || size > 16 * word) {
+        return same_bytes(left, right, size);
+    }
+    const auto difference = [&](std::size_t at) {
+        return load_unaligned<std::uint64_t>(left + at) ^ load_unaligned<std::uint64_t>(right + at);
+    };
+    std::uint64_t any = difference(size - word);
+    for (std::size_t at = 0; at + word < size && any == 0; at += word) {
+        any = difference(at);
+    }
+    return any == 0;
+}
+
 /// Finds rows of fixed size, in rising order, with one look-up for each page.
 class FixedRows {
 public:
@@ -157,7 +173,7 @@ KEEPSAKE_FLATTEN void OverrideFinder::find_in(const Table& table) {
         table.ids, [&, states = first_states_.data(), known = shortcuts.data()](std::size_t row, std::size_t link) {
             const Shortcut& quick = known[states[link]];
             if (quick.bytes != nullptr &&
-                (quick.size == 0 || same_bytes(rows.at(row) + quick.offset, quick.bytes, quick.size))) [[likely]] {
+                (quick.size == 0 || same_words(rows.at(row) + quick.offset, quick.bytes, quick.size))) [[likely]] {
                 instances_.note_present(link, quick.base_row);
             } else {
                 by_plan(row, link);
@@ -166,7 +182,7 @@ KEEPSAKE_FLATTEN void OverrideFinder::find_in(const Table& table) {
 }
 
 void OverrideFinder::find_absences(std::span<const std::string> components) {
-    using Steps = std::vector<std::optional<OverrideEditor::Step>>;
+    using Steps = std::vector<std::vector<OverrideEditor::Step>>;
     PlansByKind<Steps> plans{editor_.kinds().size()};
     const auto steps_for = [&](const PartKind& kind) {
         Steps steps;
@@ -174,13 +190,23 @@ void OverrideFinder::find_absences(std::span<const std::string> components) {
             std::string path = absence_of(*row.type);
             const bool is_news = !kind.overrides.contains(path) &&
                                  (row.type->role == Role::property || is_listed(components, row.type->name));
-            steps.push_back(is_news ? std::optional{editor_.adding(std::move(path))} : std::nullopt);
+            std::vector<OverrideEditor::Step>& of_row = steps.emplace_back();
+            if (!is_news) {
+                continue;
+            }
+            of_row.push_back(editor_.adding(std::move(path)));
+            for (const std::string& text : kind.overrides) {
+                if (row.type->role == Role::component && is_within(text, row.type->name)) {
+                    of_row.push_back(editor_.removing(text));
+                }
+            }
         }
         return steps;
     };
     instances_.for_each_absent([&](std::size_t link, std::size_t row) {
-        if (const auto& step = plans.of(first_states_[link], [&] { return steps_for(first_kind(link)); })[row]) {
-            editor_.take(states_[link], *step);
+        for (const OverrideEditor::Step step :
+             plans.of(first_states_[link], [&] { return steps_for(first_kind(link)); })[row]) {
+            editor_.take(states_[link], step);
         }
     });
 }
@@ -215,6 +241,12 @@ void OverrideFinder::find_in_rows(const SnapshotData& world, std::span<const std
 }
 
 void OverrideFinder::find_destroyed_parts() {
+    const auto lists_any = [](const KindPtr& kind) {
+        return std::ranges::any_of(kind->overrides, [](const std::string& text) {
+            return OverridePath::parse(text).kind == OverrideKind::destroyed_part;
+        });
+    };
+    const bool are_any_listed = std::ranges::any_of(editor_.kinds(), lists_any);
     struct PartSteps {
         std::vector<std::uint8_t> is_listed;
         /// Made at the first need. It lists the part, or takes it off the list.
@@ -224,10 +256,7 @@ void OverrideFinder::find_destroyed_parts() {
         return OverridePath{OverrideKind::destroyed_part, part.path}.text();
     };
     PlansByKind<PartSteps> plans{editor_.kinds().size()};
-    for (std::size_t link = 0; link < instances_.size(); ++link) {
-        if (!instances_.is_root(link)) {
-            continue;
-        }
+    const auto compare_parts = [&](std::size_t link) {
         const PartKind& kind = first_kind(link);
         const std::vector<BasePart>& parts = kind.base->parts();
         PartSteps& plan = plans.of(first_states_[link], [&] {
@@ -246,6 +275,14 @@ void OverrideFinder::find_destroyed_parts() {
                 }
                 editor_.take(states_[link], *step);
             }
+        }
+    };
+    if (!are_any_listed) {
+        return instances_.for_each_incomplete(compare_parts);
+    }
+    for (std::size_t link = 0; link < instances_.size(); ++link) {
+        if (instances_.is_root(link)) {
+            compare_parts(link);
         }
     }
 }

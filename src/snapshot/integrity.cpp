@@ -52,6 +52,31 @@ private:
     std::vector<std::uint8_t> seen_;
 };
 
+/// True proves that there is no cycle and no entity deeper than `limit`, at a fraction of the cost of an index. Depths
+/// are kept under the low bits of ids, so they may be too high but never too low; in a cycle they never settle.
+bool is_plainly_shallow(const Table& parents, std::size_t limit) {
+    constexpr int max_rounds = 4;
+    const std::size_t mask = std::bit_ceil(parents.size()) * 4 - 1;
+    std::vector<std::uint8_t> ancestors(mask + 1);
+    const std::size_t most = std::min<std::size_t>(limit, UINT8_MAX);
+    for (int round = 0; round < max_rounds; ++round) {
+        unsigned deepest = 0;
+        bool has_changed = false;
+        parents.ids.for_each([&, counts = ancestors.data(), rows = parents.rows().data()](std::size_t row, Id id) {
+            const unsigned count = counts[load_unaligned<std::uint64_t>(rows + row * sizeof(Id)) & mask] + 1U;
+            if (std::uint8_t& own = counts[bits_of(id) & mask]; count > own) {
+                own = static_cast<std::uint8_t>(count);
+                deepest = std::max(deepest, count);
+                has_changed = true;
+            }
+        });
+        if (deepest >= most || !has_changed) {
+            return !has_changed;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 void check_membership(const SnapshotData& world, const IdIndex& index, Problems& problems) {
@@ -106,7 +131,7 @@ void check_membership(const SnapshotData& world, const IdIndex& index, Problems&
 
 void check_hierarchy(const SnapshotData& world, Problems& problems) {
     const Table* parents = world.find(Property::parent);
-    if (parents == nullptr) {
+    if (parents == nullptr || is_plainly_shallow(*parents, problems.limits().max_hierarchy_depth)) {
         return;
     }
     const IdIndex rows{parents->ids};

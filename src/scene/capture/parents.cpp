@@ -58,12 +58,22 @@ KEEPSAKE_FLATTEN void capture_parents(const entt::registry& registry, const IdTa
     if (nodes == nullptr || nodes->empty()) {
         return;
     }
-    std::vector<Family> families;
-    families.reserve(nodes->size() / 2);
+    // Without a branch on whether it has children, which cannot be foreseen.
+    std::vector<Family> families(nodes->size());
+    std::size_t count = 0;
     for (const auto& [entity, node] : nodes->reach()) {
-        if (node.first_child != entt::null && !left_out.contains(entity)) {
-            families.push_back({ids.id_of(entity), node.first_child, node.last_child});
-        }
+        families[count] = {Id{bits_of(entity)}, node.first_child, node.last_child};
+        count += node.first_child != entt::null ? 1U : 0U;
+    }
+    families.resize(count);
+    const bool has_left_out =
+        std::ranges::any_of(left_out, [&](entt::entity entity) { return nodes->contains(entity); });
+    if (has_left_out) {
+        std::erase_if(families,
+                      [&](const Family& family) { return left_out.contains(as_handle(bits_of(family.parent))); });
+    }
+    for (Family& family : ids.empty() ? std::span<Family>{} : families) {
+        family.parent = ids.id_of(as_handle(bits_of(family.parent)));
     }
     sort_by_parent(families);
 
@@ -72,7 +82,7 @@ KEEPSAKE_FLATTEN void capture_parents(const entt::registry& registry, const IdTa
     out.expect(nodes->size() * sizeof(Id));
     for (const auto& [parent, first, last] : families) {
         for (entt::entity child = first;; child = nodes->get(child).next) {
-            if (!left_out.contains(child)) {
+            if (!has_left_out || !left_out.contains(child)) {
                 out.put(parent);
                 children.push_back(child);
             }
