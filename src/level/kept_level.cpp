@@ -6,7 +6,7 @@
 
 namespace keepsake::detail {
 
-Result<void> KeptLevel::keep(SceneState& state, std::vector<LevelEntity> entities) {
+Result<void> KeptLevel::keep(SceneState& state, std::vector<LevelEntity> entities, ComesAnyway comes_anyway) {
     std::ranges::sort(entities, {}, [&](const LevelEntity& entity) {
         return std::pair{entity.name, state.ids.id_of(entity.handle)};
     });
@@ -20,8 +20,9 @@ Result<void> KeptLevel::keep(SceneState& state, std::vector<LevelEntity> entitie
     const ClonePairs pairs{state, SceneState::of(*copies), sources, targets};
     Problems problems{{}};
     ComponentCloner cloner{pairs, {.targets_are_new = true}, problems};
-    cloner.stage([&](const SourcePool& pool, std::size_t) {
-        return unsaved_part_of(state.schema, pool.name, *pool.pool) != UnsavedPart::nothing;
+    cloner.stage([&](const SourcePool& pool, std::size_t source) {
+        return unsaved_part_of(state.schema, pool.name, *pool.pool) != UnsavedPart::nothing &&
+               !comes_anyway(state, sources[source], pool.name);
     });
     if (!problems.failed()) {
         create_entities(copies->registry(), targets);

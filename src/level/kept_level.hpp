@@ -18,8 +18,11 @@ public:
         std::vector<bool> is_revived;
     };
 
+    /// Whether an entity's component in the pool of this name is as it will get it from elsewhere.
+    using ComesAnyway = bool (*)(SceneState&, entt::entity, entt::id_type pool);
+
     /// On failure the earlier copy stays.
-    Result<void> keep(SceneState& state, std::vector<LevelEntity> entities);
+    Result<void> keep(SceneState& state, std::vector<LevelEntity> entities, ComesAnyway comes_anyway);
     /// Whether it has a copy of the level that the scene is now.
     [[nodiscard]] bool serves(const SceneState& state) const;
 

@@ -70,7 +70,7 @@ public:
             }
         }
         rows_.commit();
-        rows_.finish();
+        rows_.finish(base_ == Base::edit && delta_.removed.empty());
         ApplyReport report{std::move(warnings), {}, log_.runs()};
         for (const entt::entity handle : entities_.added()) {
             report.entities.push_back(state_.scene.entity(handle));

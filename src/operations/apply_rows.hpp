@@ -20,7 +20,7 @@ public:
     /// The changes must outlive the commit.
     void prepare(const RowChanges& changes);
     void commit();
-    void finish() { finish_writing(state_, scene_writer_); }
+    void finish(bool is_edit) { finish_writing(state_, scene_writer_, nullptr, is_edit); }
 
     /// Nulls references to entities that will not be there, with a warning.
     void check_references(Value& value, const Place& place);

@@ -3,6 +3,7 @@
 #include "operations/level_instances.hpp"
 #include "prefab/placed_parts.hpp"
 #include "prefab/prefab.hpp"
+#include "prefab/unsaved.hpp"
 
 namespace keepsake {
 namespace detail {
@@ -78,7 +79,7 @@ std::optional<KeptLevel::Revival> find_revived(SceneState& state, std::span<cons
 Result<void> Scene::keep_level() {
     using namespace detail;
     require(!state_->committing, "a listener or hook must not keep the level during a load");
-    Result<void> kept = state_->feature<KeptLevel>().keep(*state_, level_entities(*state_));
+    Result<void> kept = state_->feature<KeptLevel>().keep(*state_, level_entities(*state_), is_as_given);
     if (kept) {
         LevelPlay& play = state_->feature<LevelLosses>().play();
         play.has_begun = false;

@@ -1,5 +1,6 @@
 #include "delta/compare.hpp"
 #include "delta/links.hpp"
+#include "operations/level_pairs.hpp"
 #include "operations/way_in.hpp"
 #include "scene/capture/capture.hpp"
 #include "scene/capture/parents.hpp"
@@ -27,10 +28,10 @@ struct RestoreMemory {
 class Restorer {
 public:
     Restorer(SceneState& state, const SnapshotData& world, Problems& problems)
-        : state_{state}, world_{world}, problems_{problems}, transients_{state.transients()},
-          plan_{plan_handles_over(state, world, transients_, problems)},
-          scene_writer_{state, world, plan_.ids,
-                        [this](const IdColumn& column) { return plan_.ids.handles_of(column); }} {}
+        : state_{state}, world_{world}, problems_{problems}, transients_{state.transients()}, level_{state, world},
+          plan_{plan_handles()}, scene_writer_{state, world, plan_.ids, [this](const IdColumn& column) {
+                                                   return plan_.ids.handles_of(column);
+                                               }} {}
 
     void prepare() {
         find_surplus();
@@ -57,6 +58,21 @@ public:
     }
 
 private:
+    /// The handles that were captured, if all can be had. Else the level's entities stay where they are.
+    [[nodiscard]] HandlePlan plan_handles() const {
+        HandlePlan plan = plan_handles_over(state_, world_, transients_, problems_);
+        return plan.exact || level_.empty() || problems_.failed()
+                   ? std::move(plan)
+                   : plan_handles_over(state_, world_, transients_, problems_, level_.namesakes());
+    }
+
+    /// Whether the live entity with the planned handle is the snapshot's at this position.
+    [[nodiscard]] bool is_the_same(std::size_t position) const {
+        const entt::entity handle = plan_.handles[position];
+        return level_.are_same(position, handle)
+            .value_or(same_history_ && state_.ids.id_of(handle) == world_.entities[position]);
+    }
+
     [[nodiscard]] bool has_surplus() const noexcept { return !doomed_.empty() || !removals_.empty(); }
     /// For an entity of the snapshot.
     [[nodiscard]] bool stays(entt::entity entity) const {
@@ -71,16 +87,18 @@ private:
                 doomed_.push(entity);
             }
         };
+        // Once and for all, since removing a key or a root changes an entity's name.
+        const auto keep = [&](entt::entity entity) { was_kept_.add(entity); };
         const bool has_gaps = plan_.exact && !world_.handles.gaps.empty();
         const std::vector<entt::entity> among_gaps =
             has_gaps ? with_gaps(plan_.handles, world_.handles.gaps) : std::vector<entt::entity>{};
-        std::ranges::for_each(
-            surplus_of(state_.alive(), !same_history_ ? Handles{} : Handles{has_gaps ? among_gaps : plan_.handles}),
-            doom);
-        for (std::size_t position = 0; !same_ids_ && position < plan_.handles.size(); ++position) {
-            if (const entt::entity handle = plan_.handles[position];
-                state_.registry().valid(handle) && state_.ids.id_of(handle) != world_.entities[position]) {
-                doom(handle);
+        std::ranges::for_each(surplus_of(state_.alive(), !same_history_ && level_.empty()
+                                                             ? Handles{}
+                                                             : Handles{has_gaps ? among_gaps : plan_.handles}),
+                              doom);
+        for (std::size_t position = 0; (!same_ids_ || !level_.empty()) && position < plan_.handles.size(); ++position) {
+            if (state_.registry().valid(plan_.handles[position]) && !was_kept_.contains(plan_.handles[position])) {
+                is_the_same(position) ? keep(plan_.handles[position]) : doom(plan_.handles[position]);
             }
         }
         for (const StoredType& type : state_.schema.types()) {
@@ -245,11 +263,13 @@ private:
     Problems& problems_;
     RestoreMemory& memory_ = state_.feature<RestoreMemory>();
     entt::sparse_set transients_;
+    LevelPairs level_;
     HandlePlan plan_;
     SceneWriter scene_writer_;
     const bool same_history_ = !world_.lineage || world_.lineage == state_.lineage;
     const bool same_ids_ = plan_.ids == state_.ids;
     entt::sparse_set doomed_;
+    HandleSet was_kept_;
     std::vector<std::pair<entt::sparse_set*, entt::entity>> removals_;
     Bytes scratch_;
     ByteWriter scratch_writer_{scratch_};

@@ -139,13 +139,13 @@ void take_identity(SceneState& state, const SnapshotData& world) {
     state.feature<DeltaStreams>().restart(world.entities);
 }
 
-bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load) {
+bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load, bool is_edit) {
     // The level wins over the prefab: of components the first to come stays, and of members the last.
     const std::optional<KeptLevel::Revival> revival = find_revived(state, writer.staged(), load);
     if (revival) {
         state.feature<KeptLevel>().give(state, *revival, UnsavedPart::components);
     }
-    const bool changed_entities = give_unsaved(state, writer.staged());
+    const bool changed_entities = give_unsaved(state, writer.staged(), is_edit);
     if (revival) {
         state.feature<KeptLevel>().give(state, *revival, UnsavedPart::members);
     }

@@ -72,6 +72,7 @@ void take_identity(SceneState& state, const SnapshotData& world);
 
 /// The last step, once all rows are written: the layers complete their entities, and then the game's hooks run.
 /// False if that has cost the entities their exact order. `load` is that of a load which has replaced the world.
-bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load = nullptr);
+/// `is_edit` is for a small change that has destroyed nothing.
+bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load = nullptr, bool is_edit = false);
 
 } // namespace keepsake::detail

@@ -138,6 +138,14 @@ Result<void> Prefabs::apply(Entity entity, std::string_view path) {
     if (paths.empty()) {
         return path.empty() ? Result<void>{} : no_such_override(path);
     }
+    // A prefab has all of a component or nothing of it.
+    for (const StoredType& type : SceneState::of(entity.scene()).schema.types()) {
+        if (const std::string& name = type.table->name;
+            path != name && is_within(path, name) &&
+            entity.get<PrefabLink>().kind->base_part().find(*type.table) == nowhere) {
+            return apply(entity, name);
+        }
+    }
 
     Scene workshop{library_->schema};
     const Result<PrefabSource> copy = library_->open(*prefab, workshop);

@@ -113,10 +113,16 @@ void RowFollower::follow_bytes(Table& table, const TableTypePtr& current) {
 }
 
 bool RowFollower::migrate(RowsAsValues& rows, const Table& table, const TableType& current, std::size_t row,
-                          std::size_t link, Value& own) {
+                          std::size_t link, Value& own, Value& inherited) {
     const PartKind& saved = *arriving_.of(link).saved;
     const std::string& name = table.type->name;
     if ((!rows.are_old() && !is_filled(link)) || own.kind() != Value::Kind::object) {
+        if (instances_.kind(link).base_part().find(current) == nowhere) {
+            inherited = saved_base(link, name);
+            inherited = !inherited.is_null() && migrate_quietly(*saved_type(*saved.base, name), current, inherited)
+                            ? inherited
+                            : Value{};
+        }
         return rows.take(row, own);
     }
     const Overrides stuck = is_filled(link) ? saved.overrides : paths_in(own, saved.overrides, name);
@@ -133,6 +139,7 @@ bool RowFollower::migrate(RowsAsValues& rows, const Table& table, const TableTyp
         }
         if (migrate_quietly(*base_type, current, base)) {
             strip_inherited(current.layout, own, base, stuck, name);
+            inherited = std::move(base);
         }
         return true;
     }
@@ -166,7 +173,8 @@ void RowFollower::follow_values(Table& table, const TableType& current) {
             return;
         }
         Value own = row_value(table, row);
-        if (!migrate(rows, table, current, row, link, own)) {
+        Value former;
+        if (!migrate(rows, table, current, row, link, own, former)) {
             return;
         }
         const PartKind& saved = *arriving_.of(link).saved;
@@ -192,6 +200,9 @@ void RowFollower::follow_values(Table& table, const TableType& current) {
         if (base != nullptr) {
             ByteReader in{instances_.inherited(link, *base)};
             lay_under(*current.layout, own, read_as_value(*current.layout, in));
+        } else if (!former.is_null()) {
+            // The prefab has lost the component, which stays as it was.
+            lay_under(*current.layout, own, former);
         }
         rows.put(row, own);
     });

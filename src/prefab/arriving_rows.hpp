@@ -44,9 +44,10 @@ private:
 
     void follow_bytes(Table& table, const TableTypePtr& current);
     void follow_values(Table& table, const TableType& current);
-    /// Leaves `own` only its overrides, at today's version. False after an error.
+    /// Leaves `own` only its overrides, at today's version, and `inherited` the rest, if that is known.
+    /// False after an error.
     bool migrate(RowsAsValues& rows, const Table& table, const TableType& current, std::size_t row, std::size_t link,
-                 Value& own);
+                 Value& own, Value& inherited);
     void follow_unknown(Table& table);
     void add_absent(FunctionRef<bool(std::string_view)> wants);
 

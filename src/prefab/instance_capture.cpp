@@ -63,6 +63,12 @@ SnapshotData capture_parts(SceneState& state, Handles parts, Problems& problems)
     }
     world.shorthand = links.shorthand();
 
+    const auto is_transient = [&](entt::entity entity) {
+        return std::ranges::any_of(state.schema.transient_pools(), [&](entt::id_type name) {
+            const entt::sparse_set* pool = state.registry().storage(name);
+            return pool != nullptr && pool->contains(entity) && !state.registry().all_of<PrefabLink>(entity);
+        });
+    };
     // Of what the schema does not know, it only matters that it is there.
     std::map<std::string, TableBuilder> unknown;
     TableBuilder parents{property_type(Property::parent)};
@@ -74,6 +80,9 @@ SnapshotData capture_parts(SceneState& state, Handles parts, Problems& problems)
             rows.add_row(encode_value(Value::Object{}), id_of(part));
         }
         for (const Entity child : state.scene.entity(part).children()) {
+            if (is_transient(child.handle())) {
+                continue;
+            }
             parents.out().put(id_of(part));
             parents.end_row(child.id());
             entities.insert(child.handle());

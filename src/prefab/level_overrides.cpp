@@ -56,6 +56,7 @@ void sum_pieces(const LevelOverrides::OfType& overrides, std::string& sums) {
         for (std::size_t piece = 0; piece < values.size(); ++piece) {
             if (overrides.masks[row * pieces.size() + piece] != 0) {
                 OverrideSums::append(OverrideSums::sum(name, pieces.path(piece), values[piece]), sums);
+                OverrideSums::append(OverrideSums::sum(name, LevelOverrides::any_value_of(pieces.path(piece))), sums);
             }
         }
     });

@@ -79,6 +79,8 @@ public:
     static constexpr Id stranger_in_save{2};
     /// In place of a path, for a row that the prefab lacks.
     [[nodiscard]] static std::string addition_of(const TableType& type) { return "+" + type.name; }
+    /// The same for an override whatever its value, which tells that the play has dropped one.
+    [[nodiscard]] static std::string any_value_of(std::string_view path) { return "*" + std::string{path}; }
 
 private:
     IdIndex index_;

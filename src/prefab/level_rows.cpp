@@ -56,6 +56,7 @@ public:
         for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
             adding_.push_back(links.editor.adding(pieces_.path(piece)));
             removing_.push_back(links.editor.removing(pieces_.path(piece)));
+            any_value_.push_back(LevelOverrides::any_value_of(pieces_.path(piece)));
         }
         if (authored != nullptr) {
             const auto id_of = [&](Id name) {
@@ -139,7 +140,10 @@ private:
         pieces_.split(named, saved_);
         for (std::size_t piece = 0; piece < is_own_.size(); ++piece) {
             const bool is_overridden = is_own_[piece] != 0 || base == nullptr;
-            is_own_[piece] = is_overridden && !save_.sums.has(name, pieces_.path(piece), saved_[piece]) ? 1 : 0;
+            // Where the play has gone back to the prefab, the level has no say either.
+            const bool is_plays = is_overridden ? !save_.sums.has(name, pieces_.path(piece), saved_[piece])
+                                                : save_.sums.has(name, any_value_[piece]);
+            is_own_[piece] = is_plays ? 1 : 0;
         }
         // If the save's level lacked it too, the play has added it.
         const bool is_taken_away = absent_.contains(name) && !save_.sums.has(name, pieces_.absence());
@@ -184,6 +188,7 @@ private:
     const std::string addition_ = LevelOverrides::addition_of(*type_);
     std::vector<OverrideEditor::Step> adding_;
     std::vector<OverrideEditor::Step> removing_;
+    std::vector<std::string> any_value_;
     Problems unheard_{{}};
 
     /// With the save's ids in their references.

@@ -3,6 +3,8 @@
 #include "clone/clone_components.hpp"
 #include "prefab/scene_prefabs.hpp"
 
+#include <tuple>
+
 namespace keepsake::detail {
 
 namespace {
@@ -17,24 +19,32 @@ const PartKind* given_as(SceneState& state, entt::entity entity) {
     return link != nullptr && link->given_as != no_kind ? prefabs.kinds()[link->given_as].get() : nullptr;
 }
 
-bool destroy_strays(SceneState& state) {
+bool destroy_strays(SceneState& state, std::optional<Handles> only_below) {
     const auto* owned = std::as_const(state).registry().storage<OwnedTransient>();
-    if (owned == nullptr) {
+    if (owned == nullptr || owned->empty()) {
         return false;
     }
     const Hierarchy hierarchy{state.registry()};
     std::vector<entt::entity> strays;
-    for (const auto& [entity, mark] : owned->each()) {
-        const PartKind* owner = given_as(state, hierarchy.parent(entity));
-        if (owner == nullptr || owner->base != mark.base || owner->index != mark.part) {
-            strays.push_back(entity);
-        }
+    if (!only_below) {
+        strays.assign(owned->data(), owned->data() + owned->size());
     }
+    for (const entt::entity parent : only_below.value_or(Handles{})) {
+        hierarchy.children(parent, strays);
+    }
+    std::erase_if(strays, [&](entt::entity entity) {
+        if (!owned->contains(entity)) {
+            return true;
+        }
+        const PartKind* owner = given_as(state, hierarchy.parent(entity));
+        const OwnedTransient& mark = owned->get(entity);
+        return owner != nullptr && owner->base == mark.base && owner->index == mark.part;
+    });
     std::ranges::for_each(strays, [&](entt::entity stray) { state.scene.entity(stray).destroy(); });
     return !strays.empty();
 }
 
-/// `owners` are parts of one instance. The copies' references lead to its other parts.
+/// `owners` are different parts of one instance. The copies' references lead to its other parts.
 void give_transients(SceneState& state, const PrefabRevision& prefab, entt::entity root, Handles owners) {
     entt::registry& registry = state.registry();
     Hierarchy hierarchy{registry};
@@ -55,11 +65,10 @@ void give_transients(SceneState& state, const PrefabRevision& prefab, entt::enti
     };
     for (const entt::entity owner : owners) {
         const std::size_t part = given_as(state, owner)->index;
+        targets[sources.position_of(prefab.entity(part).handle())] = owner;
         for (const std::size_t position : prefab.unsaved(part).transients) {
-            if (!is_new[position]) {
-                create(position, owner);
-                registry.emplace<OwnedTransient>(targets[position], prefab.base(), part);
-            }
+            create(position, owner);
+            registry.emplace<OwnedTransient>(targets[position], prefab.base(), part);
         }
     }
     const Scene& origin = prefab.entity(0).scene();
@@ -84,29 +93,33 @@ void give_transients(SceneState& state, const PrefabRevision& prefab, entt::enti
 
 } // namespace
 
-bool settle_transients(SceneState& state, Handles newcomers) {
-    bool changed = destroy_strays(state);
+bool settle_transients(SceneState& state, Handles newcomers, std::optional<Handles> only_below) {
+    bool changed = destroy_strays(state, only_below);
     const entt::registry& registry = state.registry();
     const auto lacks_them = [&](entt::entity owner) {
         return given_as(state, owner) != nullptr &&
                std::ranges::none_of(state.scene.entity(owner).children(),
                                     [](Entity child) { return child.has<OwnedTransient>(); });
     };
-    std::map<std::pair<entt::entity, std::string>, std::vector<entt::entity>> by_instance;
+    // A part and its clones take turns.
+    std::map<std::tuple<entt::entity, std::string, std::size_t>, std::vector<entt::entity>> by_instance;
+    std::map<std::pair<entt::entity, std::size_t>, std::size_t> turns;
     for (const entt::entity owner : newcomers) {
         if (lacks_them(owner)) {
             const auto& link = registry.get<PrefabLink>(owner);
-            by_instance[{registry.valid(link.root) ? link.root : owner, link.name()}].push_back(owner);
+            const entt::entity root = registry.valid(link.root) ? link.root : owner;
+            by_instance[{root, link.name(), turns[{root, given_as(state, owner)->index}]++}].push_back(owner);
         }
     }
     for (auto& [instance, owners] : by_instance) {
-        const RevisionPtr prefab = state.feature<ScenePrefabs>().find(instance.second);
+        const auto& [root, name, turn] = instance;
+        const RevisionPtr prefab = state.feature<ScenePrefabs>().find(name);
         // Listeners of the last copy may have done anything.
         std::erase_if(owners, [&](entt::entity owner) {
             return !prefab || !lacks_them(owner) || given_as(state, owner)->base != prefab->base();
         });
         if (!owners.empty()) {
-            give_transients(state, *prefab, registry.valid(instance.first) ? instance.first : owners.front(), owners);
+            give_transients(state, *prefab, registry.valid(root) ? root : owners.front(), owners);
             changed = true;
         }
     }

@@ -16,14 +16,16 @@ void attach_prefabs(SceneState& state) {
     static_cast<void>(state.feature<ScenePrefabs>());
 }
 
-bool give_unsaved(SceneState& state, std::span<const Staged> written) {
+bool give_unsaved(SceneState& state, std::span<const Staged> written, bool is_edit) {
     std::vector<entt::entity> owners;
+    std::vector<entt::entity> linked;
     for (const Staged& staged : written) {
         if (staged.type().table->name == prefab_type) {
             std::ranges::copy(give_unsaved(state, staged.entities()), std::back_inserter(owners));
+            std::ranges::copy(is_edit ? staged.entities() : Handles{}, std::back_inserter(linked));
         }
     }
-    return settle_transients(state, owners);
+    return settle_transients(state, owners, is_edit ? std::optional<Handles>{linked} : std::nullopt);
 }
 
 void forget_overrides_since(SceneState& state, const Shorthand* then) {

@@ -20,7 +20,8 @@ void describe_prefabs(Schema& schema);
 void attach_prefabs(SceneState& state);
 
 /// After rows have been written, and before the game's hooks run. True if Transient entities came or went.
-bool give_unsaved(SceneState& state, std::span<const Staged> written);
+/// `is_edit` promises that no entity has gone, which spares a look at all the others.
+bool give_unsaved(SceneState& state, std::span<const Staged> written, bool is_edit = false);
 
 /// The world has gone back to the capture that had this shorthand, or with null to another. What saves have found to be
 /// overridden since then no longer counts.

@@ -62,6 +62,13 @@ void LiveParts::revert(entt::entity part, std::string_view path) {
         !path.empty()) {
         problems_.fail(no_such_override(path), place);
     }
+    for (const std::string& text : kind.overrides) {
+        if (OverridePath::parse(text).kind == OverrideKind::destroyed_part && is_within(path, text)) {
+            problems_.fail(
+                {ErrorCode::invalid_argument, concat("it is below ", quote(text), ", which must be reverted first")},
+                place);
+        }
+    }
     // A field of a component that was added has nothing to go back to.
     for (const StoredType& type : state_.schema.types()) {
         const std::string& name = type.table->name;

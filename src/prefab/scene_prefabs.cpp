@@ -70,8 +70,13 @@ std::shared_ptr<const Shorthand> ScenePrefabs::shorthand() {
 
 void ScenePrefabs::write_rows(const void* objects, std::size_t count, const IdTable& ids, std::byte* rows) {
     // The pool is the library's own, and a link's content stays as it is.
+    const AliasMap* const aliases = ids.map().get();
     for (PrefabLink& link : std::span{static_cast<PrefabLink*>(const_cast<void*>(objects)), count}) {
-        ShortLink{number_of(link), link.root == entt::null ? no_id : ids.id_of(link.root)}.write(rows);
+        // Without a branch on whether it is a root, which cannot be foreseen.
+        const std::uint64_t root = bits_of(link.root);
+        const std::uint64_t if_null = link.root == entt::null ? bits_of(no_id) : 0;
+        const Id id = aliases != nullptr ? aliases->id_of(root) : Id{root};
+        ShortLink{number_of(link), Id{bits_of(id) | if_null}}.write(rows);
         rows += ShortLink::row_size;
     }
 }

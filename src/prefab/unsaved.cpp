@@ -147,6 +147,21 @@ private:
 
 } // namespace
 
+bool is_as_given(SceneState& state, entt::entity entity, entt::id_type pool) {
+    auto* link = state.registry().try_get<PrefabLink>(entity);
+    auto& prefabs = state.feature<ScenePrefabs>();
+    if (link != nullptr) {
+        prefabs.number_of(*link);
+    }
+    if (link == nullptr || link->given_as == no_kind) {
+        return false;
+    }
+    const auto& given = prefabs.kinds()[link->given_as]->base_part().unsaved;
+    const auto bytes = given.find(pool);
+    return bytes != given.end() && !bytes->second.empty() &&
+           same_bytes({state.registry().storage(pool)->value(entity), bytes->second.size()}, bytes->second);
+}
+
 std::vector<entt::entity> give_unsaved(SceneState& state, Handles entities) {
     auto& prefabs = state.feature<ScenePrefabs>();
     auto& links = state.registry().storage<PrefabLink>();

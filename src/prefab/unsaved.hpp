@@ -9,4 +9,7 @@ namespace keepsake::detail {
 /// given. Returns the parts that own Transient entities.
 [[nodiscard]] std::vector<entt::entity> give_unsaved(SceneState& state, Handles entities);
 
+/// Whether the entity's unsaved component in this pool still has the bytes that its prefab gave it.
+[[nodiscard]] bool is_as_given(SceneState& state, entt::entity entity, entt::id_type pool);
+
 } // namespace keepsake::detail

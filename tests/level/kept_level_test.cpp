@@ -142,5 +142,56 @@ TEST_P(KeptLevel, AComponentThatTheSchemaLacksIsRefusedAndTheEarlierCopyStays) {
     expect_whole(game.find("barrel"));
 }
 
+TEST(RewoundLevel, PlacedEntitiesStayThroughARewindPastALoad) {
+    const Schema schema = make_schema();
+    Scene game{schema};
+    const Entity gate = place(game, "gate");
+    game.create("plain").add<Sprite>(1);
+    Timeline timeline{game};
+    ASSERT_OK(timeline.record(0));
+    gate.get<Fish>().hp = 1;
+    Bytes bytes;
+    ASSERT_OK(game.save(bytes));
+    ASSERT_OK(game.load(bytes));
+    game.find("plain").add<Sprite>(2);
+
+    ASSERT_OK(timeline.seek(0));
+
+    EXPECT_EQ(game.find("gate").get<Fish>().hp, 10);
+    EXPECT_TRUE(game.find("gate").has<Sprite>());
+    EXPECT_FALSE(game.find("plain").has<Sprite>());
+}
+
+TEST(RewoundLevel, AReplayFindsPlacedEntitiesUnderOtherHandles) {
+    const Schema schema = make_schema();
+    Scene played{schema};
+    Scene theatre{schema};
+    theatre.create("Camera").add<Transient>();
+    for (Scene* scene : {&played, &theatre}) {
+        int frame = 0;
+        for (const char* key : {"gate", "barrel", "well"}) {
+            place(*scene, key).get<Sprite>().frame = ++frame;
+        }
+    }
+    played.find("barrel").add<Follows>(played.find("well").handle());
+    Timeline timeline{played};
+    ASSERT_OK(timeline.record(0));
+    played.find("gate").destroy();
+    ASSERT_OK(timeline.record(1));
+    Bytes replay;
+    ASSERT_OK(timeline.save(replay));
+    Timeline reel{theatre};
+    ASSERT_OK(reel.load(replay));
+
+    ASSERT_OK(reel.seek(0));
+    EXPECT_EQ(theatre.find("gate").get<Sprite>().frame, 1);
+    ASSERT_OK(reel.seek(1));
+
+    EXPECT_FALSE(theatre.find("gate"));
+    EXPECT_EQ(theatre.find("barrel").get<Sprite>().frame, 2);
+    EXPECT_EQ(theatre.find("well").get<Sprite>().frame, 3);
+    EXPECT_EQ(theatre.find("barrel").get<Follows>().leader, theatre.find("well").handle());
+}
+
 } // namespace
 } // namespace keepsake::test::kept_level_test

@@ -195,5 +195,35 @@ TEST_P(PlacedInstance, ItsPartsKeepTheirEntitiesAndWhatIsUnsaved) {
     EXPECT_FALSE(game.find("Pearl"));
 }
 
+TEST_P(PlacedInstance, GoingBackToThePrefabsValueIsThePlaysDoing) {
+    const Entity clam = build(game);
+    clam.get<Fish>() = {.hp = 20, .size = 2, .home = {5, 6}};
+    ASSERT_OK(game.keep_level());
+    clam.get<Fish>().hp = 10;
+    ASSERT_OK(revert(clam, "Fish.size"));
+    clam.get<Fish>().home.x = 7;
+    ASSERT_OK(prefabs.apply(clam, "Fish.home.x"));
+
+    for (int round = 0; round < 2; ++round) {
+        ASSERT_OK(game.load(save(game), {.strict = true}));
+        EXPECT_EQ(clam.get<Fish>().hp, 10);
+        EXPECT_EQ(clam.get<Fish>().size, 1);
+        EXPECT_THAT(clam.get<Fish>().home, testing::FieldsAre(7, 6));
+    }
+}
+
+TEST_P(PlacedInstance, OneThatIsRevivedHasTheUnsavedComponentsOfTodaysPrefab) {
+    const Entity clam = build(game);
+    ASSERT_OK(game.keep_level());
+    ASSERT_OK(prefabs.edit("Clam", [](Entity root) { root.children().at(0).get<Sprite>().frame = 2; }));
+    ASSERT_OK(game.refresh_prefabs());
+    const Bytes bytes = save(game);
+    clam.destroy();
+
+    ASSERT_OK(game.load(bytes));
+
+    EXPECT_EQ(game.find("Pearl").get<Sprite>().frame, 2);
+}
+
 } // namespace
 } // namespace keepsake::test::placed_instance_test
