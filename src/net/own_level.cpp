@@ -83,10 +83,11 @@ void OwnLevel::destroy_gone(const std::set<LevelName>& names) {
         }
     }
     for (const entt::entity part : doomed.empty() ? Handles{} : instance_entities(registry)) {
-        if (doomed.contains(instance_root(registry, part)) && !doomed.contains(part) && !is_replicated(part) &&
-            !registry.all_of<Placed>(part)) {
-            doomed.push(part);
+        if (!doomed.contains(instance_root(registry, part)) || doomed.contains(part) || registry.all_of<Placed>(part)) {
+            continue;
         }
+        // One that has outlived its root on the server is no longer the level's.
+        is_replicated(part) ? void(built_.erase(part)) : void(doomed.push(part));
     }
     destroy(handles_in(doomed));
 }

@@ -276,5 +276,43 @@ TEST_P(BuiltLevel, ABrokenListOfLossesEndsTheConnection) {
     EXPECT_EQ(replica.entity_count(), 4U);
 }
 
+TEST_P(BuiltLevel, TheReplicaHasNoMoreThanTheServerWhateverHappensBeforeAndAfterItJoins) {
+    constexpr int actions = 7;
+    for (int plan = 0; plan < actions * actions * actions; ++plan) {
+        SCOPED_TRACE(plan);
+        Session game;
+        build(game.scene);
+        const Entity chest = game.scene.find("Chest");
+        const Entity lid = game.scene.find("Lid");
+        const auto toggle = [](Entity entity) {
+            entity.has<Hidden>() ? void(entity.remove<Hidden>()) : entity.add<Hidden>();
+        };
+        const auto act = [&](int action) {
+            if (const Entity target = action % 2 == 0 ? chest : lid; target && action < 2) {
+                toggle(target);
+            } else if (target && action < 4) {
+                game.scene.registry().destroy(target.handle());
+            } else if (target && action < 6) {
+                target == chest ? target.destroy() : void(target.set_parent({}));
+            }
+            game.tick();
+        };
+        act(plan % actions);
+        act(plan / actions % actions);
+        Guest& late = game.guests.emplace_back(
+            game.server,
+            ReplicationClientOptions{.format = GetParam().format, .send_changes = GetParam().sends_changes},
+            all_but_hidden(), net_schema());
+        build(late.scene);
+        game.tick();
+        act(plan / actions / actions);
+        ASSERT_LE(late.scene.entity_count(), game.scene.entity_count());
+        game.scene.registry().clear<Hidden>();
+        game.tick(2);
+        ASSERT_TRUE(mirrors(late.scene, game.scene, all_but_hidden()));
+        ASSERT_EQ(late.scene.entity_count(), game.scene.entity_count());
+    }
+}
+
 } // namespace
 } // namespace keepsake::test::built_level_test
