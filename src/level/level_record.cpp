@@ -45,19 +45,20 @@ LevelRecord LevelRecord::take(SnapshotData& world, const Catalog& catalog, Probl
                       {world.data_origin, no_id, "sceneData", {std::string{level_record_type}}});
         return level;
     }
-    const auto each_text = [&](std::string_view key, auto take) {
+    const auto each = [&]<class T>(std::type_identity<T>, std::string_view key, auto take) {
         const Value& list = record[key];
         for (std::size_t i = 0;
              i < std::max<std::size_t>(list.size(), list.is_null() || list.kind() == Value::Kind::array ? 0 : 1); ++i) {
-            Result<std::string> text = list[i].as<std::string>();
-            text ? take(std::move(*text))
-                 : problems.fail(
-                       mismatch("an array of text", list),
-                       {world.data_origin, no_id, "sceneData", {std::string{level_record_type}, std::string{key}}});
+            Result<T> element = list[i].as<T>();
+            element ? take(std::move(*element))
+                    : problems.fail(
+                          mismatch(std::is_same_v<T, Bytes> ? "an array of bytes" : "an array of text", list),
+                          {world.data_origin, no_id, "sceneData", {std::string{level_record_type}, std::string{key}}});
         }
     };
+    constexpr std::type_identity<std::string> text;
     LevelKeys destroyed;
-    each_text("destroyed", [&](std::string key) { destroyed.insert(destroyed.end(), std::move(key)); });
+    each(text, "destroyed", [&](std::string key) { destroyed.insert(destroyed.end(), std::move(key)); });
     if (level.destroyed->is_blank()) {
         level.destroyed = LostKeys::make(destroyed);
     } else {
@@ -66,14 +67,12 @@ LevelRecord LevelRecord::take(SnapshotData& world, const Catalog& catalog, Probl
     if (record.contains("types")) {
         level.types.emplace();
     }
-    each_text("types", [&](const std::string& name) {
+    each(text, "types", [&](const std::string& name) {
         const TableTypePtr current = Catalog::find(catalog.components, name);
         level.types->insert(current ? current->name : name);
     });
     level.copies_have_keys = record["copyKeys"] == true || record["captured"] == true;
-    if (const auto* sums = record["overrides"].get_if<std::string>()) {
-        level.override_sums = *sums;
-    }
+    each(std::type_identity<Bytes>{}, "instances", [&](Bytes stage) { level.instances.push_back(std::move(stage)); });
     return level;
 }
 
@@ -90,7 +89,7 @@ void LevelSave::begin(SceneState& state, const SaveOptions& options, const entt:
                                        "save cannot say which are destroyed; clear() the registry first")});
     }
     losses.play().has_begun = true;
-    override_sums_ = losses.play().override_sums;
+    instances_ = losses.play().instances;
     destroyed_ = losses.lost();
     const auto& placed = state.registry().storage<Placed>();
     const entt::sparse_set transients = state.transients();
@@ -115,8 +114,8 @@ void LevelSave::finish(SnapshotData& world) {
     Value record = Value::Object{{"destroyed", Value::Array{destroyed.begin(), destroyed.end()}},
                                  {"types", Value::Array{types_.begin(), types_.end()}},
                                  {"copyKeys", true}};
-    if (override_sums_) {
-        record["overrides"] = *override_sums_;
+    if (instances_) {
+        record["instances"] = Value::Array{instances_->stages.begin(), instances_->stages.end()};
     }
     add_record(world, level_record_type, record);
 }

@@ -14,8 +14,8 @@ struct LevelRecord {
     std::optional<LevelKeys> types;
     /// Else a clone had the key of its original.
     bool copies_have_keys = false;
-    /// See LevelPlay. Nothing if the saving program did not know them.
-    std::optional<std::string> override_sums;
+    /// The stages of AuthoredInstances; none if the saving program did not know them.
+    std::vector<Bytes> instances;
 
     /// Takes it out of the world.
     [[nodiscard]] static LevelRecord take(SnapshotData& world, const Catalog& catalog, Problems& problems);
@@ -33,7 +33,7 @@ private:
     /// Null if there is to be no record.
     LostKeysPtr destroyed_;
     LevelKeys types_;
-    std::shared_ptr<const std::string> override_sums_;
+    AuthoredInstancesPtr instances_;
 };
 
 /// The keys that a record lists, as far as it is sound.

@@ -2,11 +2,21 @@
 
 #include "level/copy_keys.hpp"
 #include "level/lost_keys.hpp"
+#include "level/names.hpp"
 #include "scene/scene_state.hpp"
 
 namespace keepsake::detail {
 
-struct AuthoredInstances;
+/// A level's instances as they were authored.
+struct AuthoredInstances {
+    /// Packed saves. A level may be built in stages, as from a file and then in code; the first to have an entity
+    /// counts.
+    std::vector<Bytes> stages;
+    std::set<LevelName> names;
+    /// They were noted when the play may have begun.
+    bool is_guessed = false;
+};
+using AuthoredInstancesPtr = std::shared_ptr<const AuthoredInstances>;
 
 /// What is known of one level, from when it is built or loaded until another takes its place.
 struct LevelPlay {
@@ -18,9 +28,8 @@ struct LevelPlay {
     LevelKeys copies;
     /// Of the keys in use; made by the first clone that needs them.
     std::optional<KeyNumbers> numbers;
-    /// What the level overrides in its instances, and how saves list that. Null while it is not known.
-    std::shared_ptr<const AuthoredInstances> instances;
-    std::shared_ptr<const std::string> override_sums;
+    /// Null while they are not known.
+    AuthoredInstancesPtr instances;
 };
 
 struct RegistryLevel;

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] bool is_same_level() const noexcept { return is_same_level_; }
     /// Whether it is a save of the level's play, rather than a level. The play may have destroyed all that was placed.
     [[nodiscard]] bool goes_on() const noexcept {
-        return !matches().empty() || (is_same_level_ && record.override_sums);
+        return !matches().empty() || (is_same_level_ && !record.instances.empty());
     }
     /// As LevelMatch::by_position.
     [[nodiscard]] Handles matches() const noexcept { return match_.by_position; }

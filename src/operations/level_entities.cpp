@@ -85,7 +85,7 @@ Result<void> Scene::keep_level() {
         play.has_begun = false;
         play.instances = nullptr;
         play.copies.clear();
-        remember_authored(play, authored_instances(*state_));
+        play.instances = authored_instances(*state_);
         play.has_begun = true;
     }
     return kept;

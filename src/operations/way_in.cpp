@@ -3,6 +3,7 @@
 #include "migrate/fit.hpp"
 #include "operations/delta_streams.hpp"
 #include "operations/level_entities.hpp"
+#include "operations/level_instances.hpp"
 #include "prefab/placed_parts.hpp"
 #include "scene/capture/selection.hpp"
 
@@ -54,9 +55,30 @@ void WayIn::narrow() {
     }
 }
 
+bool WayIn::is_of_this_level() const {
+    const std::string& name = state_.values.name;
+    return options_.meets_level && options_.load.keep_placed &&
+           (name.empty() || world_.name.empty() || name == world_.name);
+}
+
+void WayIn::find_patch() {
+    if (authored_ = authored_instances(state_, true); authored_) {
+        patch_.emplace(state_, level_.record.instances, *authored_, problems_);
+    }
+}
+
 void WayIn::meet_prefabs() {
+    if (state_.schema.is_verbatim()) {
+        return;
+    }
+    if (!problems_.failed() && is_of_this_level() && !level_.record.instances.empty()) {
+        find_patch();
+    }
     const auto wants = [this](std::string_view name) { return is_wanted(name); };
-    if (!state_.schema.is_verbatim() && instances_.complete({wants, options_.warns_of_missing_prefabs})) {
+    const bool came_or_went = instances_.complete({.wants = wants,
+                                                   .warns_of_missing_prefabs = options_.warns_of_missing_prefabs,
+                                                   .changes = patch_ ? patch_->changes_to(world_) : InstanceChanges{}});
+    if ((patch_ && !problems_.failed() && patch_->drop_lost_parts(world_)) || came_or_went) {
         index_ = IdIndex{world_.entities};
     }
 }
@@ -90,9 +112,7 @@ void WayIn::meet_level() {
         return;
     }
     kept_entities_ = state_.transients();
-    const std::string& name = state_.values.name;
-    const bool is_another_level = !name.empty() && !world_.name.empty() && name != world_.name;
-    if (options_.load.keep_placed && !is_another_level) {
+    if (is_of_this_level()) {
         level_.match(state_, world_, index_, instance_root, match_placed_parts, kept_entities_, log_, problems_);
     }
 }
@@ -106,11 +126,12 @@ void WayIn::follow_level() {
     if (problems_.failed() || !level_.goes_on()) {
         return;
     }
-    authored_ = authored_instances(state_);
-    if (authored_) {
-        lay_level_under(
-            state_, *authored_, {world_, index_, level_, kept_entities_},
-            [this](std::string_view name) { return is_wanted(name); }, problems_);
+    if (!patch_) {
+        find_patch();
+    }
+    if (patch_) {
+        patch_->lay_under({world_, index_, level_, kept_entities_},
+                          [this](std::string_view name) { return is_wanted(name); });
     }
 }
 
@@ -119,12 +140,12 @@ void WayIn::note_authored() {
         return;
     }
     if (LevelPlay& play = state_.feature<LevelLosses>().play(); play.has_begun) {
-        remember_authored(play, std::move(authored_));
-    } else if (level_.record.override_sums) {
+        play.instances = std::move(authored_);
+    } else if (!level_.record.instances.empty()) {
         // A save game without its level.
         play.has_begun = true;
     } else {
-        remember_authored(play, authored_instances(state_));
+        play.instances = authored_instances(state_);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "level/level.hpp"
-#include "operations/level_instances.hpp"
+#include "operations/level_patch.hpp"
 #include "prefab/prefab.hpp"
 #include "scene/commit/scene_writer.hpp"
 
@@ -46,6 +46,9 @@ public:
     [[nodiscard]] const entt::sparse_set& kept_entities() const noexcept { return kept_entities_; }
 
 private:
+    [[nodiscard]] bool is_of_this_level() const;
+    void find_patch();
+
     void migrate();
     void narrow();
     void meet_prefabs();
@@ -63,7 +66,8 @@ private:
     MigrationLog log_;
     InstanceLoad instances_{state_, world_, log_, problems_};
     LevelOverlay level_;
-    std::shared_ptr<const AuthoredInstances> authored_;
+    AuthoredInstancesPtr authored_;
+    std::optional<LevelPatch> patch_;
     entt::sparse_set kept_entities_;
 };
 

@@ -246,12 +246,7 @@ std::set<Id> stale_parts(const SnapshotData& world, const ArrivingInstances& arr
             stale.insert(id);
         }
     });
-    const PropertyLookup parents{world, Property::parent};
-    world.entities.for_each([&](std::size_t, Id id) {
-        while (!stale.contains(id) && parents.has(id) && stale.erase(parents.row(id).get<Id>()) != 0) {
-            id = parents.row(id).get<Id>();
-        }
-    });
+    keep_ancestors_of_others(world, stale);
     arriving.links.ids.for_each([&](std::size_t link, Id id) {
         if (const ArrivingKind& kind = arriving.of(link); kind.is_stale && !stale.contains(id)) {
             problems.warn(

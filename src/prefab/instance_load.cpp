@@ -50,8 +50,10 @@ bool InstanceLoad::complete(const Options& options) {
     }
 
     auto& prefabs = state_.feature<ScenePrefabs>();
+    options.changes.change_prefabs(links, saved, prefabs);
     ArrivingInstances arriving = meet_prefabs(std::move(links), saved, prefabs, state_.schema.catalog(),
                                               options.warns_of_missing_prefabs, problems_);
+    options.changes.bring_parts_back(arriving);
     if (std::ranges::any_of(arriving.kinds, &ArrivingKind::follows)) {
         return follow(arriving, is_listed, options);
     }

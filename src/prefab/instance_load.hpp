@@ -1,11 +1,11 @@
 #pragma once
 
 #include "migrate/value_migrator.hpp"
+#include "prefab/instance_changes.hpp"
 #include "prefab/prefab_record.hpp"
 
 namespace keepsake::detail {
 
-struct ArrivingInstances;
 struct SceneState;
 
 /// The instances of a snapshot on its way into a scene.
@@ -18,6 +18,7 @@ public:
         bool warns_of_missing_prefabs = true;
         /// Gives the ids of new parts, if the world is not all there is.
         std::function<Id()> next_id = {};
+        InstanceChanges changes = {};
     };
 
     InstanceLoad(SceneState& state, SnapshotData& world, MigrationLog& log, Problems& problems)

@@ -44,19 +44,30 @@ bool InstanceSave::has_instances(const SceneState& state) {
     return links != nullptr && !links->empty();
 }
 
-void InstanceSave::begin(SceneState& state, const SaveOptions& options, SnapshotData& world) {
-    links_.reset();
+bool InstanceSave::take_links(SceneState& state, SnapshotData& world) {
+    *this = {};
     Table* links = world.shorthand ? find_short_links(world) : nullptr;
     if (links == nullptr) {
-        return;
+        return false;
     }
     links_ = std::move(*links);
     world.tables.erase(world.tables.begin() + (links - world.tables.data()));
-    auto& prefabs = state.feature<ScenePrefabs>();
-    found_ = prefabs.found();
-    std::tie(number_, forgets_after_) = prefabs.begin_save();
-    components_ = options.components;
-    has_all_entities_ = !options.entities && components_.empty();
+    found_ = state.feature<ScenePrefabs>().found();
+    return true;
+}
+
+void InstanceSave::begin(SceneState& state, const SaveOptions& options, SnapshotData& world) {
+    if (take_links(state, world)) {
+        std::tie(number_, forgets_after_) = state.feature<ScenePrefabs>().begin_save();
+        components_ = options.components;
+        has_all_entities_ = !options.entities && components_.empty();
+    }
+}
+
+void InstanceSave::begin_look(SceneState& state, SnapshotData& world) {
+    if (take_links(state, world)) {
+        forgets_after_ = state.feature<ScenePrefabs>().last_save_that_holds();
+    }
 }
 
 void InstanceSave::finish(SnapshotData& world, Format format, const Limits& limits) {

@@ -36,12 +36,16 @@ public:
     /// On the game's thread, after the capture. It takes the links out of the world, since a part may outlive its root
     /// and loses nothing by it.
     void begin(SceneState& state, const SaveOptions& options, SnapshotData& world);
+    /// The same for a copy that is no save of the game, so that no override sticks by it.
+    void begin_look(SceneState& state, SnapshotData& world);
 
     /// On any thread, once the world no longer dangles. It finds the overrides, and gives the world its links and the
     /// record of its prefabs. A packed save keeps its instances whole, and a document only their overrides.
     void finish(SnapshotData& world, Format format, const Limits& limits);
 
 private:
+    /// False if it has none.
+    bool take_links(SceneState& state, SnapshotData& world);
     std::optional<Table> links_;
     std::shared_ptr<FoundOverrides> found_;
     std::uint64_t number_ = 0;

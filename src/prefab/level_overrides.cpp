@@ -2,24 +2,32 @@
 
 #include "base/checksum.hpp"
 #include "prefab/instances.hpp"
+#include "prefab/whole_row.hpp"
 #include "snapshot/references.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace keepsake::detail {
 
 namespace {
 
-constexpr std::size_t digits_of_a_sum = 16;
+/// Rows that were fitted have a mark for each field. This leaves out those that lack any.
+Table whole_rows(const Table& partial) {
+    TableBuilder builder{partial.type};
+    partial.ids.for_each([&](std::size_t row, Id id) {
+        ByteReader in{partial.row(row)};
+        partial.type->layout->is_tag() || write_whole_row(*partial.type->layout, in, builder.out())
+            ? builder.end_row(id)
+            : builder.abandon_row();
+    });
+    return builder.finish();
+}
 
-/// The rows of a table that override anything, for the links that have a name.
-LevelOverrides::OfType overriding_rows(const Table& table, Instances& instances, std::span<const Id> names,
-                                       std::string& sums) {
+/// Adds the rows of a table that override anything, for the links that have a name.
+void add_overriding_rows(const Table& table, Instances& instances, std::span<const Id> names, TableBuilder& rows,
+                         std::string& masks, OverrideSums& sums) {
     const OverridePieces pieces{*table.type};
     const std::string addition = LevelOverrides::addition_of(*table.type);
-    LevelOverrides::OfType found;
-    TableBuilder rows{table.type};
     std::vector<ByteView> own;
     std::vector<ByteView> inherited;
     instances.index().for_each_match(table.ids, [&](std::size_t row, std::size_t link) {
@@ -29,7 +37,7 @@ LevelOverrides::OfType overriding_rows(const Table& table, Instances& instances,
         const PartKind& kind = instances.kind(link);
         FlatFields::Mask mask(pieces.size(), 1);
         if (const std::size_t position = kind.base_part().find(*table.type); position == nowhere) {
-            OverrideSums::append(OverrideSums::sum(names[link], addition), sums);
+            sums.add(names[link], addition);
         } else {
             instances.note_present(link, position);
             mask = pieces.overridden(kind.overrides);
@@ -41,22 +49,20 @@ LevelOverrides::OfType overriding_rows(const Table& table, Instances& instances,
         }
         if (any_set(mask)) {
             rows.add_row(table.row(row), names[link]);
-            found.masks += mask;
+            masks += mask;
         }
     });
-    found.rows = rows.finish();
-    return found;
 }
 
-void sum_pieces(const LevelOverrides::OfType& overrides, std::string& sums) {
+void sum_pieces(const LevelOverrides::OfType& overrides, OverrideSums& sums) {
     const OverridePieces pieces{*overrides.rows.type};
     std::vector<ByteView> values;
     overrides.rows.ids.for_each([&](std::size_t row, Id name) {
         pieces.split(overrides.rows.row(row), values);
         for (std::size_t piece = 0; piece < values.size(); ++piece) {
             if (overrides.masks[row * pieces.size() + piece] != 0) {
-                OverrideSums::append(OverrideSums::sum(name, pieces.path(piece), values[piece]), sums);
-                OverrideSums::append(OverrideSums::sum(name, LevelOverrides::any_value_of(pieces.path(piece))), sums);
+                sums.add(name, pieces.path(piece), values[piece]);
+                sums.add(name, LevelOverrides::any_value_of(pieces.path(piece)));
             }
         }
     });
@@ -80,26 +86,30 @@ Id NamedIds::id_of(Id name) const {
     return position != IdIndex::absent && !is_shared_[position] ? ids_[position] : no_id;
 }
 
-OverrideSums::OverrideSums(const std::optional<std::string>& text) : are_known_{text.has_value()} {
-    for (std::size_t at = 0; text && at + digits_of_a_sum <= text->size(); at += digits_of_a_sum) {
-        std::from_chars(text->data() + at, text->data() + at + digits_of_a_sum, sums_.emplace_back(), 16);
-    }
+OverrideSums::Sum OverrideSums::sum(Id name, std::string_view path, ByteView value) noexcept {
+    const std::array words{checksum(path), checksum(value)};
+    return {name, checksum({words.data(), sizeof words})};
+}
+
+void OverrideSums::add(Id name, std::string_view path, ByteView value) {
+    sums_.push_back(sum(name, path, value));
+}
+
+void OverrideSums::add(const OverrideSums& others) {
+    sums_.insert(sums_.end(), others.sums_.begin(), others.sums_.end());
+}
+
+void OverrideSums::sort() {
     std::ranges::sort(sums_);
-}
-
-std::uint64_t OverrideSums::sum(Id name, std::string_view path, ByteView value) noexcept {
-    const std::array words{bits_of(name), checksum(path), checksum(value)};
-    return checksum({words.data(), sizeof words});
-}
-
-void OverrideSums::append(std::uint64_t sum, std::string& text) {
-    for (std::size_t digit = digits_of_a_sum; digit-- != 0;) {
-        text += "0123456789abcdef"[(sum >> (4 * digit)) & 15U];
-    }
 }
 
 bool OverrideSums::has(Id name, std::string_view path, ByteView value) const {
     return !sums_.empty() && std::ranges::binary_search(sums_, sum(name, path, value));
+}
+
+bool OverrideSums::agree_on(Id name, const OverrideSums& others) const {
+    return std::ranges::equal(std::ranges::equal_range(sums_, name, {}, &Sum::first),
+                              std::ranges::equal_range(others.sums_, name, {}, &Sum::first));
 }
 
 LevelOverrides::LevelOverrides(const SnapshotData& level, const NamedIds& names, FunctionRef<bool(Id name)> wanted) {
@@ -116,7 +126,7 @@ LevelOverrides::LevelOverrides(const SnapshotData& level, const NamedIds& names,
         if (const Id name = names.name_of(id);
             name != no_id && kind.base->origin() == PrefabBase::Origin::library && wanted(name)) {
             known.push_back(by_link[link] = name);
-            prefabs_.push_back(checksum(kind.name));
+            kinds_.push_back((*LinkShorthand::of(level)->kinds)[instances.kind_number(link)]);
         }
     });
     index_ = IdIndex{known};
@@ -124,14 +134,20 @@ LevelOverrides::LevelOverrides(const SnapshotData& level, const NamedIds& names,
     Problems unheard{{}};
     ReferenceMapper to_names{[&](Id id) { return names.name_of(id) != no_id ? names.name_of(id) : stranger_in_level; },
                              unheard};
+    std::map<const TableType*, TableBuilder> builders;
     for (const Table& table : level.tables) {
         if (table.type->role != Role::resource && is_inheritable(*table.type) && !table.type->is_dynamic()) {
-            if (OfType found = overriding_rows(table, instances, by_link, sums_); found.rows.size() != 0) {
-                to_names.edit(found.rows);
-                sum_pieces(found, sums_);
-                types_[table.type.get()] = std::move(found);
-            }
+            const std::optional<Table> whole = table.partial ? std::optional{whole_rows(table)} : std::nullopt;
+            add_overriding_rows(whole ? *whole : table, instances, by_link,
+                                builders.try_emplace(table.type.get(), table.type).first->second,
+                                types_[table.type.get()].masks, sums_);
         }
+    }
+    for (auto& [type, rows] : builders) {
+        OfType& found = types_[type];
+        found.rows = rows.finish();
+        to_names.edit(found.rows);
+        sum_pieces(found, sums_);
     }
     instances.for_each_absent([&](std::size_t link, std::size_t position) {
         if (by_link[link] != no_id) {
@@ -139,9 +155,10 @@ LevelOverrides::LevelOverrides(const SnapshotData& level, const NamedIds& names,
             OfType& found = types_[type.get()];
             found.rows.type = type;
             found.absent.push_back(by_link[link]);
-            OverrideSums::append(OverrideSums::sum(by_link[link], absence_of(*type)), sums_);
+            sums_.add(by_link[link], absence_of(*type));
         }
     });
+    sums_.sort();
 }
 
 } // namespace keepsake::detail

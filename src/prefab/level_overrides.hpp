@@ -1,12 +1,12 @@
 #pragma once
 
+#include "base/text.hpp"
+#include "prefab/kind.hpp"
 #include "scene/scene_state.hpp"
 
-#include <optional>
-
 // A save lists all in which an instance differs from its prefab, whether the play or the level made it so. To tell them
-// apart, it also has a checksum of each override that its level had: of the entity's name, the path and the value. An
-// override with such a sum is not the save's own, and gives way to today's level.
+// apart, it also holds the level's instances as they were, which migrate as the save does. An override that they have
+// too is not the save's own, and gives way to today's level.
 
 namespace keepsake::detail {
 
@@ -28,21 +28,24 @@ private:
     std::vector<bool> is_shared_;
 };
 
-/// The sums that a save has, as 16 hex digits each.
+/// A set of overrides, each as a checksum of the entity's name, the path and the value.
 class OverrideSums {
 public:
-    explicit OverrideSums(const std::optional<std::string>& text);
+    void add(Id name, std::string_view path, ByteView value = {});
+    void add(const OverrideSums& others);
+    /// Between adding and asking.
+    void sort();
 
-    [[nodiscard]] static std::uint64_t sum(Id name, std::string_view path, ByteView value = {}) noexcept;
-    static void append(std::uint64_t sum, std::string& text);
-
-    /// False for a save that did not know its level's overrides.
-    [[nodiscard]] bool are_known() const noexcept { return are_known_; }
     [[nodiscard]] bool has(Id name, std::string_view path, ByteView value = {}) const;
+    /// Whether both have the same overrides of this entity.
+    [[nodiscard]] bool agree_on(Id name, const OverrideSums& others) const;
 
 private:
-    bool are_known_;
-    std::vector<std::uint64_t> sums_;
+    using Sum = std::pair<Id, std::uint64_t>;
+
+    [[nodiscard]] static Sum sum(Id name, std::string_view path, ByteView value) noexcept;
+
+    std::vector<Sum> sums_;
 };
 
 /// What a level overrides in its instances. Entities go by their names, also in references. Immutable.
@@ -59,17 +62,23 @@ public:
 
     struct Save {
         const NamedIds& names;
+        /// Of the level that it was played in, if it knew that.
         const OverrideSums& sums;
+        bool knows_its_level;
         /// The id for a reference to a name that the save lacks, or `no_id`.
         FunctionRef<Id(Id name)> stand_in_for;
         FunctionRef<bool(std::string_view type)> wants;
     };
 
-    /// From a capture of the level, for the named entities that are `wanted`.
+    /// From a world with short links that fits the schema, for the named entities that are `wanted`.
     LevelOverrides(const SnapshotData& level, const NamedIds& names, FunctionRef<bool(Id name)> wanted);
 
     [[nodiscard]] bool knows(Id name) const noexcept { return index_.contains(name); }
-    [[nodiscard]] const std::string& sums() const noexcept { return sums_; }
+    [[nodiscard]] const OverrideSums& sums() const noexcept { return sums_; }
+    /// Null unless it knows the name.
+    [[nodiscard]] const PartKind* kind_of(Id name) const noexcept {
+        return knows(name) ? kinds_[index_.find(name)].get() : nullptr;
+    }
 
     /// The world's instances must have met today's prefabs, and its tables must fit the schema.
     void lay_under(SceneState& state, SnapshotData& world, const Save& save) const;
@@ -78,16 +87,16 @@ public:
     static constexpr Id stranger_in_level{1};
     static constexpr Id stranger_in_save{2};
     /// In place of a path, for a row that the prefab lacks.
-    [[nodiscard]] static std::string addition_of(const TableType& type) { return "+" + type.name; }
+    [[nodiscard]] static std::string addition_of(const TableType& type) { return concat("+", type.name); }
     /// The same for an override whatever its value, which tells that the play has dropped one.
-    [[nodiscard]] static std::string any_value_of(std::string_view path) { return "*" + std::string{path}; }
+    [[nodiscard]] static std::string any_value_of(std::string_view path) { return concat("*", path); }
 
 private:
     IdIndex index_;
-    /// For each name of the index, a checksum of its prefab's.
-    std::vector<std::uint64_t> prefabs_;
+    /// For each name of the index.
+    Kinds kinds_;
     std::map<const TableType*, OfType> types_;
-    std::string sums_;
+    OverrideSums sums_;
 };
 
 } // namespace keepsake::detail

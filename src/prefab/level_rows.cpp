@@ -1,6 +1,5 @@
 // LevelOverrides::lay_under: the rows of a save on their way over those of the level.
 
-#include "base/checksum.hpp"
 #include "prefab/instances.hpp"
 #include "prefab/level_overrides.hpp"
 #include "prefab/scene_prefabs.hpp"
@@ -115,7 +114,7 @@ public:
             // entity.
             const bool comes = base != nullptr ? save_.sums.has(name, pieces_.absence())
                                                : by_name_.contains(name) && !save_.sums.has(name, addition_) &&
-                                                     (save_.sums.are_known() || type_->role == Role::property);
+                                                     (save_.knows_its_level || type_->role == Role::property);
             if (comes) {
                 links_.editor.take(links_.states[link], is_back);
                 is_own_.assign(pieces_.size(), 0);
@@ -208,7 +207,7 @@ private:
 
 void LevelOverrides::lay_under(SceneState& state, SnapshotData& world, const Save& save) const {
     Table* table = world.shorthand ? find_short_links(world) : nullptr;
-    if (table == nullptr || prefabs_.empty()) {
+    if (table == nullptr || kinds_.empty()) {
         return;
     }
     const std::shared_ptr<const Kinds> kinds = LinkShorthand::of(world)->kinds;
@@ -216,8 +215,8 @@ void LevelOverrides::lay_under(SceneState& state, SnapshotData& world, const Sav
     table->ids.for_each([&](std::size_t link, Id id) {
         const PartKind& kind = links.instances.kind(link);
         const Id name = save.names.name_of(id);
-        const bool is_known = knows(name) && prefabs_[index_.find(name)] == checksum(kind.name) &&
-                              kind.base->origin() == PrefabBase::Origin::library;
+        const bool is_known =
+            knows(name) && kind_of(name)->name == kind.name && kind.base->origin() == PrefabBase::Origin::library;
         links.names.push_back(is_known ? name : no_id);
         links.states.push_back(links.instances.kind_number(link));
     });

@@ -2,7 +2,9 @@
 
 #include "prefab/link.hpp"
 #include "prefab/link_table.hpp"
+#include "prefab/part_matching.hpp"
 #include "prefab/prefab.hpp"
+#include "prefab/scene_prefabs.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -12,6 +14,10 @@ namespace keepsake::detail {
 Handles instance_entities(const entt::registry& registry) {
     const auto* links = registry.storage<PrefabLink>();
     return links != nullptr ? handles_in(*links) : Handles{};
+}
+
+bool is_of_an_instance(const entt::registry& registry, entt::entity entity) {
+    return registry.all_of<PrefabLink>(entity);
 }
 
 std::string_view part_path(const entt::registry& registry, entt::entity entity) {
@@ -60,13 +66,28 @@ bool has_placed_instances(const entt::registry& registry) {
     return both.begin() != both.end();
 }
 
-PlacedParts::PlacedParts(const SceneState& state, FunctionRef<bool(entt::entity)> is_free) {
+PlacedParts::PlacedParts(const SceneState& state, FunctionRef<bool(entt::entity)> is_free, bool follow) {
     const entt::registry& registry = state.registry();
+    const auto* prefabs = follow ? state.find_feature<ScenePrefabs>() : nullptr;
+    std::map<const PrefabBase*, PartMatches> matches;
+    const auto path_of = [&](const PartKind& kind) -> std::string_view {
+        const RevisionPtr today = prefabs != nullptr && kind.base ? prefabs->find(kind.name) : nullptr;
+        if (!today || today->base() == kind.base || kind.base->origin() == PrefabBase::Origin::guess) {
+            return kind.part;
+        }
+        const auto [known, is_new] = matches.try_emplace(kind.base.get());
+        if (is_new) {
+            known->second = match_parts(*kind.base, *today->base());
+        }
+        const std::size_t index = known->second[kind.index].index;
+        return index != nowhere ? today->base()->parts()[index].path : kind.part;
+    };
     for (const entt::entity entity : has_placed_instances(registry) ? instance_entities(registry) : Handles{}) {
         if (const entt::entity root = instance_root(registry, entity);
             root != entt::null && registry.all_of<Placed>(root) && !registry.all_of<Placed>(entity) &&
             is_free(entity)) {
-            parts_.push_back({root, part_path(registry, entity), state.ids.id_of(entity), entity});
+            parts_.push_back(
+                {root, path_of(registry.get<PrefabLink>(entity).content()), state.ids.id_of(entity), entity});
         }
     }
     std::ranges::sort(parts_, {}, [](const Part& part) { return std::tuple{part.root, part.path, part.id}; });
@@ -84,7 +105,7 @@ entt::entity PlacedParts::take(entt::entity root, std::string_view path) {
 
 void match_placed_parts(const SceneState& state, const SnapshotData& world, const IdIndex& index,
                         const entt::sparse_set& ignored, std::span<entt::entity> matches) {
-    PlacedParts live{state, [&](entt::entity entity) { return !ignored.contains(entity); }};
+    PlacedParts live{state, [&](entt::entity entity) { return !ignored.contains(entity); }, true};
     if (live.empty()) {
         return;
     }

@@ -8,6 +8,7 @@ namespace keepsake::detail {
 
 /// The entities of all instances, roots included.
 [[nodiscard]] Handles instance_entities(const entt::registry& registry);
+[[nodiscard]] bool is_of_an_instance(const entt::registry& registry, entt::entity entity);
 /// Empty for a root, and for an entity of no instance.
 [[nodiscard]] std::string_view part_path(const entt::registry& registry, entt::entity entity);
 /// The paths of the parts that a root's prefab has, whether or not they are alive.
@@ -23,8 +24,8 @@ void for_each_part(const SnapshotData& world, FunctionRef<void(Id part, Id root,
 /// The live parts of Placed instances, by root and path.
 class PlacedParts {
 public:
-    /// Only those for which `is_free` is true.
-    PlacedParts(const SceneState& state, FunctionRef<bool(entt::entity)> is_free);
+    /// Only those for which `is_free` is true. They have the paths of today's prefabs if `follow` is set.
+    PlacedParts(const SceneState& state, FunctionRef<bool(entt::entity)> is_free, bool follow = false);
 
     [[nodiscard]] bool empty() const noexcept { return parts_.empty(); }
     /// Each is given once, and of a part and its clones the oldest first. Null if there is none left.

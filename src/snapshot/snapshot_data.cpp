@@ -91,6 +91,15 @@ Problems::Messages word_problems(const Problems& problems, const SnapshotData& w
     return problems.finish(name_of, locator);
 }
 
+void keep_ancestors_of_others(const SnapshotData& world, std::set<Id>& doomed) {
+    const PropertyLookup parents{world, Property::parent};
+    world.entities.for_each([&](std::size_t, Id id) {
+        while (!doomed.contains(id) && parents.has(id) && doomed.erase(parents.row(id).get<Id>()) != 0) {
+            id = parents.row(id).get<Id>();
+        }
+    });
+}
+
 void count_in_metadata(SnapshotData& world) {
     const Table* parents = world.find(Property::parent);
     std::set<std::string_view> types;

@@ -10,6 +10,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -121,6 +122,8 @@ private:
 
 /// Drops the entities for which `keep` is false, with their rows. Their children become roots.
 void keep_entities(SnapshotData& world, FunctionRef<bool(Id)> keep);
+/// Takes out of `doomed` each entity that has one below it which is not.
+void keep_ancestors_of_others(const SnapshotData& world, std::set<Id>& doomed);
 
 /// Gives the metadata the counts that ESEngine's has.
 void count_in_metadata(SnapshotData& world);

@@ -225,5 +225,96 @@ TEST_P(PlacedInstance, OneThatIsRevivedHasTheUnsavedComponentsOfTodaysPrefab) {
     EXPECT_EQ(game.find("Pearl").get<Sprite>().frame, 2);
 }
 
+TEST_P(PlacedInstance, AnOverrideStaysTheLevelsThroughRenamesAndMigrations) {
+    struct Body {
+        double health = 1;
+        int length = 1;
+    };
+    build(played).get<Fish>() = {.hp = 20, .size = 2};
+    ASSERT_OK(played.keep_level());
+    const Bytes untouched = save(played);
+    fish_of(played).size = 7;
+
+    Schema later;
+    later.component<Body>("Body", {.version = 2, .formerly = {"Fish"}})
+        .field<&Body::health>("health")
+        .field<&Body::length>("length", formerly("size"))
+        .migrate(1, 2, [](Value& data) {
+            data["health"] = data.take("hp").as<double>().value_or(0) / 100;
+            data.erase("home");
+        });
+    Prefabs library{later};
+    ASSERT_OK(library.add("Clam", [](Entity root) { root.add<Body>(0.1, 1); }));
+    Scene patched{later};
+    patched.use_prefabs(library);
+    const Entity clam = build(patched);
+    clam.get<Body>() = {0.3, 3};
+
+    ASSERT_OK(patched.load(untouched));
+    EXPECT_THAT(clam.get<Body>(), testing::FieldsAre(0.3, 3));
+    ASSERT_OK(patched.load(save(played)));
+    EXPECT_THAT(clam.get<Body>(), testing::FieldsAre(0.3, 7));
+}
+
+TEST_P(PlacedInstance, AnOverrideStaysTheLevelsOnAPartThatIsRenamed) {
+    build(played).children().at(0).get<Glow>().strength = 2;
+    ASSERT_OK(played.keep_level());
+    const Bytes bytes = save(played);
+    const Entity old_pearl = played.find("Pearl");
+    ASSERT_OK(prefabs.edit("Clam", [](Entity root) { root.children().at(0).set_name("Gem"); }));
+    const Entity gem = build(game).children().at(0);
+    gem.get<Glow>().strength = 3;
+
+    ASSERT_OK(game.load(bytes, {.strict = true}));
+    EXPECT_EQ(gem.get<Glow>().strength, 3);
+    ASSERT_OK(played.load(bytes, {.strict = true}));
+    EXPECT_EQ(played.find("Gem"), old_pearl);
+    EXPECT_EQ(old_pearl.get<Glow>().strength, 2);
+}
+
+TEST_P(PlacedInstance, APatchBringsBackAPartThatTheLevelLacked) {
+    build(played).children().at(0).destroy();
+    ASSERT_OK(played.keep_level());
+    const Entity pearl = build(game).children().at(0);
+    pearl.get<Glow>().strength = 3;
+    ASSERT_OK(game.load(save(played), {.strict = true}));
+    ASSERT_EQ(game.find("Clam").children(), std::vector{pearl});
+    EXPECT_EQ(pearl.get<Glow>().strength, 3);
+    EXPECT_THAT(overrides(game.find("Clam")), testing::Not(testing::Contains("/Pearl")));
+}
+
+TEST_P(PlacedInstance, APatchRemovesAPartUnlessThePlayHasChangedIt) {
+    const Entity pearl = build(played).children().at(0);
+    pearl.get<Glow>().strength = 2;
+    ASSERT_OK(played.keep_level());
+    build(game).children().at(0).destroy();
+    ASSERT_OK(game.keep_level());
+    ASSERT_OK(game.load(save(played), {.strict = true}));
+    EXPECT_FALSE(game.find("Pearl"));
+
+    pearl.get<Glow>().strength = 3;
+    ASSERT_OK(game.load(save(played), {.strict = true}));
+    EXPECT_EQ(game.find("Pearl").get<Glow>().strength, 3);
+}
+
+TEST_P(PlacedInstance, APatchPlacesAnotherPrefabUnderTheKey) {
+    const Entity clam = build(played);
+    ASSERT_OK(played.keep_level());
+    clam.get<Fish>().hp = 4;
+    ASSERT_OK(prefabs.add("Crab", [](Entity root) {
+        root.add<Fish>(Fish{.hp = 50, .size = 5});
+        root.scene().create("Claw").set_parent(root);
+    }));
+    const Entity crab = game.spawn("Crab").value();
+    crab.add<Placed>("clam");
+
+    ASSERT_OK(game.load(save(played), {.strict = true}));
+    EXPECT_EQ(prefab_of(crab), "Crab");
+    EXPECT_EQ(crab.get<Fish>().hp, 4);
+    EXPECT_EQ(crab.get<Fish>().size, 5);
+    EXPECT_FALSE(crab.has<Shy>());
+    EXPECT_THAT(names_of(crab.children()), testing::ElementsAre("Claw"));
+}
+
 } // namespace
 } // namespace keepsake::test::placed_instance_test
