@@ -2,8 +2,8 @@
 
 #include "base/checksum.hpp"
 #include "prefab/instances.hpp"
-#include "prefab/whole_row.hpp"
 #include "snapshot/references.hpp"
+#include "snapshot/whole_row.hpp"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #include "prefab/instances.hpp"
 #include "prefab/level_overrides.hpp"
 #include "prefab/scene_prefabs.hpp"
-#include "prefab/whole_row.hpp"
 #include "snapshot/references.hpp"
+#include "snapshot/whole_row.hpp"
 
 namespace keepsake::detail {
 

@@ -1,4 +1,4 @@
-#include "prefab/whole_row.hpp"
+#include "snapshot/whole_row.hpp"
 
 #include "snapshot/row_check.hpp"
 
