@@ -1,3 +1,5 @@
+#include "delta/map_ids.hpp"
+#include "history/remembered_ids.hpp"
 #include "level/level.hpp"
 #include "operations/apply.hpp"
 #include "prefab/prefab.hpp"
@@ -21,6 +23,9 @@ public:
         /// What the level had lost before and after it. A step may be a load, which no signal tells of.
         SharedRecordPtr lost_before;
         SharedRecordPtr lost_after;
+        /// Of the world before and after it; see Eras.
+        std::size_t era_before = 0;
+        std::size_t era_after = 0;
         std::size_t bytes = delta.memory() + label.size();
     };
 
@@ -33,6 +38,7 @@ public:
                       .limits = options.limits}}} {}
 
     Result<void> reset() {
+        follow_ids();
         covered_.clear();
         Result<void> moved = rebase();
         if (moved) {
@@ -53,6 +59,7 @@ public:
         DeltaData delta = baseline_.changes({.keep_old_values = true, .sparse = true, .keeps_short_rows = true});
         std::shared_ptr<const Shorthand> shorthand = baseline_.base().shorthand;
         SharedRecordPtr lost = baseline_.base().record;
+        std::size_t era = std::exchange(era_, eras_.current());
         baseline_.advance();
         if (delta.empty()) {
             // A drag may start with a frame in which nothing moves.
@@ -69,13 +76,14 @@ public:
             delta = std::move(*both);
             shorthand = steps.back().shorthand;
             lost = steps.back().lost_before;
+            era = steps.back().era_before;
             drop_last();
         }
         is_open_ = !delta.empty();
         if (is_open_) {
             bytes += steps
                          .emplace_back(Step{std::string{label}, std::move(delta), std::move(shorthand), std::move(lost),
-                                            baseline_.base().record})
+                                            baseline_.base().record, era, era_})
                          .bytes;
         }
         for (; steps.size() > 1 && (steps.size() > max_steps_ || bytes > max_bytes_); steps.pop_front()) {
@@ -142,12 +150,78 @@ public:
 private:
     using Filter = std::function<bool(Entity)>;
 
+    void hear(const IdChange& change) {
+        append_ids(new_ids_, change.new_ids);
+        // Renumbering takes as long as a commit does, so it waits for the next one.
+        constexpr std::size_t most_waiting = 4096;
+        if (change.arriving == nullptr && new_ids_.size() < most_waiting) {
+            return;
+        }
+        follow_ids();
+        if (change.arriving == nullptr) {
+            return;
+        }
+        const SceneState& state = baseline_.state();
+        const entt::sparse_set transients = state.transients();
+        const IdIndex arriving{filter_ ? *change.arriving : IdColumn{}};
+        const auto* placed = state.registry().storage<Placed>();
+        std::vector<Id> survivors;
+        for (const entt::entity handle : filter_ ? state.alive() : handles_in(transients)) {
+            if (const Id id = id_after(change.new_ids, state.ids.id_of(handle));
+                transients.contains(handle) || arriving.contains(id) ||
+                (placed != nullptr && placed->contains(handle))) {
+                survivors.push_back(id);
+            }
+        }
+        eras_.begin(survivors);
+    }
+
+    void follow_ids() {
+        if (new_ids_.empty()) {
+            return;
+        }
+        const IdMap new_ids = std::exchange(new_ids_, {});
+        renumber_steps(new_ids);
+        renumber(baseline_.base(), new_ids);
+        eras_.renumber(new_ids);
+        for (const auto& [id, is_covered] : std::exchange(covered_, {})) {
+            covered_.emplace(id_after(new_ids, id), is_covered);
+        }
+        is_renumbered_ = true;
+    }
+
+    void renumber_steps(const IdMap& new_ids) {
+        for (Step& step : steps) {
+            renumber(step.delta, new_ids);
+        }
+    }
+
+    /// An entity whose id has gone to one outside the history comes back under another.
+    void avoid_living_ids(const IdColumn& coming, const IdColumn& going) {
+        SceneState& state = baseline_.state();
+        const entt::sparse_set transients = coming.empty() ? entt::sparse_set{} : state.transients();
+        const IdIndex goes{going};
+        IdMap new_ids;
+        coming.for_each([&](std::size_t, Id id) {
+            if (const Entity holder = state.scene.find(id);
+                holder && !transients.contains(holder.handle()) && !goes.contains(id)) {
+                new_ids.emplace(id, state.feature<IdWatchers>().dead_id(state.ids));
+            }
+        });
+        if (!new_ids.empty()) {
+            renumber_steps(new_ids);
+        }
+    }
+
     Result<ApplyReport> take(const Step& step, bool back) {
         SceneState& state = baseline_.state();
         Problems problems{{.limits = baseline_.options().limits}};
-        const auto apply = [&] {
-            return apply_delta(state, back ? invert(step.delta) : step.delta, Base::own, problems);
-        };
+        avoid_living_ids(back ? step.delta.removed : step.delta.added, back ? step.delta.added : step.delta.removed);
+        DeltaData delta = back ? invert(step.delta) : step.delta;
+        if (const std::size_t era = back ? step.era_before : step.era_after; era != eras_.current()) {
+            eras_.bury_references(delta, era, baseline_.base().entities, state);
+        }
+        const auto apply = [&] { return apply_delta(state, delta, Base::own, problems); };
         auto& losses = state.feature<LevelLosses>();
         Result<ApplyReport> report = back ? losses.undo(apply) : apply();
         // What was lost outside a filter stays lost.
@@ -165,10 +239,13 @@ private:
     }
 
     Result<void> look() {
+        follow_ids();
         covered_before_ = std::exchange(covered_, {});
         Result<void> looked = baseline_.look();
         if (!looked) {
             covered_.merge(covered_before_);
+        } else if (std::exchange(is_renumbered_, false)) {
+            adopt_key_order(baseline_.base(), baseline_.comparison());
         }
         covered_before_.clear();
         return looked;
@@ -179,6 +256,7 @@ private:
         broken_ = looked ? std::nullopt : std::optional{looked.error()};
         if (looked) {
             baseline_.advance();
+            era_ = eras_.current();
         }
         is_open_ = false;
         return looked;
@@ -201,6 +279,16 @@ private:
     bool is_open_ = false;
     /// Set while the baseline is not the scene after the last step, because a capture failed.
     std::optional<Error> broken_;
+
+    /// The changes of ids that the steps and the baseline have yet to follow.
+    IdMap new_ids_;
+    /// Whether the baseline has followed any since it was last compared.
+    bool is_renumbered_ = false;
+    Eras eras_;
+    /// Of the baseline.
+    std::size_t era_ = 0;
+    IdWatchers::Watcher watcher_ =
+        baseline_.state().feature<IdWatchers>().add([this](const IdChange& change) { hear(change); });
 };
 
 } // namespace detail

@@ -32,7 +32,11 @@ Result<Snapshot> Timeline::snapshot(std::uint64_t tick) {
             concat("the timeline does not have tick ", tick,
                    empty() ? "; it is empty" : concat("; it runs from ", *first_tick(), " to ", *last_tick()))};
     }
-    return state_->build(state_->index_of(tick));
+    Result<Snapshot> world = state_->build(state_->index_of(tick));
+    if (world) {
+        state_->moved_ids.apply(*world);
+    }
+    return world;
 }
 
 Result<RestoreReport> Timeline::seek(std::uint64_t tick) {

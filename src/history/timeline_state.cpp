@@ -202,6 +202,7 @@ void TimelineState::drop_oldest() {
     for (; bytes > options.max_bytes || !ticks.front().is_keyframe; ticks.pop_front()) {
         bytes -= ticks.front().memory();
     }
+    moved_ids.forget_before(ticks.front().number);
 }
 
 Result<Snapshot> TimelineState::build(std::size_t index) {
@@ -245,6 +246,7 @@ void TimelineState::replace(std::deque<Tick> others) noexcept {
     baseline_.clear();
     cursor_ = {};
     based_on_ = built_ = std::nullopt;
+    moved_ids.clear();
     rollback_depth_ = rollback_memory_ = 0;
     spares_.clear();
 }

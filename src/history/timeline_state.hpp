@@ -1,5 +1,6 @@
 #pragma once
 
+#include "history/moved_ids.hpp"
 #include "scene/capture/baseline.hpp"
 
 #include <keepsake/timeline.hpp>
@@ -46,6 +47,7 @@ public:
     Limits file_limits;
     std::deque<Tick> ticks;
     std::size_t bytes = 0;
+    MovedIds moved_ids;
 
 private:
     [[nodiscard]] std::size_t keyframe_of(std::size_t index) const noexcept;
@@ -75,6 +77,12 @@ private:
     std::size_t rollback_memory_ = 0;
     /// Memory for recent ticks to come.
     std::vector<Snapshot> spares_;
+
+    IdWatchers::Watcher watcher_ = baseline_.state().feature<IdWatchers>().add([this](const IdChange& change) {
+        if (!ticks.empty()) {
+            moved_ids.note(change, baseline_.state().lineage, ticks.back().number);
+        }
+    });
 };
 
 } // namespace keepsake::detail

@@ -37,7 +37,8 @@ std::uint32_t mark_after(const DeltaData& delta) {
 
 class TrackerState {
 public:
-    TrackerState(SceneState& scene, TrackerOptions options) : baseline_{scene, {std::move(options)}} {}
+    TrackerState(SceneState& scene, TrackerOptions options)
+        : baseline_{scene, {.tracking = std::move(options), .is_for_peers = true}} {}
 
     [[nodiscard]] bool has_baseline() const noexcept { return !missing_; }
     [[nodiscard]] std::uint64_t version() const noexcept { return position_.version; }

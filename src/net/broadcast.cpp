@@ -25,9 +25,9 @@ Broadcast::Broadcast(SceneState& state, const ReplicationServerOptions& options,
                             return view.sees(entity);
                         }},
                         .limits = options.limits},
-           .conceal = [&options](SnapshotData& world) {
-               keep_shared(world, options.server_only, options.server_only_data);
-           }}} {}
+           .conceal =
+               [&options](SnapshotData& world) { keep_shared(world, options.server_only, options.server_only_data); },
+           .is_for_peers = true}} {}
 
 Result<void> Broadcast::advance() {
     delta_ = {};

@@ -3,6 +3,7 @@
 #include "operations/level_entities.hpp"
 #include "prefab/placed_parts.hpp"
 #include "prefab/prefab.hpp"
+#include "scene/commit/id_changes.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -120,9 +121,15 @@ void OwnLevel::adopt(std::span<const Twin> twins) {
 }
 
 void OwnLevel::take_back(std::span<const Twin> released) {
+    std::vector<Alias> pairs;
     for (const auto& [id, own] : released) {
         if (state_.registry().valid(own)) {
-            state_.ids.bind(id, own);
+            pairs.push_back({id, bits_of(own)});
+        }
+    }
+    change_ids(state_, pairs);
+    for (const auto& [id, own] : released) {
+        if (state_.registry().valid(own)) {
             state_.registry().emplace_or_replace<Replicated>(own);
         }
         if (const auto found = built_.find(own); found != built_.end()) {

@@ -4,6 +4,7 @@
 #include "delta/diff.hpp"
 #include "operations/apply.hpp"
 #include "operations/delta_streams.hpp"
+#include "scene/commit/id_changes.hpp"
 #include "snapshot/references.hpp"
 
 namespace keepsake::detail {
@@ -54,7 +55,12 @@ Result<void> Replica::apply(DeltaData delta) {
     }
     // The client has checked the sequence, so an own entity that has an added id is no sign of another base.
     delta.stream = stream_;
-    state_.feature<DeltaStreams>().set(stream_, delta.from);
+    auto& streams = state_.feature<DeltaStreams>();
+    if (streams.find(stream_) == nullptr) {
+        // What the client has loaded is its own.
+        streams.set_arrived({});
+    }
+    streams.set(stream_, delta.from);
     Problems problems{{.source = "the server", .limits = options_.limits}};
     const Result<ApplyReport> report = apply_delta(state_, delta, Base::unknown, problems);
     level_.release(report ? hidden : twins);
@@ -107,6 +113,8 @@ void Replica::share(const SnapshotData& agreed) {
         }
     }
     const IdIndex known{shared.empty() ? IdColumn{} : agreed.entities};
+    std::vector<Alias> pairs;
+    IdColumn ids;
     for (const entt::entity handle : shared) {
         Id id = state_.ids.id_of(handle);
         id = known.contains(id) || removed_.contains(id) ? id : no_id;
@@ -114,8 +122,16 @@ void Replica::share(const SnapshotData& agreed) {
         while (id == no_id || is_replicated(id)) {
             id = Id{first_id_ + ids_given_++ % ids_per_client};
         }
-        state_.ids.bind(id, handle);
-        state_.registry().emplace<Replicated>(handle);
+        pairs.push_back({id, bits_of(handle)});
+        ids.push_back(id);
+    }
+    change_ids(state_, pairs);
+    state_.feature<DeltaStreams>().add_arrived(ids);
+    for (const entt::entity handle : shared) {
+        // A listener may have destroyed it.
+        if (state_.registry().valid(handle)) {
+            state_.registry().emplace<Replicated>(handle);
+        }
     }
 }
 

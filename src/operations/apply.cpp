@@ -56,6 +56,8 @@ public:
         }
     }
 
+    [[nodiscard]] bool make_room() { return entities_.make_room(); }
+
     ApplyReport commit(std::vector<Warning> warnings) {
         const CommitScope scope{state_};
         if (delta_.stream != 0) {
@@ -71,6 +73,7 @@ public:
         }
         rows_.commit();
         rows_.finish(base_ == Base::edit && delta_.removed.empty());
+        entities_.drop_spent_aliases();
         ApplyReport report{std::move(warnings), {}, log_.runs()};
         for (const entt::entity handle : entities_.added()) {
             report.entities.push_back(state_.scene.entity(handle));
@@ -126,9 +129,18 @@ private:
 Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& delta, Base base, Problems& problems,
                                 Locator* locator) {
     require(!state.committing, "a listener or hook must not apply a delta during a load");
-    Applier applier{state, delta, base == Base::unknown ? check_base(state, delta, problems) : base, problems};
-    if (!problems.failed()) {
-        applier.prepare();
+    base = base == Base::unknown ? check_base(state, delta, problems) : base;
+    const Problems earlier = problems;
+    std::optional<Applier> applier;
+    const auto prepare = [&] {
+        if (!problems.failed()) {
+            applier.emplace(state, delta, base, problems).prepare();
+        }
+    };
+    prepare();
+    if (!problems.failed() && applier->make_room()) {
+        problems = earlier;
+        prepare();
     }
     const auto name_of = [&](Id id) {
         const auto named = delta.names.find(id);
@@ -139,7 +151,7 @@ Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& delta, Base 
     };
     Problems::Messages messages = problems.finish(name_of, locator);
     return problems.failed() ? Result<ApplyReport>{std::move(messages.errors.front())}
-                             : applier.commit(std::move(messages.warnings));
+                             : applier->commit(std::move(messages.warnings));
 }
 
 } // namespace detail

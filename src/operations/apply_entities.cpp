@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "operations/delta_streams.hpp"
+#include "scene/commit/id_changes.hpp"
 #include "scene/hierarchy.hpp"
 
 #include <map>
@@ -10,6 +11,18 @@
 #include <unordered_set>
 
 namespace keepsake::detail {
+
+namespace {
+
+/// The aliases of entities that deltas have removed for good. They go in batches, since each takes a look at all that
+/// holds ids, and long before a slot can have run through its versions.
+struct SpentAliases {
+    static constexpr std::size_t batch = 1024;
+
+    std::vector<Id> ids;
+};
+
+} // namespace
 
 void EntityApplier::prepare() {
     delta_.removed.for_each([&](std::size_t, Id id) {
@@ -37,7 +50,7 @@ void EntityApplier::check_additions() {
             return;
         }
         if (delta_.stream == 0 ||
-            (arrived ? *arrived : arrived.emplace(state_.feature<DeltaStreams>().arrived)).contains(id)) {
+            (arrived ? *arrived : arrived.emplace(state_.feature<DeltaStreams>().arrived())).contains(id)) {
             expected_.report_added_again(id);
         }
     });
@@ -181,9 +194,47 @@ void EntityApplier::check_guids() {
     }
 }
 
+/// Only a tracker's deltas have ids of their own, which the receiver may have used for other entities.
+bool EntityApplier::comes_back(Id id) const {
+    return base_ == Base::own || delta_.stream == 0 || delta_.goes_back() ||
+           state_.feature<DeltaStreams>().has_brought(id);
+}
+
+bool EntityApplier::make_room() {
+    const auto holds_ids = [&](const RowChanges& changes) {
+        const StoredType* known = state_.schema.find(changes.type().role, changes.type().name);
+        const unsigned content = known != nullptr ? known->table->layout->content : has_values;
+        return changes.operation == RowOperation::updated &&
+               ((content | changes.type().layout->content) & (has_references | has_values)) != 0;
+    };
+    if (delta_.added.empty() || std::ranges::none_of(delta_.rows, holds_ids)) {
+        return false;
+    }
+    std::vector<Alias> pairs;
+    delta_.added.for_each([&](std::size_t position, Id id) {
+        const entt::entity holder = state_.ids.handle_of(id);
+        if (holder != handles_[position] && !is_removed(id) &&
+            (entities_.is_alive(holder) || (entities_.is_past(holder) && !comes_back(id)))) {
+            pairs.push_back({id, bits_of(handles_[position])});
+        }
+    });
+    follow_ids(state_, bind(pairs), base_ != Base::own);
+    return !pairs.empty();
+}
+
+IdChange EntityApplier::bind(std::span<const Alias> pairs) {
+    return rebind_ids(state_, pairs, [&](Id id) { return is_added(id) && comes_back(id); });
+}
+
 void EntityApplier::commit() {
     entt::registry& registry = state_.registry();
-    delta_.added.for_each([&](std::size_t position, Id id) { state_.ids.bind(id, handles_[position]); });
+    std::vector<Alias> pairs;
+    delta_.added.for_each([&](std::size_t position, Id id) {
+        if (!state_.ids.empty() || bits_of(id) != bits_of(handles_[position])) {
+            pairs.push_back({id, bits_of(handles_[position])});
+        }
+    });
+    const IdChange change = bind(pairs);
     // New entities take their slots before a listener of what goes could.
     std::vector<entt::entity> reusing;
     std::vector<entt::entity> rest;
@@ -198,35 +249,56 @@ void EntityApplier::commit() {
         }
         create_entities(registry, {&handle, 1});
     }
+    // What a history remembers under an id that it revives is the revived entity.
+    follow_ids(state_, change, base_ != Base::own);
     delta_.removed.for_each([&](std::size_t position, Id id) {
         const entt::entity handle = doomed_[position];
         if (registry.valid(handle) && !(is_added(id) && find(id) == handle)) {
             registry.destroy(handle);
         }
-        // Or a replica's table would grow for ever. The receiver's own entity of that number keeps the id it has had.
-        if (!delta_.has_old_values && !is_added(id) && !registry.valid(as_handle(bits_of(id)))) {
-            state_.ids.forget(id);
+        if (!delta_.has_old_values && !is_added(id) && state_.ids.has_alias(handle)) {
+            state_.feature<SpentAliases>().ids.push_back(id);
         }
     });
     commit_links();
     note_arrivals();
 }
 
-void EntityApplier::note_arrivals() {
-    if (base_ == Base::own || delta_.added.empty()) {
+/// Or a replica's table would grow for ever.
+void EntityApplier::drop_spent_aliases() {
+    if (delta_.removed.empty() || state_.feature<SpentAliases>().ids.size() < SpentAliases::batch) {
         return;
     }
-    IdColumn& arrived = state_.feature<DeltaStreams>().arrived;
-    if (arrived.size() > 2 * entities_.alive().size()) {
-        const IdColumn former = std::exchange(arrived, {});
+    std::vector<Alias> dropped;
+    for (const Id id : std::exchange(state_.feature<SpentAliases>().ids, {})) {
+        // The receiver's own entity of that number keeps the id it has had.
+        if (entities_.is_past(state_.ids.handle_of(id)) && !entities_.is_alive(as_handle(bits_of(id)))) {
+            dropped.push_back({id, AliasMap::no_handle});
+        }
+    }
+    change_ids(state_, dropped);
+}
+
+void EntityApplier::note_arrivals() {
+    if (base_ == Base::own || (delta_.added.empty() && !delta_.goes_back())) {
+        return;
+    }
+    auto& streams = state_.feature<DeltaStreams>();
+    if (const IdColumn& former = streams.arrived(); former.size() > 2 * entities_.alive().size()) {
         const IdIndex index{former};
+        IdColumn present;
         former.for_each([&](std::size_t position, Id id) {
             if (index.find(id) == position && find_present(id) != entt::null) {
-                arrived.push_back(id);
+                present.push_back(id);
             }
         });
+        streams.thin_arrived(std::move(present));
     }
-    delta_.added.for_each([&](std::size_t, Id id) { arrived.push_back(id); });
+    streams.add_arrived(delta_.added);
+    if (delta_.goes_back()) {
+        // The way forward brings the same entities again.
+        streams.add_arrived(delta_.removed);
+    }
 }
 
 void EntityApplier::commit_links() {

@@ -2,6 +2,7 @@
 
 #include "delta/preconditions.hpp"
 #include "operations/apply.hpp"
+#include "scene/id_watchers.hpp"
 #include "snapshot/id_index.hpp"
 
 namespace keepsake::detail {
@@ -14,7 +15,12 @@ public:
         : state_{state}, delta_{delta}, base_{base}, expected_{expected}, problems_{problems} {}
 
     void prepare();
+    /// Once all is prepared: gives other ids to the entities whose ids the delta takes, if rows that were read from the
+    /// scene may name them. After true, all must be prepared anew.
+    [[nodiscard]] bool make_room();
     void commit();
+    /// Once the rows are written.
+    void drop_spent_aliases();
 
     [[nodiscard]] bool is_added(Id id) const noexcept { return added_.contains(id); }
     [[nodiscard]] bool is_removed(Id id) const noexcept { return removed_.contains(id); }
@@ -50,6 +56,8 @@ private:
     void choose_handles();
     void check_links();
     void check_guids();
+    [[nodiscard]] bool comes_back(Id id) const;
+    [[nodiscard]] IdChange bind(std::span<const Alias> pairs);
     void commit_links();
     void note_arrivals();
 

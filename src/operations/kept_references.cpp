@@ -1,5 +1,6 @@
 #include "operations/kept_references.hpp"
 
+#include "scene/commit/id_changes.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
 
@@ -99,6 +100,13 @@ std::vector<std::pair<entt::entity, entt::entity>> KeptReferences::new_parents()
         }
     }
     return links;
+}
+
+void KeptReferences::commit(SceneState& state, bool keeps_resources) {
+    state.unknown.map_references([this](Id id) { return new_id(id, true); }, &kept_entities_, keeps_resources);
+    std::vector<entt::entity> staying(kept_entities_.begin(), kept_entities_.end());
+    std::ranges::remove_copy(level_.matches(), std::back_inserter(staying), entt::entity{entt::null});
+    announce_replacement(state, new_ids_, world_.entities, staying);
 }
 
 Value KeptReferences::remapped(Value data) {

@@ -18,6 +18,8 @@ public:
     void stage(SceneWriter& scene_writer, bool keeps_resources, FunctionRef<bool(std::string_view)> wants,
                Problems& problems);
     [[nodiscard]] Value remapped(Value data);
+    /// At the start of the commit: moves what is left, which is unknown data and all that is remembered of the scene.
+    void commit(SceneState& state, bool keeps_resources);
     /// Each kept entity whose parent is replaced, with that parent's new handle.
     [[nodiscard]] std::vector<std::pair<entt::entity, entt::entity>> new_parents();
 

@@ -145,7 +145,8 @@ private:
                               [this](const IdColumn& column) { return handles_of(column); });
         scene_writer_->stage_all(problems_);
         if (!merging()) {
-            KeptReferences references{state_, kept_entities_, world(), decoded_.index, plan_.ids, level_};
+            KeptReferences& references =
+                references_.emplace(state_, kept_entities_, world(), decoded_.index, plan_.ids, level_);
             references.stage(
                 *scene_writer_, !options_.scene_data, [this](std::string_view name) { return way_in_.is_wanted(name); },
                 problems_);
@@ -156,6 +157,7 @@ private:
 
     bool replace_entities() {
         run_before_load(state_, kept_entities_);
+        references_->commit(state_, !options_.scene_data);
         level_.strip(state_, world(), plan_.ids, [this](std::string_view name) { return way_in_.is_wanted(name); });
         level_.replace_level(state_, [&] {
             destroy_all_but(state_, [&](entt::entity entity) {
@@ -184,6 +186,7 @@ private:
     const entt::sparse_set& kept_entities_ = way_in_.kept_entities();
     HandlePlan plan_;
     std::optional<SceneWriter> scene_writer_;
+    std::optional<KeptReferences> references_;
     Value kept_data_;
     std::vector<std::pair<entt::entity, entt::entity>> kept_children_;
 };

@@ -6,6 +6,7 @@
 #include "scene/capture/parents.hpp"
 #include "scene/commit/entity_swap.hpp"
 #include "scene/commit/handle_set.hpp"
+#include "scene/commit/id_changes.hpp"
 #include "scene/commit/scene_writer.hpp"
 #include "scene/hierarchy.hpp"
 #include "schema/object_row.hpp"
@@ -43,6 +44,7 @@ public:
     bool commit(LostKeysPtr lost) {
         const CommitScope scope{state_};
         const LevelLosses::Unwatched unwatched{state_};
+        const IdChange change = announce_replacement(state_, plan_.ids, world_.entities, living_on());
         state_.feature<LevelLosses>().replace(std::move(lost), [this] { remove_all_surplus(); });
         state_.unknown.forget_entities(transients_);
         state_.ids = plan_.ids;
@@ -51,6 +53,7 @@ public:
         forget_overrides_since(state_, world_.trusted ? world_.shorthand.get() : nullptr);
         const bool entities_in_order = install_entities(state_.registry(), plan_, transients_, world_.handles);
 
+        follow_ids_of(state_, change.new_ids, transients_);
         restore_parents();
         const bool pools_in_order = scene_writer_.write({SceneWriter::Mode::restore});
         return finish_writing(state_, scene_writer_) && plan_.exact && entities_in_order && pools_in_order &&
@@ -71,6 +74,18 @@ private:
         const entt::entity handle = plan_.handles[position];
         return level_.are_same(position, handle)
             .value_or(same_history_ && state_.ids.id_of(handle) == world_.entities[position]);
+    }
+
+    /// The entities that the world has before and after, if any may change its id.
+    [[nodiscard]] std::vector<entt::entity> living_on() const {
+        std::vector<entt::entity> handles;
+        if (!same_ids_) {
+            handles.assign(transients_.begin(), transients_.end());
+            std::ranges::copy_if(plan_.handles, std::back_inserter(handles), [&](entt::entity handle) {
+                return stays(handle) || (plan_.exact && world_.lineage == state_.lineage);
+            });
+        }
+        return handles;
     }
 
     [[nodiscard]] bool has_surplus() const noexcept { return !doomed_.empty() || !removals_.empty(); }

@@ -40,6 +40,11 @@ inline constexpr std::size_t slot_count = HandleTraits::entity_mask;
 [[nodiscard]] constexpr entt::entity successor_of(entt::entity handle) noexcept {
     return HandleTraits::next(handle);
 }
+/// One of `slot_count` handles that are not null, and that no entity can have.
+[[nodiscard]] constexpr entt::entity impossible_handle(std::size_t number) noexcept {
+    return HandleTraits::construct(static_cast<HandleTraits::entity_type>(number % slot_count),
+                                   HandleTraits::to_version(entt::tombstone));
+}
 
 /// In the pool's order, tombstones included.
 [[nodiscard]] inline Handles handles_in(const entt::sparse_set& pool) noexcept {
@@ -77,6 +82,11 @@ public:
     [[nodiscard]] Handles dead() const noexcept { return handles_in(pool_).subspan(pool_.free_list()); }
     [[nodiscard]] bool is_alive(entt::entity handle) const noexcept {
         return pool_.contains(handle) && (pool_.free_list() == pool_.size() || pool_.index(handle) < pool_.free_list());
+    }
+    /// Whether it has been destroyed, so that create() will not give it.
+    [[nodiscard]] bool is_past(entt::entity handle) const noexcept {
+        const entt::entity holder = handle != entt::null ? holder_of_slot(pool_, handle) : entt::null;
+        return holder != entt::null && entt::to_version(handle) < entt::to_version(holder);
     }
     /// The living entities and then the dead.
     [[nodiscard]] const entt::sparse_set& all() const noexcept { return pool_; }

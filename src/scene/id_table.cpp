@@ -20,19 +20,43 @@ void IdTable::add(std::span<const Alias> aliases) {
     }
 }
 
-void IdTable::bind(Id id, entt::entity handle) {
-    const bool is_own = bits_of(id) == bits_of(handle);
-    if (id_of(handle) != id || (!is_own && !map_->has_alias(bits_of(handle)))) {
-        change().bind({id, bits_of(handle)});
-        drop_if_empty();
+std::vector<IdMove> IdTable::bind(std::span<const Alias> pairs) {
+    std::vector<IdMove> moves;
+    const auto watch = [&](entt::entity handle) {
+        if (handle != entt::null) {
+            moves.push_back({handle, id_of(handle)});
+        }
+    };
+    const auto holds = [&](const Alias& pair) {
+        const entt::entity handle = as_handle(pair.handle);
+        return pair.handle == AliasMap::no_handle
+                   ? !has_alias(handle_of(pair.id))
+                   : id_of(handle) == pair.id && (bits_of(pair.id) == pair.handle || has_alias(handle));
+    };
+    for (const Alias& pair : pairs) {
+        for (const entt::entity handle : {as_handle(pair.handle), handle_of(pair.id)}) {
+            if (holds(pair)) {
+                break;
+            }
+            watch(handle);
+            if (has_alias(handle)) {
+                // The handle that has had to do without this id may get it back.
+                watch(as_handle(bits_of(id_of(handle))));
+                watch(as_handle(map_->origin_of(id_of(handle))));
+            }
+        }
     }
-}
-
-void IdTable::forget(Id id) {
-    if (map_ && map_->has_alias(map_->handle_of(id))) {
-        change().forget(id);
-        drop_if_empty();
+    for (const Alias& pair : moves.empty() ? std::span<const Alias>{} : pairs) {
+        if (!holds(pair)) {
+            pair.handle == AliasMap::no_handle ? change().forget(pair.id) : change().bind(pair);
+            drop_if_empty();
+        }
     }
+    for (IdMove& move : moves) {
+        move.to = id_of(move.handle);
+    }
+    std::erase_if(moves, [](const IdMove& move) { return move.from == move.to; });
+    return moves;
 }
 
 std::vector<entt::entity> IdTable::handles_of(const IdColumn& ids) const {

@@ -7,6 +7,12 @@
 
 namespace keepsake::detail {
 
+struct IdMove {
+    entt::entity handle = entt::null;
+    Id from = no_id;
+    Id to = no_id;
+};
+
 /// Turns a scene's handles into ids and back, by the rules of AliasMap. Snapshots and copies of the table share its map
 /// until one of them changes it.
 class IdTable {
@@ -27,6 +33,9 @@ public:
         return as_handle(map_ ? map_->handle_of(id) : bits_of(id));
     }
     [[nodiscard]] std::vector<entt::entity> handles_of(const IdColumn& ids) const;
+    [[nodiscard]] bool has_alias(entt::entity handle) const noexcept {
+        return map_ && map_->has_alias(bits_of(handle));
+    }
     /// Whether the column's bytes are the handles of its ids.
     [[nodiscard]] bool holds_handles(const IdColumn& ids) const noexcept {
         return ids.aliases() == map_ && ids.width() == sizeof(entt::entity);
@@ -35,10 +44,10 @@ public:
     /// Does nothing if either has an alias already.
     void add(Id id, entt::entity handle) { change().add({id, bits_of(handle)}); }
     void add(std::span<const Alias> aliases);
-    /// Pairs them, whatever either was paired with.
-    void bind(Id id, entt::entity handle);
-    /// Drops the id's alias, if it has one.
-    void forget(Id id);
+    /// Pairs each id with its handle, whatever either was paired with; without a handle it drops the id's alias.
+    /// Returns all handles that this gives another id, alive or not, and some twice. A scene's table changes by
+    /// id_changes.hpp.
+    [[nodiscard]] std::vector<IdMove> bind(std::span<const Alias> pairs);
 
     friend bool operator==(const IdTable& left, const IdTable& right) {
         return left.map_ == right.map_ || (left.map_ && right.map_ && *left.map_ == *right.map_);

@@ -2,6 +2,7 @@
 
 #include "layout/value_codec.hpp"
 #include "scene/entt_adapter.hpp"
+#include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
@@ -15,7 +16,8 @@ struct UnknownComponent {
     std::shared_ptr<const TableTypePtr> shared_type;
     /// Keeps the pool order for the program that knows the type.
     std::uint64_t order = 0;
-    Bytes row;
+    /// No part of the key in its set.
+    mutable Bytes row;
 
     [[nodiscard]] const TableTypePtr& type() const noexcept { return *shared_type; }
 };
@@ -142,6 +144,38 @@ void UnknownData::forget_entities(const entt::sparse_set& except) {
 void UnknownData::forget_resources() {
     resource_types_.clear();
     std::erase_if(unknown_fields_, [](const auto& entry) { return entry.first->description->pool == nullptr; });
+}
+
+void UnknownData::map_references(FunctionRef<Id(Id)> map, const entt::sparse_set* holders, bool of_resources) {
+    Problems unheard{{}};
+    ReferenceMapper mapper{map, unheard};
+    const auto map_fields = [&](Bytes& fields) {
+        if (ByteReader in{fields}; skip_value(in, SIZE_MAX).has_references) {
+            Value value = decode_value(fields);
+            mapper.edit(value, {});
+            fields = encode_value(value);
+        }
+    };
+    for_each_holder(registry_, [&](entt::entity entity, const UnknownOfEntity& held) {
+        if (holders != nullptr && !holders->contains(entity)) {
+            return;
+        }
+        for (const UnknownComponent& entry : held.components) {
+            if ((entry.type()->layout->content & (has_references | has_values)) != 0) {
+                Table table = table_of({entry.type(), entry.row}, no_id);
+                mapper.edit(table);
+                entry.row = to_bytes(table.row(0));
+            }
+        }
+        for (UnknownFieldsOfType& entry : registry_.get<UnknownOfEntity>(entity).fields) {
+            map_fields(entry.fields);
+        }
+    });
+    for (auto& [type, unknown] : unknown_fields_) {
+        if (of_resources) {
+            map_fields(unknown.fields);
+        }
+    }
 }
 
 LooseRow UnknownData::component(entt::entity entity, std::string_view type) const {

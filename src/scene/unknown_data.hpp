@@ -31,6 +31,10 @@ public:
     void forget_entities(const entt::sparse_set& except);
     void forget_resources();
 
+    /// Maps the references that these entities carry, or with null all, and if asked those in the unknown fields of
+    /// resources.
+    void map_references(FunctionRef<Id(Id)> map, const entt::sparse_set* holders, bool of_resources);
+
     /// For deltas, which change one thing at a time. The entity is null for a resource.
     [[nodiscard]] LooseRow component(entt::entity entity, std::string_view type) const;
     void forget_component(entt::entity entity, std::string_view type);

@@ -71,6 +71,9 @@ public:
         return alias != NumberMap::absent ? alias : handle_without_alias(id);
     }
 
+    /// The handle that a derived id comes from.
+    [[nodiscard]] std::uint64_t origin_of(Id id) const noexcept { return bits_of(id) % derivation_step(); }
+
     /// Does nothing if either has an alias already.
     void add(Alias alias);
     void add(std::span<const Alias> aliases);

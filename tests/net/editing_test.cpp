@@ -1,5 +1,7 @@
 #include "net/session.hpp"
 
+#include <keepsake/history.hpp>
+
 namespace keepsake::test::editing_test {
 namespace {
 
@@ -308,6 +310,41 @@ TEST(Changes, RandomEditorsOnSlowLinksEndEqual) {
             EXPECT_FALSE(guest.client.awaits_answer());
         }
     }
+}
+
+TEST_F(Editing, WhatHoldsTheIdOfAnEntityFollowsWhenItIsShared) {
+    const Entity tower = ann.scene.create("Tower");
+    tower.add<Position>();
+    ann.scene.data()["newest"] = tower.id();
+    History history{ann.scene};
+    tower.get<Position>().x = 5;
+    ASSERT_OK(history.commit("Move"));
+    expect_agreement();
+    EXPECT_EQ(session.scene.data()["newest"], Value{session.scene.find("Tower").id()});
+
+    ASSERT_OK(history.undo());
+    expect_agreement();
+    EXPECT_EQ(history.size(), 1U);
+    EXPECT_EQ(ann.scene.find("Tower"), tower);
+    EXPECT_EQ(session.scene.find("Tower").get<Position>().x, 0);
+}
+
+TEST(OwnHistory, OfAReplicaLeavesTheServersEntitiesAlone) {
+    Session session;
+    Guest& guest = session.join();
+    const Entity marker = guest.scene.create("Marker");
+    marker.add<Position>();
+    History history{guest.scene,
+                    {.entities = [](Entity entity) { return !entity.has<Replicated>(); }, .scene_data = false}};
+    marker.get<Position>().x = 2;
+    ASSERT_OK(history.commit("Move"));
+    session.scene.create("Dragon").add<Position>(50.0);
+    session.tick();
+
+    ASSERT_OK(history.undo());
+
+    EXPECT_EQ(marker.get<Position>().x, 0);
+    EXPECT_TRUE(mirrors(guest.scene, session.scene));
 }
 
 } // namespace

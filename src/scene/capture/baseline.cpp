@@ -4,6 +4,16 @@
 
 namespace keepsake::detail {
 
+Baseline::Baseline(SceneState& state, Options options) : state_{state}, options_{std::move(options)} {
+    if (options_.is_for_peers) {
+        watcher_ = state.feature<IdWatchers>().add([this](const IdChange& change) {
+            for (const auto& [from, to] : change.new_ids) {
+                passed_on_.insert(from);
+            }
+        });
+    }
+}
+
 Result<void> Baseline::look() {
     const TrackerOptions& tracking = options_.tracking;
     if (Result<void> named = check_component_names(state_, tracking.components, "track", base_.tables); !named) {
@@ -26,6 +36,24 @@ Result<void> Baseline::look() {
     comparison_ =
         compare_snapshots(base_, live_, !tracking.structure_only || tracking.keep_old_values, state_.executor);
     return {};
+}
+
+DeltaData Baseline::changes(const DiffRequest& request) const {
+    std::set<Id> replaced;
+    if (!passed_on_.empty()) {
+        const IdIndex before{base_.entities};
+        const IdIndex after{live_.entities};
+        std::ranges::copy_if(passed_on_, std::inserter(replaced, replaced.end()),
+                             [&](Id id) { return before.contains(id) && after.contains(id); });
+    }
+    if (replaced.empty()) {
+        return make_delta(base_, live_, comparison_, request);
+    }
+    SnapshotData without = base_;
+    keep_entities(without, [&](Id id) { return !replaced.contains(id); });
+    return compose(make_delta(base_, without, compare_snapshots(base_, without), request),
+                   make_delta(without, live_, compare_snapshots(without, live_), request))
+        .value();
 }
 
 void Baseline::null_untracked(DeltaData& delta) const {

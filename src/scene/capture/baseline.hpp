@@ -1,9 +1,11 @@
 #pragma once
 
 #include "delta/diff.hpp"
-#include "scene/scene_state.hpp"
+#include "scene/id_watchers.hpp"
 
 #include <keepsake/tracker.hpp>
+
+#include <set>
 
 namespace keepsake::detail {
 
@@ -18,9 +20,14 @@ public:
         bool exact = false;
         /// Takes out of each capture what must not be seen.
         std::function<void(SnapshotData&)> conceal = {};
+        /// Peers go on knowing the base by its ids. So where one has passed to another entity, changes() removes the
+        /// former and adds the latter.
+        bool is_for_peers = false;
     };
 
-    Baseline(SceneState& state, Options options) : state_{state}, options_{std::move(options)} {}
+    Baseline(SceneState& state, Options options);
+    Baseline(const Baseline&) = delete;
+    Baseline& operator=(const Baseline&) = delete;
 
     [[nodiscard]] SceneState& state() const noexcept { return state_; }
     [[nodiscard]] const TrackerOptions& options() const noexcept { return options_.tracking; }
@@ -32,14 +39,15 @@ public:
     Result<void> look();
     [[nodiscard]] const SnapshotData& live() const noexcept { return live_; }
     [[nodiscard]] const Comparison& comparison() const noexcept { return comparison_; }
-    [[nodiscard]] DeltaData changes(const DiffRequest& request) const {
-        return make_delta(base_, live_, comparison_, request);
-    }
+    [[nodiscard]] DeltaData changes(const DiffRequest& request) const;
     /// Nulls the references that lead out of what was captured, as a delta for another scene needs.
     void null_untracked(DeltaData& delta) const;
 
     /// The base becomes what look() saw.
-    void advance() { catch_up(base_, live_, comparison_); }
+    void advance() {
+        catch_up(base_, live_, comparison_);
+        passed_on_.clear();
+    }
     /// Frees both snapshots.
     void clear() noexcept {
         base_ = {};
@@ -54,6 +62,9 @@ private:
     SnapshotData base_;
     SnapshotData live_;
     Comparison comparison_;
+    /// The ids that have changed hands since the base was taken.
+    std::set<Id> passed_on_;
+    IdWatchers::Watcher watcher_;
 };
 
 } // namespace keepsake::detail
