@@ -1,11 +1,21 @@
 #pragma once
 
+#include <keepsake/detail/is_a.hpp>
+
+#include <entt/container/fwd.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
 
 namespace keepsake {
+
+namespace detail {
+/// Hash containers that iterate in the order in which they were filled.
+template <class C>
+inline constexpr bool is_dense = is_a<C, entt::dense_map> || is_a<C, entt::dense_set>;
+} // namespace detail
 
 /// Tells Keepsake that C is a container. Types shaped like the standard ones need nothing. For any other, specialise
 /// it as a ListTraits, SetTraits or MapTraits, and hide the functions whose default does not fit:
@@ -43,7 +53,7 @@ template <class C, class ElementType = typename C::value_type>
 struct SetTraits : ListTraits<C, ElementType> {
     static constexpr bool is_set = true;
     /// Unordered elements are sorted for saving, so that equal sets give equal files.
-    static constexpr bool is_ordered = requires { typename C::key_compare; };
+    static constexpr bool is_ordered = detail::is_dense<C> || requires { typename C::key_compare; };
 
     static bool add(C& container, ElementType&& element) { return container.insert(std::move(element)).second; }
 };
@@ -53,7 +63,7 @@ template <class C, class KeyType = typename C::key_type, class MappedType = type
 struct MapTraits {
     using Key = KeyType;
     using Mapped = MappedType;
-    static constexpr bool is_ordered = requires { typename C::key_compare; };
+    static constexpr bool is_ordered = detail::is_dense<C> || requires { typename C::key_compare; };
 
     /// Calls `visit(key, value)` for each.
     template <class Visit>

@@ -66,7 +66,8 @@ struct LoadReport {
     /// In the order that they first ran.
     std::vector<MigrationRun> migrations;
     /// Whether handles, iteration order and later create() results are as they were at the save. Only replacing with
-    /// a whole packed save gives that, and only while the same Transient entities are there.
+    /// a whole packed save gives that, and only while the same Transient entities are there. It speaks of entities and
+    /// pools: a std::unordered_map or unordered_set that had to be rebuilt may iterate in another order.
     bool exact = false;
 
     /// The entity that the file calls `saved`; null if there is none.

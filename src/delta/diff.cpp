@@ -88,6 +88,22 @@ void find_arrivals_and_departures(const IdColumn& leaving, const IdColumn& comin
     });
 }
 
+/// Those that `fields` does not cover yet.
+void add_fields_with_references(const Value& value, FieldPath& path, FieldPaths& fields) {
+    if (!has_reference(value) || std::ranges::find(fields, path) != fields.end()) {
+        return;
+    }
+    const auto* members = value.get_if<Value::Object>();
+    if (members == nullptr) {
+        return fields.push_back(path);
+    }
+    for (const auto& [key, member] : *members) {
+        path.push_back(key);
+        add_fields_with_references(member, path, fields);
+        path.pop_back();
+    }
+}
+
 /// The changes of one role and name.
 class PairDiffer {
 public:
@@ -323,9 +339,12 @@ private:
         if (change.implied && !relinked) {
             return;
         }
-        if (same_version && !relinked && after.type->role != Role::property &&
-            old_value.kind() == Value::Kind::object && new_value.kind() == Value::Kind::object) {
+        if (same_version && after.type->role != Role::property && old_value.kind() == Value::Kind::object &&
+            new_value.kind() == Value::Kind::object) {
             change.fields = differing_fields(old_value, new_value);
+            if (FieldPath path; relinked) {
+                add_fields_with_references(new_value, path, change.fields);
+            }
             // Such paths need not be leaves of a layout.
             before = before.type->is_dynamic() ? std::move(before) : dynamic_row(*before.type, old_value);
             after = after.type->is_dynamic() ? std::move(after) : dynamic_row(*after.type, new_value);

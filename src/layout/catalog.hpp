@@ -3,6 +3,7 @@
 #include "layout/table_type.hpp"
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Catalog {
     ByName<TableTypePtr> plain_data;
     /// With the migrations that a scene migration may still ask for.
     ByName<std::vector<Migration>> retired;
+    /// The types that hold one of EnTT's dense containers, whose order the first release did not keep.
+    std::set<std::string, std::less<>> with_dense_containers;
 
     /// By its name or a former one; null if there is none.
     [[nodiscard]] static TableTypePtr find(const ByName<TableTypePtr>& types, std::string_view name) {

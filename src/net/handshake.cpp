@@ -63,6 +63,9 @@ Value::Object describe_types(const Catalog& catalog) {
         for (const auto& [name, type] : catalog.of(role)) {
             if (name == type->name) {
                 types[name] = describe_type(*type);
+                if (catalog.with_dense_containers.contains(name)) {
+                    types[name]["keepsOrder"] = true;
+                }
             }
         }
     }
@@ -143,7 +146,10 @@ Result<Terms> agree_on(const Value& hello, const Catalog& catalog, std::span<con
         if (name == names.end()) {
             terms->local.push_back(their_name);
         } else if (const Value& ours = *sent.find(*name); *name == their_name && ours["layout"] == theirs["layout"]) {
-            terms->checked.push_back(*name);
+            // A peer that sorts such a container has other sums.
+            if (ours["keepsOrder"] == theirs["keepsOrder"]) {
+                terms->checked.push_back(*name);
+            }
         } else if (const std::string finding = mismatch(*name, ours, theirs); !finding.empty()) {
             note(finding);
         } else if (terms->sends_changes && theirs.contains("layout")) {

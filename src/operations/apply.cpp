@@ -63,7 +63,9 @@ public:
         if (delta_.stream != 0) {
             state_.feature<DeltaStreams>().set(delta_.stream, delta_.to);
         }
-        entities_.commit();
+        entities_.begin_commit();
+        std::ranges::move(rows_.commit_departures([&] { entities_.destroy_removed(); }), std::back_inserter(warnings));
+        entities_.commit_links();
         for (const ValueChange& change : values_) {
             if (change.section != Section::scene) {
                 set_field(section(change.section), {change.key}, change.after ? &*change.after : nullptr);

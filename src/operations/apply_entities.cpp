@@ -30,6 +30,7 @@ void EntityApplier::prepare() {
             expected_.report_missing(id);
         }
     });
+    is_doomed_.insert(doomed_.begin(), doomed_.end());
     for (const auto step : {&EntityApplier::check_additions, &EntityApplier::choose_handles,
                             &EntityApplier::check_links, &EntityApplier::check_guids}) {
         if (!problems_.failed()) {
@@ -226,7 +227,12 @@ IdChange EntityApplier::bind(std::span<const Alias> pairs) {
     return rebind_ids(state_, pairs, [&](Id id) { return is_added(id) && comes_back(id); });
 }
 
-void EntityApplier::commit() {
+bool EntityApplier::is_shared(entt::entity entity) const {
+    return base_ != Base::edit && !transients_.contains(entity) &&
+           (base_ == Base::own || state_.feature<DeltaStreams>().has_brought(state_.ids.id_of(entity)));
+}
+
+void EntityApplier::begin_commit() {
     entt::registry& registry = state_.registry();
     std::vector<Alias> pairs;
     delta_.added.for_each([&](std::size_t position, Id id) {
@@ -234,23 +240,26 @@ void EntityApplier::commit() {
             pairs.push_back({id, bits_of(handles_[position])});
         }
     });
-    const IdChange change = bind(pairs);
+    id_change_ = bind(pairs);
     // New entities take their slots before a listener of what goes could.
-    std::vector<entt::entity> reusing;
     std::vector<entt::entity> rest;
-    const auto holder_of = [&](entt::entity handle) { return holder_of_slot(entities_.all(), handle); };
     for (const entt::entity handle : handles_) {
-        (registry.valid(holder_of(handle)) ? reusing : rest).push_back(handle);
+        (registry.valid(holder_of_slot(entities_.all(), handle)) ? waiting_ : rest).push_back(handle);
     }
     create_entities(registry, rest);
-    for (const entt::entity handle : reusing) {
+}
+
+void EntityApplier::destroy_removed() {
+    entt::registry& registry = state_.registry();
+    const auto holder_of = [&](entt::entity handle) { return holder_of_slot(entities_.all(), handle); };
+    for (const entt::entity handle : waiting_) {
         if (registry.valid(holder_of(handle))) {
             registry.destroy(holder_of(handle));
         }
         create_entities(registry, {&handle, 1});
     }
     // What a history remembers under an id that it revives is the revived entity.
-    follow_ids(state_, change, base_ != Base::own);
+    follow_ids(state_, id_change_, base_ != Base::own);
     delta_.removed.for_each([&](std::size_t position, Id id) {
         const entt::entity handle = doomed_[position];
         if (registry.valid(handle) && !(is_added(id) && find(id) == handle)) {
@@ -260,7 +269,6 @@ void EntityApplier::commit() {
             state_.feature<SpentAliases>().ids.push_back(id);
         }
     });
-    commit_links();
     note_arrivals();
 }
 

@@ -5,6 +5,8 @@
 #include "scene/id_watchers.hpp"
 #include "snapshot/id_index.hpp"
 
+#include <entt/container/dense_set.hpp>
+
 namespace keepsake::detail {
 
 /// The entities and the hierarchy of a delta on their way into a scene. Handles are chosen before anything changes.
@@ -18,7 +20,17 @@ public:
     /// Once all is prepared: gives other ids to the entities whose ids the delta takes, if rows that were read from the
     /// scene may name them. After true, all must be prepared anew.
     [[nodiscard]] bool make_room();
-    void commit();
+    /// The commit has three steps. The first gives out the ids, and creates the entities whose slots are free.
+    void begin_commit();
+    /// Destroys the removed entities, and creates those that waited for their slots.
+    void destroy_removed();
+    void commit_links();
+
+    [[nodiscard]] Handles doomed() const noexcept { return doomed_; }
+    /// Whether a live entity is there before and after.
+    [[nodiscard]] bool stays(entt::entity entity) const { return !is_doomed_.contains(entity); }
+    /// Whether the delta's sender knows of it too. Else it is the receiver's own, and its listeners may destroy it.
+    [[nodiscard]] bool is_shared(entt::entity entity) const;
     /// Once the rows are written.
     void drop_spent_aliases();
 
@@ -58,7 +70,6 @@ private:
     void check_guids();
     [[nodiscard]] bool comes_back(Id id) const;
     [[nodiscard]] IdChange bind(std::span<const Alias> pairs);
-    void commit_links();
     void note_arrivals();
 
     SceneState& state_;
@@ -72,6 +83,9 @@ private:
     const IdIndex removed_{delta_.removed};
     std::vector<entt::entity> handles_;
     std::vector<entt::entity> doomed_;
+    entt::dense_set<entt::entity> is_doomed_;
+    std::vector<entt::entity> waiting_;
+    IdChange id_change_;
     struct Move {
         entt::entity child, parent, previous;
         bool to_front = false;

@@ -5,6 +5,7 @@
 #include "delta/update_value.hpp"
 #include "layout/value_codec.hpp"
 #include "migrate/fit.hpp"
+#include "scene/commit/casualties.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
@@ -140,7 +141,7 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
             return;
         }
         if (changes.operation == RowOperation::removed) {
-            removals_.emplace_back(&type, owner);
+            removals_.push_back({&type, owner});
         } else if (!is_update || !there || (same_rows && changes.fields.empty())) {
             whole.copy_row(changes.after, row);
         } else if (const LooseRow present = live(); !present.type) {
@@ -264,6 +265,33 @@ void RowApplier::commit(const UnknownChange& unknown) {
     }
 }
 
+std::vector<Warning> RowApplier::commit_departures(FunctionRef<void()> destroy_entities) {
+    std::optional<Casualties> casualties;
+    if (Departures departures{state_, entities_.doomed(), removals_}; departures.may_be_heard()) {
+        const auto must_stay = [this](entt::entity entity) {
+            return entities_.stays(entity) && entities_.is_shared(entity);
+        };
+        std::ranges::for_each(patches_, [&](const Patch& patch) { commit(patch); });
+        departures.shield(
+            scene_writer_.staged(), [&](entt::entity entity) { return entities_.stays(entity); }, must_stay);
+        casualties.emplace(state_, must_stay, Casualties::Keep::copies);
+    }
+    for (const auto& [type, owner] : removals_) {
+        if (entt::sparse_set* pool = state_.pool_of(*type)) {
+            pool->remove(owner);
+        }
+    }
+    destroy_entities();
+    std::vector<Warning> warnings;
+    if (casualties) {
+        casualties->revive(scene_writer_);
+        for (const auto& [entity, id] : casualties->entities()) {
+            warnings.push_back(casualty_warning(id, state_.registry().valid(entity)));
+        }
+    }
+    return warnings;
+}
+
 void RowApplier::commit() {
     for (const Patch& patch : patches_) {
         commit(patch);
@@ -272,8 +300,6 @@ void RowApplier::commit() {
         if (owner == entt::null) {
             type->description->resource->erase(state_.registry());
             state_.unknown.forget_fields(*type, owner);
-        } else if (entt::sparse_set* pool = state_.pool_of(*type)) {
-            pool->remove(owner);
         }
     }
     for (const auto& [type, table, handles] : unknown_fields_) {

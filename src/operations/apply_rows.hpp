@@ -4,6 +4,7 @@
 #include "migrate/value_migrator.hpp"
 #include "operations/apply_entities.hpp"
 #include "operations/way_in.hpp"
+#include "scene/commit/departures.hpp"
 #include "scene/commit/scene_writer.hpp"
 
 #include <set>
@@ -15,10 +16,14 @@ class RowApplier {
 public:
     RowApplier(SceneState& state, const EntityApplier& entities, Base base, Preconditions& expected, MigrationLog& log,
                Problems& problems)
-        : state_{state}, entities_{entities}, base_{base}, expected_{expected}, log_{log}, problems_{problems} {}
+        : state_{state}, entities_{entities}, base_{base}, expected_{expected}, log_{log}, problems_{problems} {
+        scene_writer_.edit_in_place([&entities](entt::entity entity) { return entities.stays(entity); });
+    }
 
     /// The changes must outlive the commit.
     void prepare(const RowChanges& changes);
+    /// Takes out the components and entities that go. The warnings are of those that listeners took along.
+    [[nodiscard]] std::vector<Warning> commit_departures(FunctionRef<void()> destroy_entities);
     void commit();
     void finish(bool is_edit) { finish_writing(state_, scene_writer_, nullptr, is_edit); }
 
@@ -73,7 +78,7 @@ private:
     SceneWriter scene_writer_{state_, nothing_, state_.ids, nullptr};
     RowMixer mixer_;
 
-    std::vector<std::pair<const StoredType*, entt::entity>> removals_;
+    std::vector<Removal> removals_;
     std::vector<Patch> patches_;
     std::vector<UnknownChange> unknown_;
     std::vector<std::tuple<const StoredType*, const Table*, std::vector<entt::entity>>> unknown_fields_;

@@ -4,6 +4,8 @@
 #include "operations/way_in.hpp"
 #include "scene/capture/capture.hpp"
 #include "scene/capture/parents.hpp"
+#include "scene/commit/casualties.hpp"
+#include "scene/commit/departures.hpp"
 #include "scene/commit/entity_swap.hpp"
 #include "scene/commit/handle_set.hpp"
 #include "scene/commit/id_changes.hpp"
@@ -36,9 +38,10 @@ public:
 
     void prepare() {
         find_surplus();
-        // Listeners of what goes may change what stays. So values are compared afterwards, unless building them may
-        // fail.
-        stage_changes(has_surplus() && world_.trusted);
+        scene_writer_.edit_in_place([this](entt::entity entity) { return stays(entity); });
+        is_heard_ = has_surplus() && departures().may_be_heard();
+        // Values are compared once the surplus has gone, unless building them may fail, or listeners must find them.
+        stage_changes(has_surplus() && world_.trusted && !is_heard_);
     }
 
     bool commit(LostKeysPtr lost) {
@@ -56,11 +59,23 @@ public:
         follow_ids_of(state_, change.new_ids, transients_);
         restore_parents();
         const bool pools_in_order = scene_writer_.write({SceneWriter::Mode::restore});
+        signal_early_writes();
         return finish_writing(state_, scene_writer_) && plan_.exact && entities_in_order && pools_in_order &&
                !problems_.failed();
     }
 
+    /// After the commit.
+    void add_warnings(std::vector<Warning>& warnings) const {
+        for (const auto& [entity, id] : casualties_) {
+            if (state_.registry().valid(entity)) {
+                warnings.push_back(casualty_warning(id, true));
+            }
+        }
+    }
+
 private:
+    [[nodiscard]] Departures departures() const { return {state_, handles_in(doomed_), removals_}; }
+
     /// The handles that were captured, if all can be had. Else the level's entities stay where they are.
     [[nodiscard]] HandlePlan plan_handles() const {
         HandlePlan plan = plan_handles_over(state_, world_, transients_, problems_);
@@ -137,14 +152,14 @@ private:
         }
         for (const entt::entity entity : surplus_of(handles_in(pool), view)) {
             if (!doomed_.contains(entity) && !transients_.contains(entity)) {
-                removals_.emplace_back(&pool, entity);
+                removals_.push_back({&type, entity});
             }
         }
     }
 
     void remove_surplus() {
-        for (const auto& [pool, entity] : removals_) {
-            pool->remove(entity);
+        for (const auto& [type, entity] : removals_) {
+            state_.pool_of(*type)->remove(entity);
         }
         // From the back, where pools give up their elements without moving others.
         for (const entt::entity entity : doomed_) {
@@ -158,6 +173,16 @@ private:
         if (!has_surplus()) {
             return;
         }
+        if (is_heard_) {
+            const auto must_stay = [this](entt::entity entity) {
+                return !doomed_.contains(entity) && !transients_.contains(entity);
+            };
+            written_early_ = departures().shield(scene_writer_.staged(), must_stay, must_stay);
+            const Casualties casualties{state_, must_stay, Casualties::Keep::nothing};
+            remove_surplus();
+            casualties_ = casualties.entities();
+            find_surplus();
+        }
         constexpr int max_rounds = 1000;
         for (int round = 0; has_surplus(); ++round) {
             require(round < max_rounds, "a listener adds something for each thing that a restore removes, without end");
@@ -165,6 +190,21 @@ private:
             find_surplus();
         }
         stage_changes(false);
+    }
+
+    /// But for those that had to be written again, of which the listeners have heard.
+    void signal_early_writes() {
+        std::set<std::pair<const StoredType*, entt::entity>> heard;
+        for (const Staged& staged : written_early_.empty() ? std::span<Staged>{} : scene_writer_.staged()) {
+            std::ranges::for_each(staged.entities(),
+                                  [&](entt::entity entity) { heard.emplace(&staged.type(), entity); });
+        }
+        for (const auto& [type, entity] : written_early_) {
+            if (entt::sparse_set& pool = *state_.pool_of(*type);
+                pool.contains(entity) && !heard.contains({type, entity})) {
+                type->description->pool->signal_update(pool, entity);
+            }
+        }
     }
 
     void stage_changes(bool only_what_may_fail) {
@@ -285,7 +325,10 @@ private:
     const bool same_ids_ = plan_.ids == state_.ids;
     entt::sparse_set doomed_;
     HandleSet was_kept_;
-    std::vector<std::pair<entt::sparse_set*, entt::entity>> removals_;
+    std::vector<Removal> removals_;
+    bool is_heard_ = false;
+    Departures::Written written_early_;
+    std::vector<std::pair<entt::entity, Id>> casualties_;
     Bytes scratch_;
     ByteWriter scratch_writer_{scratch_};
 };
@@ -323,6 +366,7 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
         return std::move(messages.errors.front());
     }
     const bool exact = restorer.commit(std::move(lost));
+    restorer.add_warnings(messages.warnings);
     return RestoreReport{std::move(messages.warnings), exact};
 }
 

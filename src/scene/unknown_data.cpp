@@ -320,6 +320,12 @@ std::vector<UnknownData::UnknownPart> UnknownData::parts_of(entt::entity entity)
     return parts;
 }
 
+void UnknownData::watch(const RemovalWatcher& watcher, bool on) {
+    if (std::as_const(registry_).storage<UnknownOfEntity>() != nullptr) {
+        PoolFunctions<UnknownOfEntity>::watch(registry_.storage<UnknownOfEntity>(), watcher, on);
+    }
+}
+
 bool UnknownData::is_own(const entt::sparse_set& pool) noexcept {
     return type_of(pool) == entt::type_id<UnknownOfEntity>();
 }

@@ -66,6 +66,8 @@ public:
         const StoredType* known = nullptr;
     };
     [[nodiscard]] std::vector<UnknownPart> parts_of(entt::entity entity) const;
+    /// Tells the watcher of each entity that is about to lose all it carries.
+    void watch(const RemovalWatcher& watcher, bool on);
     /// Whether this is the pool that holds it all.
     [[nodiscard]] static bool is_own(const entt::sparse_set& pool) noexcept;
 

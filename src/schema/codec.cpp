@@ -24,22 +24,25 @@ bool run_setters(const Codec& codec, void* to, void* from) {
 
 } // namespace
 
+void move_step(const Step& step, void* to, void* from) {
+    void* target = offset_by(to, step.offset);
+    void* source = offset_by(from, step.offset);
+    if (step.accessor != nullptr) {
+        step.accessor->move(target, source);
+    } else if (step.codec != nullptr) {
+        move_described(*step.codec, target, source);
+    } else {
+        copy_bytes(target, source, step.size);
+    }
+}
+
 void move_described(const Codec& codec, void* to, void* from) {
     if (codec.plain) {
         copy_bytes(to, from, codec.binding->size);
     } else if (codec.shape == Shape::described && (run_setters(codec, to, from) || codec.binding->move == nullptr)) {
         for (const Step& step : codec.steps) {
-            void* target = offset_by(to, step.offset);
-            void* source = offset_by(from, step.offset);
-            if (uses_setter(step)) {
-                continue;
-            }
-            if (step.accessor != nullptr) {
-                step.accessor->move(target, source);
-            } else if (step.codec != nullptr) {
-                move_described(*step.codec, target, source);
-            } else {
-                copy_bytes(target, source, step.size);
+            if (!uses_setter(step)) {
+                move_step(step, to, from);
             }
         }
     } else if (codec.shape == Shape::array) {

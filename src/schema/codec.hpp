@@ -57,6 +57,8 @@ using Objects = std::unique_ptr<void, void (*)(void*)>;
 /// Moves the described members of a struct, and leaves the others as they are. If a setter will not have that, it
 /// moves the whole struct.
 void move_described(const Codec& codec, void* to, void* from);
+/// The same for one step of a struct.
+void move_step(const Step& step, void* to, void* from);
 /// The reverse: moves the members that are not saved, and leaves the described ones as they are.
 void move_unsaved(const Codec& codec, void* to, void* from);
 

@@ -38,6 +38,14 @@ bool can_refuse(const Codec& codec, std::set<const Codec*>& seen) {
            std::ranges::any_of(codec.parts, [&](const Codec* part) { return can_refuse(*part, seen); });
 }
 
+bool has_dense_container(const Codec& codec, std::set<const Codec*>& seen) {
+    return seen.insert(&codec).second &&
+           (codec.binding->is_dense ||
+            std::ranges::any_of(codec.fields,
+                                [&](const Step& field) { return has_dense_container(*field.codec, seen); }) ||
+            std::ranges::any_of(codec.parts, [&](const Codec* part) { return has_dense_container(*part, seen); }));
+}
+
 /// As move_described sees it, for which a container is saved whole. Padding cannot be told from a member.
 bool has_unsaved(const Codec& codec) {
     if (codec.plain || codec.shape != Shape::described) {
@@ -112,6 +120,9 @@ CompiledSchema::CompiledSchema(const SchemaState& schema)
         std::set<const Codec*> seen;
         type.can_refuse = can_refuse(*type.codec, seen);
         type.has_unsaved = has_unsaved(*type.codec);
+        if (seen.clear(); has_dense_container(*type.codec, seen)) {
+            catalog_.with_dense_containers.insert(type.table->name);
+        }
         by_name_.emplace(std::pair{type.table->role, std::string_view{type.table->name}}, &type);
     }
     fill_catalog(schema);

@@ -28,6 +28,16 @@ bool ObjectReader::read_row(const Codec& codec, ByteView row, void* object) {
     return read(codec, object);
 }
 
+bool ObjectReader::read_step(const Step& step, ByteView bytes, void* owner) {
+    in_ = ByteReader{bytes};
+    void* part = offset_by(owner, step.offset);
+    if (step.codec == nullptr) {
+        copy_to(part, step.size);
+        return true;
+    }
+    return step.accessor != nullptr ? read_through(step, part) : read(*step.codec, part);
+}
+
 bool ObjectReader::read(const Codec& codec, void* object) {
     const Binding& binding = *codec.binding;
     if (can_copy(codec)) {

@@ -21,6 +21,8 @@ public:
 
     /// False if a converter, setter, validator or container refused; fault() then says why.
     [[nodiscard]] bool read_row(const Codec& codec, ByteView row, void* object);
+    /// The same for one step of a struct, from its bytes in a whole row.
+    [[nodiscard]] bool read_step(const Step& step, ByteView bytes, void* owner);
     [[nodiscard]] const Fault& fault() const noexcept { return fault_; }
 
 private:

@@ -64,6 +64,7 @@ struct Binding {
     std::int64_t tick_denominator = 1;
     std::size_t length = 0; ///< Of an array.
     bool is_ordered = true;
+    bool is_dense = false;
     bool is_polymorphic = false;
     /// The element; the key and the value; a tuple's members; a variant's alternatives.
     std::span<const Binding* const> parts;
@@ -295,6 +296,7 @@ constexpr Binding make_binding() {
                   "A raw pointer cannot be saved: mark it keepsake::unsaved, or convert it with keepsake::stored_as");
     Binding binding;
     binding.size = sizeof(T);
+    binding.is_dense = is_dense<T>;
     binding.cpp_name = entt::type_name<T>::value;
     if constexpr (std::is_move_assignable_v<T> && !std::is_abstract_v<T>) {
         binding.move = move_value<T>;

@@ -9,14 +9,6 @@
 namespace keepsake::detail {
 namespace {
 
-/// Nobody hears of a removal from such a pool, but for the hierarchy's own listener.
-bool is_quiet(const CompiledSchema& schema, entt::sparse_set& pool) {
-    const ClonedType* known = schema.clone_plans().find(type_of(pool).hash());
-    const auto has_listeners = known != nullptr ? known->description->pool_cloning->has_destroy_listeners : nullptr;
-    return has_listeners != nullptr ? !has_listeners(pool)
-                                    : UnknownData::is_own(pool) || type_of(pool) == entt::type_id<HierarchyNode>();
-}
-
 /// Destroys those of whom a listener may hear, each while it is whole. False if there were none.
 bool destroy_heard(SceneState& state, Handles doomed) {
     entt::registry& registry = state.registry();
@@ -67,6 +59,13 @@ KEEPSAKE_FLATTEN void destroy_unheard(entt::registry& registry, Handles doomed) 
 }
 
 } // namespace
+
+bool is_quiet(const CompiledSchema& schema, entt::sparse_set& pool) {
+    const ClonedType* known = schema.clone_plans().find(type_of(pool).hash());
+    const auto has_listeners = known != nullptr ? known->description->pool_cloning->has_destroy_listeners : nullptr;
+    return has_listeners != nullptr ? !has_listeners(pool)
+                                    : UnknownData::is_own(pool) || type_of(pool) == entt::type_id<HierarchyNode>();
+}
 
 void destroy_all_but(SceneState& state, FunctionRef<bool(entt::entity)> kept) {
     constexpr int max_rounds = 1000;

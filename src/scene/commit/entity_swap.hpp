@@ -4,6 +4,9 @@
 
 namespace keepsake::detail {
 
+/// Nobody hears of a removal from such a pool, but for the hierarchy's own listener.
+[[nodiscard]] bool is_quiet(const CompiledSchema& schema, entt::sparse_set& pool);
+
 /// Destroys every entity that is not in `kept`, those that listeners create meanwhile too.
 void destroy_all_but(SceneState& state, FunctionRef<bool(entt::entity)> kept);
 

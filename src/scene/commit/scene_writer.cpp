@@ -53,7 +53,14 @@ void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<
         ShortForm* form = state_.short_form;
         options.short_form =
             form != nullptr && table.type->same_rows(*form->row_type()) && &form->type() == &type ? form : nullptr;
-        staged_.emplace_back(type, table, std::move(handles), options).build(handle_of, problems);
+        Staged& staged = staged_.emplace_back(type, table, std::move(handles), options);
+        const auto live = [&, pool = state_.pool_of(type)](entt::entity entity) -> void* {
+            if (type.description->resource != nullptr) {
+                return state_.resource_of(type);
+            }
+            return pool != nullptr && pool->contains(entity) && stays_(entity) ? pool->value(entity) : nullptr;
+        };
+        stays_ ? staged.build_changes(live, ids_, handle_of, problems) : staged.build(handle_of, problems);
     }
 }
 

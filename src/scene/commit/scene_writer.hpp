@@ -20,7 +20,10 @@ public:
     /// The snapshot's tables of a type. Only a document, or a save that carried the type, can have several.
     [[nodiscard]] std::span<const Table* const> tables_of(const StoredType& type) const;
 
-    /// The table must outlive the arrival.
+    /// From now on, a row whose entity `stays` changes no more of its component than differs. So does a resource's.
+    void edit_in_place(std::function<bool(entt::entity)> stays) { stays_ = std::move(stays); }
+
+    /// The table must outlive the writer.
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
                const Staged::Options& options, Problems& problems);
     /// The same with its own way to resolve references.
@@ -28,7 +31,7 @@ public:
                Staged::HandleOf handle_of, Problems& problems);
     /// Every row of the snapshot.
     void stage_all(Problems& problems);
-    /// A table made for this arrival.
+    /// A table made for this writer.
     [[nodiscard]] const Table& keep(Table table) { return own_tables_.emplace_back(std::move(table)); }
 
     enum class Mode : std::uint8_t { replace, merge, restore };
@@ -48,6 +51,7 @@ public:
     /// Only what was staged, for a delta.
     void write_staged();
     [[nodiscard]] std::span<const Staged> staged() const noexcept { return staged_; }
+    [[nodiscard]] std::span<Staged> staged() noexcept { return staged_; }
     void run_hooks();
     /// Forgets what was staged.
     void unstage() noexcept { staged_.clear(); }
@@ -69,6 +73,7 @@ private:
     const SnapshotData& world_;
     const IdTable& ids_;
     HandlesOf handles_of_;
+    std::function<bool(entt::entity)> stays_;
     std::map<const StoredType*, std::vector<const Table*>> tables_;
     std::deque<Table> own_tables_;
     std::vector<Staged> staged_;

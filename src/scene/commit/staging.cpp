@@ -38,6 +38,36 @@ void Staged::build(HandleOf handle_of, Problems& problems) {
     }
 }
 
+void Staged::build_changes(LiveObject live, const IdTable& ids, HandleOf handle_of, Problems& problems) {
+    const auto live_at = [&](std::size_t row) { return live(row < handles_.size() ? handles_[row] : entt::null); };
+    std::size_t first = options_.short_form == nullptr && RowEdits::are_worth_it(*type_) ? 0 : table_->size();
+    while (first < table_->size() && live_at(first) == nullptr) {
+        ++first;
+    }
+    if (first == table_->size()) {
+        return build(handle_of, problems);
+    }
+    values_ = make_objects(*type_->description, table_->size());
+    edits_ = std::make_unique<RowEdits>(*type_, *table_, ids);
+    ObjectReader reader{handle_of, {.partial = table_->partial, .run_validators = options_.run_validators}};
+    for (std::size_t row = 0; row < table_->size() && !problems.stopped(); ++row) {
+        const void* object = live_at(row);
+        if ((object == nullptr || !edits_->build(row, object, value(row), handle_of, options_.run_validators)) &&
+            !reader.read_row(*type_->codec, table_->row(row), value(row))) {
+            problems.fail(reader.fault().error, table_->place(row, reader.fault().path));
+        }
+    }
+}
+
+bool Staged::write_early(std::size_t row, void* component) {
+    if (options_.short_form != nullptr ||
+        !(is_edit(row) || type_->description->pool->is_trivial || type_->codec->only_runs)) {
+        return false;
+    }
+    write_value(row, component);
+    return true;
+}
+
 bool Staged::is_only_copied(entt::registry& registry) const {
     const PoolOps* ops = type_->description->pool;
     if (ops == nullptr || !ops->is_trivial || !options_.for_new_entities) {
@@ -74,20 +104,23 @@ KEEPSAKE_FLATTEN bool Staged::append_new_ones(const entt::registry& registry, en
     return true;
 }
 
-void Staged::overwrite(entt::sparse_set& pool, std::size_t row) const {
-    const PoolOps& ops = *type_->description->pool;
-    if (ops.page_size == 0) {
-        return;
-    }
-    void* component = pool.value(handles_[row]);
+void Staged::write_value(std::size_t row, void* object) {
     if (!values_) {
-        copy_bytes(component, table_->row(row).data(), type_->description->binding->size);
+        copy_bytes(object, table_->row(row).data(), type_->description->binding->size);
     } else if (options_.short_form != nullptr) {
-        options_.short_form->overwrite(component, value(row));
+        options_.short_form->overwrite(object, value(row));
+    } else if (is_edit(row)) {
+        edits_->write(row, object, value(row));
     } else {
-        move_described(*type_->codec, component, value(row));
+        move_described(*type_->codec, object, value(row));
     }
-    ops.signal_update(pool, handles_[row]);
+}
+
+void Staged::overwrite(entt::sparse_set& pool, std::size_t row) {
+    if (const PoolOps& ops = *type_->description->pool; ops.page_size != 0) {
+        write_value(row, pool.value(handles_[row]));
+        ops.signal_update(pool, handles_[row]);
+    }
 }
 
 void Staged::write_components(entt::registry& registry, bool undisturbed) {
@@ -100,7 +133,7 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
     }
     const auto is_new = [&](entt::entity entity) { return registry.valid(entity) && !pool.contains(entity); };
     // A listener of this very pool may add, remove or destroy anything between two rows.
-    const bool all_new = !ops.has_construct_listeners(pool) &&
+    const bool all_new = !edits_ && !ops.has_construct_listeners(pool) &&
                          ((undisturbed && options_.for_new_entities) || std::ranges::all_of(handles_, is_new));
     if (all_new && ops.is_trivial && pool.contiguous()) {
         copy_into(pool);
@@ -110,7 +143,7 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
         pool.reserve(handles_.size());
     }
     std::vector<entt::entity> added;
-    if (!all_new && append_new_ones(registry, pool, added)) {
+    if (!all_new && !edits_ && append_new_ones(registry, pool, added)) {
         auto next_added = added.begin();
         for (std::size_t row = 0; row < handles_.size(); ++row) {
             if (next_added != added.end() && *next_added == handles_[row]) {
@@ -126,6 +159,10 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
         }
         for (std::size_t row = 0; row < handles_.size(); ++row) {
             if (const entt::entity entity = handles_[row]; all_new || is_new(entity)) {
+                // A listener has removed the one that it was to go onto.
+                if (is_edit(row) && !edits_->build_whole(row, value(row))) {
+                    continue;
+                }
                 ops.emplace(pool, entity, value(row));
                 if (!options_.for_new_entities) {
                     added.push_back(entity);
@@ -144,8 +181,12 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
 void Staged::write_resource(entt::registry& registry) {
     const ResourceOps& ops = *type_->description->resource;
     if (void* present = ops.find(registry)) {
-        move_described(*type_->codec, present, value(0));
-    } else {
+        write_value(0, present);
+        if (is_edit(0)) {
+            // What listeners have done to its other fields is undone too.
+            write_value(0, present);
+        }
+    } else if (!is_edit(0) || edits_->build_whole(0, value(0))) {
         ops.emplace(registry, value(0));
     }
 }

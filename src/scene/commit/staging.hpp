@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scene/commit/row_edits.hpp"
 #include "scene/scene_state.hpp"
 
 #include <memory>
@@ -31,7 +32,17 @@ public:
     /// After write_components: those to which the component is new.
     [[nodiscard]] Handles added() const noexcept { return added_ ? *added_ : handles_; }
 
+    /// Gives the object that a row will go onto, or null if there is none. The entity is null for a resource.
+    using LiveObject = FunctionRef<void*(entt::entity)>;
+
     void build(HandleOf handle_of, Problems& problems);
+    /// The same, but of a row that has an object it builds only what differs. See RowEdits for `ids`.
+    void build_changes(LiveObject live, const IdTable& ids, HandleOf handle_of, Problems& problems);
+
+    /// The object that was built for a row; null if the rows need no building.
+    [[nodiscard]] const void* built(std::size_t row) const noexcept { return values_ ? value(row) : nullptr; }
+    /// Overwrites a component ahead of write_components, and tells no listener. False if it cannot be done twice.
+    bool write_early(std::size_t row, void* component);
 
     /// Adds the components, or overwrites the described members of those that are there.
     /// `undisturbed` promises that no listener has run since the entities were created.
@@ -49,7 +60,9 @@ private:
     /// each.
     bool append_new_ones(const entt::registry& registry, entt::sparse_set& pool,
                          std::vector<entt::entity>& added) const;
-    void overwrite(entt::sparse_set& pool, std::size_t row) const;
+    [[nodiscard]] bool is_edit(std::size_t row) const noexcept { return edits_ && edits_->is_edit(row); }
+    void write_value(std::size_t row, void* object);
+    void overwrite(entt::sparse_set& pool, std::size_t row);
 
     const StoredType* type_;
     const Table* table_;
@@ -58,6 +71,7 @@ private:
     Options options_;
     /// Null where the rows are the objects already.
     Objects values_{nullptr, nullptr};
+    std::unique_ptr<RowEdits> edits_;
 };
 
 } // namespace keepsake::detail
