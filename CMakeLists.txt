@@ -40,8 +40,8 @@ add_library(keepsake::keepsake ALIAS keepsake)
 keepsake_own_target(keepsake)
 set_target_properties(keepsake PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(keepsake PUBLIC cxx_std_20)
-# RTTI is left to the build's own flags: the linker shares vtables with the game, whose UBSan needs their type info.
-target_compile_options(keepsake PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-exceptions>")
+# Exceptions and RTTI are left to the build's own flags: the game's exceptions pass through the library, and its UBSan
+# needs the type info of the vtables that the linker shares.
 # Under -fPIC, GCC otherwise refuses to inline one of our functions into another.
 target_compile_options(keepsake PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
 # GCC inlines by a budget for each unit, which sources that are compiled together use up before the hot loops.

@@ -156,6 +156,11 @@ public:
     /// The same from bytes in any format.
     Result<ApplyReport> apply(ByteView delta, const ApplyOptions& options = {});
 
+    /// Whether an exception has ended a load, restore or delta in the middle of its changes. Each save then warns,
+    /// until a `replace` load or a restore succeeds, or the game accepts the world as it is.
+    [[nodiscard]] bool is_half_written() const noexcept;
+    void accept_half_written() noexcept;
+
 private:
     friend class Entity;
     friend struct detail::SceneState;

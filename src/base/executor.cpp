@@ -1,3 +1,5 @@
+#include "base/tasks.hpp"
+
 #include <keepsake/executor.hpp>
 
 #include <atomic>
@@ -15,35 +17,30 @@ namespace {
 struct TaskQueue {
     void drain() {
         for (std::size_t index = next++; index < count; index = next++) {
-            task(index);
+            thrown.run([&] { task(index); });
         }
     }
 
     std::size_t count;
     const std::function<void(std::size_t)>& task;
     std::atomic<std::size_t> next = 0;
+    detail::FirstException thrown = {};
 };
 
 class Crew {
 public:
     explicit Crew(std::size_t size) {
         threads_.reserve(size);
-        while (threads_.size() < size) {
-            threads_.emplace_back([this] { work(); });
-        }
+        const auto start = [&] {
+            while (threads_.size() < size) {
+                threads_.emplace_back([this] { work(); });
+            }
+        };
+        detail::on_exception(start, [this] { end(); });
     }
     Crew(const Crew&) = delete;
     Crew& operator=(const Crew&) = delete;
-    ~Crew() {
-        {
-            const std::scoped_lock lock{mutex_};
-            is_ending_ = true;
-        }
-        called_.notify_all();
-        for (std::thread& thread : threads_) {
-            thread.join();
-        }
-    }
+    ~Crew() { end(); }
 
     void run(TaskQueue& queue) {
         if (is_busy_.exchange(true)) {
@@ -62,6 +59,17 @@ public:
     }
 
 private:
+    void end() {
+        {
+            const std::scoped_lock lock{mutex_};
+            is_ending_ = true;
+        }
+        called_.notify_all();
+        for (std::thread& thread : threads_) {
+            thread.join();
+        }
+    }
+
     void work() {
         std::unique_lock lock{mutex_};
         for (;;) {
@@ -99,6 +107,7 @@ Executor thread_executor(std::size_t extra_threads) {
                                                           const std::function<void(std::size_t)>& task) {
         TaskQueue queue{count, task};
         crew->run(queue);
+        queue.thrown.rethrow();
     };
 }
 

@@ -18,10 +18,12 @@ void run_tasks(const Executor& executor, std::span<const std::uint64_t> sizes, F
     });
     // A task that never ran would leave a hole in a save.
     std::atomic<std::size_t> done = 0;
+    FirstException thrown;
     executor(order.size(), [&](std::size_t index) {
-        task(order[index]);
+        thrown.run([&] { task(order[index]); });
         ++done;
     });
+    thrown.rethrow();
     require(done == order.size(), "an executor must run each task once before it returns");
 }
 

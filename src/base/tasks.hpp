@@ -1,8 +1,11 @@
 #pragma once
 
+#include "base/unwind.hpp"
+
 #include <keepsake/detail/function_ref.hpp>
 #include <keepsake/executor.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -15,6 +18,23 @@ inline constexpr std::size_t shared_parts = 4;
 [[nodiscard]] inline bool is_worth_sharing(const Executor& executor, std::uint64_t bytes) noexcept {
     return executor && bytes >= std::uint64_t{512} << 10;
 }
+
+/// Carries the first exception of several tasks to the thread that waits for them.
+class FirstException {
+public:
+    template <class Work>
+    void run(Work&& work) noexcept {
+        if (std::exception_ptr thrown = attempt(work); thrown && !is_taken_.exchange(true)) {
+            first_ = std::move(thrown);
+        }
+    }
+    /// Once all have ended.
+    void rethrow() const { rethrow_if_any(first_); }
+
+private:
+    std::atomic<bool> is_taken_ = false;
+    std::exception_ptr first_;
+};
 
 /// Runs a task for each size, the largest first. An executor that leaves one out is a fatal mistake.
 void run_tasks(const Executor& executor, std::span<const std::uint64_t> sizes, FunctionRef<void(std::size_t)> task);

@@ -2,6 +2,7 @@
 
 #include "base/guid_tools.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "clone/clone_components.hpp"
 
 #include <keepsake/entity.hpp>
@@ -108,17 +109,19 @@ Result<std::vector<Entity>> clone_tree(Entity top, std::size_t count, const Clon
     components.stage(
         [&](const SourcePool& pool, std::size_t) { return std::ranges::count(extras.left_out, pool.name) == 0; });
     components.stage_unknown();
-    if (!problems.failed()) {
-        // Unlike a load, a clone may be made by a listener or hook.
-        const bool was_committing = std::exchange(pairs.to.committing, true);
-        commit(pairs, above.handle(), components, extras, problems);
-        pairs.to.committing = was_committing;
-    }
-    if (const Result<void> outcome = conclude(from, problems, options.warnings); !outcome) {
-        return outcome.error();
-    }
     std::vector<Entity> copies;
     copies.reserve(count);
+    const auto make = [&] {
+        if (!problems.failed()) {
+            // Unlike a load, a clone may be made by a listener or hook.
+            const AtExit done{[&, was = std::exchange(pairs.to.committing, true)] { pairs.to.committing = was; }};
+            commit(pairs, above.handle(), components, extras, problems);
+        }
+        return conclude(from, problems, options.warnings);
+    };
+    if (const Result<void> outcome = on_exception(make, [&] { take_back(into.registry(), targets); }); !outcome) {
+        return outcome.error();
+    }
     for (std::size_t first = 0; first < targets.size(); first += sources.size()) {
         copies.push_back(into.entity(targets[first]));
     }

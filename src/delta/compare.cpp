@@ -142,12 +142,31 @@ Comparison compare_snapshots(const SnapshotData& before, const SnapshotData& aft
 }
 
 void catch_up(SnapshotData& base, SnapshotData& now, const Comparison& comparison) {
+    const auto in = [](SnapshotData& world, const Table* table) -> Table& {
+        return world.tables[static_cast<std::size_t>(table - world.tables.data())];
+    };
+    // All the memory first, so that the base is never half caught up.
+    base.entities.make_room_for(now.entities);
+    for (const TablePair& pair : comparison.pairs) {
+        if (!pair.aligned || !pair.after[0]->borrowed.empty()) {
+            std::ranges::for_each(pair.after, [&](const Table* table) { in(now, table).own(); });
+        }
+        if (pair.aligned) {
+            Table& kept = in(base, pair.before[0]);
+            const Table& fresh = *pair.after[0];
+            kept.ids.make_room_for(fresh.ids);
+            if (const std::size_t size = fresh.size() * fresh.type->row_size();
+                !fresh.pages.empty() && size > kept.owned.capacity()) {
+                kept.owned.reserve(std::max(size, kept.owned.size() * 2));
+            }
+        }
+    }
     for (const TablePair& pair : comparison.pairs) {
         if (!pair.aligned) {
             continue;
         }
-        Table& kept = base.tables[static_cast<std::size_t>(pair.before[0] - base.tables.data())];
-        Table& fresh = now.tables[static_cast<std::size_t>(pair.after[0] - now.tables.data())];
+        Table& kept = in(base, pair.before[0]);
+        Table& fresh = in(now, pair.after[0]);
         kept.ids.catch_up(fresh.ids, pair.positions);
         std::swap(kept.ids, fresh.ids);
         if (fresh.pages.empty()) {

@@ -1,6 +1,7 @@
 #include "format/encode.hpp"
 
 #include "base/file.hpp"
+#include "base/unwind.hpp"
 #include "format/document/data_document.hpp"
 #include "format/document/document_writer.hpp"
 #include "format/document/losses.hpp"
@@ -72,7 +73,7 @@ Result<SaveReport> detail::write_save(const SnapshotData& world, const EncodeOpt
         warn_of_document_losses(world, problems);
     }
     if (!problems.failed()) {
-        write_format(world, options, problems, out, executor);
+        on_exception([&] { write_format(world, options, problems, out, executor); }, [&] { out.clear(); });
     }
     Problems::Messages messages = word_problems(problems, world);
     if (problems.failed()) {

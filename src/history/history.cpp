@@ -1,3 +1,4 @@
+#include "base/unwind.hpp"
 #include "delta/map_ids.hpp"
 #include "history/remembered_ids.hpp"
 #include "level/level.hpp"
@@ -57,35 +58,27 @@ public:
             return looked;
         }
         DeltaData delta = baseline_.changes({.keep_old_values = true, .sparse = true, .keeps_short_rows = true});
-        std::shared_ptr<const Shorthand> shorthand = baseline_.base().shorthand;
-        SharedRecordPtr lost = baseline_.base().record;
-        std::size_t era = std::exchange(era_, eras_.current());
-        baseline_.advance();
         if (delta.empty()) {
+            advance();
             // A drag may start with a frame in which nothing moves.
             is_open_ = is_open_ && merges;
             return {};
         }
         // A step that ends at the mark, or that undo has come back to, is closed.
         merges = merges && is_open_ && saved != position && steps.back().label == label;
+        Result<DeltaData> both = merges ? compose(steps.back().delta, delta) : Error{};
+        const Step* joined = both ? &steps.back() : nullptr;
+        // All that may throw comes before any step is dropped.
+        steps.push_back({std::string{label}, both ? std::move(*both) : std::move(delta),
+                         joined != nullptr ? joined->shorthand : baseline_.base().shorthand,
+                         joined != nullptr ? joined->lost_before : baseline_.base().record, baseline_.live().record,
+                         joined != nullptr ? joined->era_before : era_, eras_.current()});
+        on_exception([this] { advance(); }, [this] { steps.pop_back(); });
+        bytes += steps.back().bytes;
+
         saved = saved > position ? nowhere : saved;
-        while (steps.size() > position) {
-            drop_last();
-        }
-        if (Result<DeltaData> both = merges ? compose(steps.back().delta, delta) : Error{}) {
-            delta = std::move(*both);
-            shorthand = steps.back().shorthand;
-            lost = steps.back().lost_before;
-            era = steps.back().era_before;
-            drop_last();
-        }
-        is_open_ = !delta.empty();
-        if (is_open_) {
-            bytes += steps
-                         .emplace_back(Step{std::string{label}, std::move(delta), std::move(shorthand), std::move(lost),
-                                            baseline_.base().record, era, era_})
-                         .bytes;
-        }
+        is_open_ = !steps.back().delta.empty();
+        drop_steps(position - (joined != nullptr ? 1 : 0), steps.size() - (is_open_ ? 1 : 0));
         for (; steps.size() > 1 && (steps.size() > max_steps_ || bytes > max_bytes_); steps.pop_front()) {
             bytes -= steps.front().bytes;
             saved = saved == nowhere ? nowhere : saved - 1;
@@ -102,17 +95,16 @@ public:
         if (position == (back ? 0 : steps.size())) {
             return Error{ErrorCode::not_found, back ? "there is nothing to undo" : "there is nothing to redo"};
         }
-        Result<ApplyReport> report = take(steps[back ? position - 1 : position], back);
+        const SceneState& state = baseline_.state();
+        const auto take_next = [&] { return take(steps[back ? position - 1 : position], back); };
+        // If only a hook has thrown, the step is taken. Half a step is a change like any other.
+        Result<ApplyReport> report = on_exception(take_next, [&, before = state.writes] {
+            if (state.writes.has_ended_since(before)) {
+                arrive(back);
+            }
+        });
         if (report) {
-            if (back) {
-                forget_overrides_since(baseline_.state(), steps[position - 1].shorthand.get());
-            }
-            position = back ? position - 1 : position + 1;
-            for (const Entity entity : report->entities) {
-                covered_[entity.id()] = true;
-            }
-            // What listeners and hooks did along the way belongs to the step, and is no new one.
-            static_cast<void>(rebase());
+            arrive(back);
         }
         return report;
     }
@@ -181,12 +173,18 @@ private:
             return;
         }
         const IdMap new_ids = std::exchange(new_ids_, {});
-        renumber_steps(new_ids);
-        renumber(baseline_.base(), new_ids);
-        eras_.renumber(new_ids);
-        for (const auto& [id, is_covered] : std::exchange(covered_, {})) {
-            covered_.emplace(id_after(new_ids, id), is_covered);
-        }
+        const auto follow = [&] {
+            renumber_steps(new_ids);
+            renumber(baseline_.base(), new_ids);
+            eras_.renumber(new_ids);
+            for (const auto& [id, is_covered] : std::exchange(covered_, {})) {
+                covered_.emplace(id_after(new_ids, id), is_covered);
+            }
+        };
+        on_exception(follow, [this] {
+            baseline_.clear();
+            break_off();
+        });
         is_renumbered_ = true;
     }
 
@@ -209,7 +207,7 @@ private:
             }
         });
         if (!new_ids.empty()) {
-            renumber_steps(new_ids);
+            on_exception([&] { renumber_steps(new_ids); }, [this] { break_off(); });
         }
     }
 
@@ -223,12 +221,31 @@ private:
         }
         const auto apply = [&] { return apply_delta(state, delta, Base::own, problems); };
         auto& losses = state.feature<LevelLosses>();
-        Result<ApplyReport> report = back ? losses.undo(apply) : apply();
-        // What was lost outside a filter stays lost.
-        if (report && !filter_) {
-            losses.set(LostKeys::from(back ? step.lost_before : step.lost_after));
-        }
-        return report;
+        return back ? losses.undo(apply) : apply();
+    }
+
+    /// Once the step before or after the position is written.
+    void arrive(bool back) {
+        const Step& step = steps[back ? --position : position++];
+        const auto settle = [&] {
+            // What was lost outside a filter stays lost.
+            if (!filter_) {
+                baseline_.state().feature<LevelLosses>().set(LostKeys::from(back ? step.lost_before : step.lost_after));
+            }
+            if (back) {
+                forget_overrides_since(baseline_.state(), step.shorthand.get());
+            }
+            (back ? step.delta.removed : step.delta.added).for_each([&](std::size_t, Id id) { covered_[id] = true; });
+            // What listeners and hooks did along the way belongs to the step, and is no new one.
+            static_cast<void>(rebase());
+        };
+        on_exception(settle, [this] { break_off(); });
+    }
+
+    void break_off() {
+        // The first takes no memory.
+        broken_.emplace();
+        broken_ = Error{ErrorCode::wrong_base, "an exception has left the history behind its scene; call reset()"};
     }
 
     /// An entity keeps its first answer. One that crossed the filter would count as made or destroyed, and an undo
@@ -241,11 +258,19 @@ private:
     Result<void> look() {
         follow_ids();
         covered_before_ = std::exchange(covered_, {});
-        Result<void> looked = baseline_.look();
+        Result<void> looked = on_exception([this] { return baseline_.look(); },
+                                           [this] {
+                                               covered_before_.merge(covered_);
+                                               std::swap(covered_, covered_before_);
+                                           });
         if (!looked) {
             covered_.merge(covered_before_);
         } else if (std::exchange(is_renumbered_, false)) {
-            adopt_key_order(baseline_.base(), baseline_.comparison());
+            on_exception([this] { adopt_key_order(baseline_.base(), baseline_.comparison()); },
+                         [this] {
+                             baseline_.clear();
+                             break_off();
+                         });
         }
         covered_before_.clear();
         return looked;
@@ -255,16 +280,23 @@ private:
         Result<void> looked = look();
         broken_ = looked ? std::nullopt : std::optional{looked.error()};
         if (looked) {
-            baseline_.advance();
-            era_ = eras_.current();
+            advance();
         }
         is_open_ = false;
         return looked;
     }
 
-    void drop_last() {
-        bytes -= steps.back().bytes;
-        steps.pop_back();
+    void advance() {
+        baseline_.advance();
+        era_ = eras_.current();
+    }
+
+    void drop_steps(std::size_t first, std::size_t end) {
+        for (std::size_t step = first; step < end; ++step) {
+            bytes -= steps[step].bytes;
+        }
+        steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(first),
+                    steps.begin() + static_cast<std::ptrdiff_t>(end));
     }
 
     std::size_t max_steps_;
@@ -287,8 +319,8 @@ private:
     Eras eras_;
     /// Of the baseline.
     std::size_t era_ = 0;
-    IdWatchers::Watcher watcher_ =
-        baseline_.state().feature<IdWatchers>().add([this](const IdChange& change) { hear(change); });
+    IdWatchers::Watcher watcher_ = baseline_.state().feature<IdWatchers>().add(
+        [this](const IdChange& change) { on_exception([&] { hear(change); }, [this] { break_off(); }); });
 };
 
 } // namespace detail

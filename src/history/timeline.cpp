@@ -72,7 +72,7 @@ std::size_t Timeline::bytes() const noexcept {
 }
 
 void Timeline::clear() noexcept {
-    state_->replace({});
+    state_->clear();
 }
 
 Result<void> Timeline::save(Bytes& out) const {
@@ -112,7 +112,7 @@ Result<void> Timeline::load(ByteView replay, const DecodeOptions& options) {
         }
         ticks.push_back(std::move(tick));
     }
-    state_->replace(std::move(ticks));
+    state_->replace(ticks);
     state_->file_limits = options.limits;
     return {};
 }

@@ -76,6 +76,7 @@ Result<bool> TimelineState::prepare_step(std::size_t index) {
         if (!before) {
             return before.error();
         }
+        based_on_.reset();
         baseline_.base() = SnapshotAccess::stored(*before);
         based_on_ = ticks[index - 1].number;
     }
@@ -131,6 +132,7 @@ Result<void> TimelineState::record(std::uint64_t number) {
                             options.max_bytes, " (max_bytes)")};
     }
     baseline_.advance();
+    based_on_.reset();
     keep(index, std::move(tick));
     based_on_ = number;
     drop_oldest();
@@ -187,6 +189,7 @@ Result<void> TimelineState::encode_recent(std::size_t end) {
 }
 
 void TimelineState::keep(std::size_t index, Tick tick) {
+    spares_.reserve(rollback_depth_ + 1);
     for (; ticks.size() > index; ticks.pop_back()) {
         bytes -= ticks.back().memory();
         if (ticks.back().recent && spares_.size() <= rollback_depth_) {
@@ -237,12 +240,17 @@ Result<Snapshot> TimelineState::replay_steps(std::size_t index) {
     return cursor_;
 }
 
-void TimelineState::replace(std::deque<Tick> others) noexcept {
-    ticks = std::move(others);
-    bytes = 0;
+void TimelineState::replace(std::deque<Tick>& others) noexcept {
+    clear();
+    ticks.swap(others);
     for (const Tick& tick : ticks) {
         bytes += tick.memory();
     }
+}
+
+void TimelineState::clear() noexcept {
+    ticks.clear();
+    bytes = 0;
     baseline_.clear();
     cursor_ = {};
     based_on_ = built_ = std::nullopt;

@@ -38,7 +38,8 @@ public:
 
     Result<void> record(std::uint64_t number);
     Result<Snapshot> build(std::size_t index);
-    void replace(std::deque<Tick> others) noexcept;
+    void replace(std::deque<Tick>& others) noexcept;
+    void clear() noexcept;
     /// Nothing where a replay holds the tick's own bytes.
     [[nodiscard]] std::optional<Bytes> keyframe_for_file(std::size_t index) const;
 

@@ -40,13 +40,13 @@ public:
     TrackerState(SceneState& scene, TrackerOptions options)
         : baseline_{scene, {.tracking = std::move(options), .is_for_peers = true}} {}
 
-    [[nodiscard]] bool has_baseline() const noexcept { return !missing_; }
+    [[nodiscard]] bool has_baseline() const noexcept { return !is_cleared_ && !missing_; }
     [[nodiscard]] std::uint64_t version() const noexcept { return position_.version; }
     [[nodiscard]] std::size_t bytes() const noexcept { return baseline_.memory() + compressed_.capacity(); }
 
     Result<Delta> changes(bool moves) {
-        if (missing_) {
-            return *missing_;
+        if (!has_baseline()) {
+            return missing();
         }
         if (!compressed_.empty()) {
             baseline_.base() = base();
@@ -54,8 +54,8 @@ public:
         const Result<void> looked = baseline_.look();
         Result<Delta> delta = looked ? Result<Delta>{describe()} : looked.error();
         if (delta && moves) {
-            position_ = DeltaAccess::data(*delta).to;
             advance();
+            position_ = DeltaAccess::data(*delta).to;
         } else if (!compressed_.empty()) {
             baseline_.clear();
         }
@@ -64,19 +64,20 @@ public:
 
     Result<void> take() {
         Result<void> looked = baseline_.look();
-        missing_ = looked ? std::nullopt : std::optional{looked.error()};
         if (looked) {
+            advance();
             // No delta leads here, so those from here fit no receiver of the earlier ones.
             position_ = {position_.version + 1, ~position_.mark};
-            advance();
         }
+        missing_ = looked ? std::nullopt : std::optional{looked.error()};
+        is_cleared_ = false;
         return looked;
     }
 
     void clear() noexcept {
         baseline_.clear();
         compressed_ = Bytes{};
-        missing_ = Error{ErrorCode::invalid_argument, "the tracker has no baseline; call rebase()"};
+        is_cleared_ = true;
     }
 
     [[nodiscard]] SnapshotData base() {
@@ -87,7 +88,12 @@ public:
         provenance_.give_to(world);
         return world;
     }
-    [[nodiscard]] const std::optional<Error>& missing() const noexcept { return missing_; }
+    /// Why there is no baseline.
+    [[nodiscard]] Error missing() const {
+        return !is_cleared_ && missing_
+                   ? *missing_
+                   : Error{ErrorCode::invalid_argument, "the tracker has no baseline; call rebase()"};
+    }
 
 private:
     Delta describe() {
@@ -119,9 +125,10 @@ private:
     void advance() {
         baseline_.advance();
         if (baseline_.options().compress_baseline) {
+            Bytes packed;
+            pack_snapshot(baseline_.base(), true, packed);
+            compressed_ = to_bytes(packed); // Without exceptions, shrink_to_fit does nothing.
             provenance_ = Provenance::of(baseline_.base());
-            pack_snapshot(baseline_.base(), true, compressed_);
-            compressed_ = to_bytes(compressed_); // Without exceptions, shrink_to_fit does nothing.
             baseline_.clear();
         }
     }
@@ -129,8 +136,9 @@ private:
     Baseline baseline_;
     Bytes compressed_;
     Provenance provenance_;
-    /// Why there is no baseline.
+    /// Why the last capture failed.
     std::optional<Error> missing_;
+    bool is_cleared_ = false;
     std::uint64_t stream_ = load_unaligned<std::uint64_t>(Guid::random().bytes.data()) | 1;
     StreamPosition position_;
 };
@@ -176,7 +184,7 @@ std::uint64_t Tracker::version() const noexcept {
 
 Result<Snapshot> Tracker::baseline() const {
     if (!has_baseline()) {
-        return *state_->missing();
+        return state_->missing();
     }
     Snapshot snapshot;
     detail::SnapshotData& world = detail::SnapshotAccess::overwrite(snapshot) = state_->base();

@@ -1,5 +1,7 @@
 #include "level/losses.hpp"
 
+#include "base/unwind.hpp"
+
 #include <algorithm>
 
 namespace keepsake::detail {
@@ -27,8 +29,8 @@ const std::shared_ptr<RegistryLevel>& level_in(entt::registry& registry) {
 
 void count_placed(RegistryLevel& level, const entt::sparse_set& placed) {
     if (std::ssize(placed) > level.expected) {
-        level.expected = std::ssize(placed);
         level.built_as = level.scene_name != nullptr ? *level.scene_name : level.built_as;
+        level.expected = std::ssize(placed);
     }
 }
 
@@ -43,19 +45,6 @@ void note_arrival(entt::registry& registry, entt::entity entity) {
         level.play.numbers->note(placed.get(entity).key);
     }
 }
-
-/// Runs something at the end of a scope, even one that a listener leaves by an exception.
-template <class Action>
-class AtExit {
-public:
-    explicit AtExit(Action action) : action_{action} {}
-    AtExit(const AtExit&) = delete;
-    AtExit& operator=(const AtExit&) = delete;
-    ~AtExit() { action_(); }
-
-private:
-    Action action_;
-};
 
 } // namespace
 
@@ -79,11 +68,11 @@ RegistryLevel& LevelLosses::catch_up() {
     }
     level_->scene_name = &scene_name_;
     auto& placed = registry_.storage<Placed>();
-    count_placed(*level_, placed);
     if (watches_) {
         // Each time, for the pool may be a new one too.
         placed.on_construct().connect<&note_arrival>();
     }
+    count_placed(*level_, placed);
     return *level_;
 }
 
@@ -134,7 +123,12 @@ void LevelLosses::replace(LostKeysPtr keys, FunctionRef<void()> destroy) {
 Result<ApplyReport> LevelLosses::undo(FunctionRef<Result<ApplyReport>()> apply) {
     catch_up().is_undoing = true;
     const AtExit done{[level = level_] { level->is_undoing = false; }};
-    Result<ApplyReport> report = apply();
+    const auto take_back_the_living = [&] {
+        for (const Placed& placed : registry_.storage<Placed>()) {
+            LostKeys::take_back(level_->lost, placed.key);
+        }
+    };
+    Result<ApplyReport> report = on_exception(apply, take_back_the_living);
     if (report) {
         for (const Entity entity : report->entities) {
             if (const auto* placed = entity.try_get<Placed>()) {
@@ -147,14 +141,16 @@ Result<ApplyReport> LevelLosses::undo(FunctionRef<Result<ApplyReport>()> apply) 
 }
 
 LevelLosses::Unwatched::Unwatched(SceneState& state) : losses_{state.feature<LevelLosses>()} {
-    losses_.watches_ = false;
     losses_.catch_up();
+    losses_.watches_ = false;
     losses_.registry_.on_construct<Placed>().disconnect<&note_arrival>();
 }
 
 LevelLosses::Unwatched::~Unwatched() {
     losses_.watches_ = true;
-    losses_.catch_up().play.numbers.reset();
+    // What there is no memory for now, the next call makes up for.
+    static_cast<void>(attempt([&] { losses_.catch_up(); }));
+    losses_.level_->play.numbers.reset();
 }
 
 } // namespace keepsake::detail

@@ -43,12 +43,12 @@ Result<void> Broadcast::advance() {
         delta.to.version = sequence_ + 1;
         delta_ = DeltaAccess::make(std::move(delta));
     }
+    baseline_.advance();
     if (has_delta() || !has_world()) {
         ++sequence_;
         snapshots_ = {};
         checksums_.clear();
     }
-    baseline_.advance();
     return {};
 }
 

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "delta/patch.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "net/handshake.hpp"
@@ -34,8 +35,19 @@ public:
 
     Result<void> receive(ByteView message) {
         if (connection_.ended) {
-            const Result<ParsedMessage> parsed = parse_message(message);
-            connection_.ended = parsed ? handle(*parsed) : parsed.error();
+            bool can_catch_up = false;
+            const auto take = [&] {
+                const Result<ParsedMessage> parsed = parse_message(message);
+                can_catch_up = connection_.id != ClientId{};
+                return parsed ? handle(*parsed) : parsed.error();
+            };
+            connection_.ended = on_exception(take, [&, before = state_.writes] {
+                if (can_catch_up) {
+                    start_over(before);
+                } else {
+                    connection_.ended = Error{ErrorCode::io, "an exception has cost the connection a message"};
+                }
+            });
         }
         return connection_.ended;
     }
@@ -59,6 +71,39 @@ public:
     }
 
     Result<void> flush() {
+        return on_exception([this] { return exchange_changes(); },
+                            [this, before = state_.writes] {
+                                if (state_.writes.has_begun_since(before)) {
+                                    start_over(before);
+                                }
+                            });
+    }
+
+    [[nodiscard]] bool in_step() const noexcept { return connection_.sequence && connection_.ended; }
+    [[nodiscard]] bool awaits_answer() const noexcept { return connection_.awaits_answer; }
+    [[nodiscard]] ClientId id() const noexcept { return connection_.id; }
+
+private:
+    struct Connection {
+        /// An error once it has.
+        Result<void> ended;
+        ClientId id{};
+        std::vector<std::string> checked;
+        std::size_t max_message_bytes = 0;
+        /// Nothing while a snapshot is awaited.
+        std::optional<std::uint64_t> sequence;
+        bool retries = false;
+        bool awaits_answer = false;
+        std::deque<NetworkMessage> outbox;
+    };
+
+    static void tell(const std::function<void(const Error&)>& listener, const Error& error) {
+        if (listener) {
+            listener(error);
+        }
+    }
+
+    Result<void> exchange_changes() {
         if (!options_.send_changes || !in_step()) {
             return {};
         }
@@ -85,27 +130,15 @@ public:
         return sent;
     }
 
-    [[nodiscard]] bool in_step() const noexcept { return connection_.sequence && connection_.ended; }
-    [[nodiscard]] bool awaits_answer() const noexcept { return connection_.awaits_answer; }
-    [[nodiscard]] ClientId id() const noexcept { return connection_.id; }
-
-private:
-    struct Connection {
-        /// An error once it has.
-        Result<void> ended;
-        ClientId id{};
-        std::vector<std::string> checked;
-        std::size_t max_message_bytes = 0;
-        /// Nothing while a snapshot is awaited.
-        std::optional<std::uint64_t> sequence;
-        bool retries = false;
-        bool awaits_answer = false;
-        std::deque<NetworkMessage> outbox;
-    };
-
-    static void tell(const std::function<void(const Error&)>& listener, const Error& error) {
-        if (listener) {
-            listener(error);
+    /// After an exception. A snapshot puts right whatever that has left undone.
+    void start_over(const WriteProgress& before) {
+        connection_.sequence.reset();
+        connection_.retries = true;
+        retry_pace_.reset();
+        // The server's changes can no longer be told from the game's.
+        if (state_.writes.has_begun_since(before) && std::exchange(agreed_, std::nullopt)) {
+            tell(options_.on_refused,
+                 {ErrorCode::io, "an exception ended an update, so changes that were not sent yet are lost"});
         }
     }
 
@@ -133,7 +166,7 @@ private:
             lose_step(followed.error(), type == "snapshot");
         }
         // If the game's changes cannot be saved, update() says so.
-        static_cast<void>(has_news_ ? flush() : Result<void>{});
+        static_cast<void>(has_news_ ? exchange_changes() : Result<void>{});
         return {};
     }
 

@@ -1,6 +1,7 @@
 #include "net/replica.hpp"
 
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "delta/diff.hpp"
 #include "operations/apply.hpp"
 #include "operations/delta_streams.hpp"
@@ -62,20 +63,38 @@ Result<void> Replica::apply(DeltaData delta) {
     }
     streams.set(stream_, delta.from);
     Problems problems{{.source = "the server", .limits = options_.limits}};
-    const Result<ApplyReport> report = apply_delta(state_, delta, Base::unknown, problems);
-    level_.release(report ? hidden : twins);
+    const auto apply = [&] {
+        Result<ApplyReport> report = apply_delta(state_, delta, Base::unknown, problems);
+        level_.release(report ? hidden : twins);
+        for (const Entity entity : report ? std::span{report->entities} : std::span<Entity>{}) {
+            if (entity) {
+                entity.add<Replicated>();
+            }
+        }
+        return report;
+    };
+    const Result<ApplyReport> report = on_exception(apply, [&, before = state_.writes] {
+        if (state_.writes.has_begun_since(before)) {
+            mark_arrived(delta.added);
+        }
+    });
     if (!report) {
         return report.error();
-    }
-    for (const Entity entity : report->entities) {
-        if (entity) {
-            entity.add<Replicated>();
-        }
     }
     if (options_.on_applied) {
         options_.on_applied(*report);
     }
     return {};
+}
+
+/// After an exception, so that the next snapshot does not bring them a second time.
+void Replica::mark_arrived(const IdColumn& added) {
+    added.for_each([&](std::size_t, Id id) {
+        if (const Entity entity = state_.scene.find(id);
+            entity && !entity.has<Replicated>() && state_.feature<DeltaStreams>().has_brought(id)) {
+            entity.add<Replicated>();
+        }
+    });
 }
 
 Result<void> Replica::apply_difference(const SnapshotData& live, const SnapshotData& target) {
@@ -92,6 +111,7 @@ Result<void> Replica::turn_into(const SnapshotData& live, const SnapshotData& ta
     Result<void> turned = rest ? apply_difference(released.empty() ? live : *rest, target) : rest.error();
     turned ? level_.settle(released) : level_.take_back(released);
     expects_snapshot_ = !turned;
+    state_.writes.is_half_written = state_.writes.is_half_written && !turned;
     return turned;
 }
 

@@ -38,6 +38,7 @@ public:
     void share(const SnapshotData& agreed);
 
 private:
+    void mark_arrived(const IdColumn& added);
     [[nodiscard]] bool is_replicated(Id id) const;
     Result<void> apply_difference(const SnapshotData& live, const SnapshotData& target);
 

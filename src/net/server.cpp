@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "net/broadcast.hpp"
 #include "net/client_changes.hpp"
 #include "net/handshake.hpp"
@@ -82,7 +83,9 @@ public:
                        ? *peer->drop_reason
                        : Error{ErrorCode::not_found, concat("there is no client ", static_cast<std::uint64_t>(client))};
         }
-        Result<void> handled = handle(*peer, message);
+        Result<void> handled =
+            on_exception([&] { return handle(*peer, message); },
+                         [&] { drop(client, {ErrorCode::io, "the server failed on the last message"}); });
         if (!handled) {
             drop(client, handled.error());
         }
@@ -117,6 +120,24 @@ public:
     }
 
     Result<void> flush() {
+        return on_exception([this] { return serve_all(); },
+                            [this] {
+                                // Some may have missed a delta, or news of the level.
+                                for (auto& [client, peer] : peers_) {
+                                    peer.fall_behind();
+                                    peer.may_have_snapshot = false;
+                                }
+                            });
+    }
+
+    [[nodiscard]] const std::map<ClientId, Peer>& peers() const noexcept { return peers_; }
+    [[nodiscard]] Peer* find(ClientId client) {
+        const auto found = peers_.find(client);
+        return found != peers_.end() ? &found->second : nullptr;
+    }
+
+private:
+    Result<void> serve_all() {
         if (Result<void> named = check_server_only(); !named) {
             return named;
         }
@@ -129,7 +150,7 @@ public:
         }
         broadcasts_.remove_if([&](const Broadcast& broadcast) { return !audiences.contains(&broadcast); });
         if (std::ranges::any_of(peers_, [](const auto& entry) { return entry.second.wants_level(); })) {
-            census_.update(state_);
+            on_exception([&] { census_.update(state_); }, [&] { census_ = {}; });
         }
         for (Broadcast& broadcast : broadcasts_) {
             if (Result<void> advanced = broadcast.advance(); !advanced) {
@@ -145,13 +166,6 @@ public:
         return std::exchange(failure_, {});
     }
 
-    [[nodiscard]] const std::map<ClientId, Peer>& peers() const noexcept { return peers_; }
-    [[nodiscard]] Peer* find(ClientId client) {
-        const auto found = peers_.find(client);
-        return found != peers_.end() ? &found->second : nullptr;
-    }
-
-private:
     /// A misspelt name would send secrets without a word.
     Result<void> check_server_only() const {
         for (const std::string& name : options_.server_only) {
@@ -194,7 +208,8 @@ private:
             enqueue(peer, broadcast.checksum(peer.terms->checked), true);
         }
         if (peer.answer) {
-            peer.backlog.push_back({*std::exchange(peer.answer, {}), true});
+            peer.backlog.push_back({*peer.answer, true});
+            peer.answer.reset();
         }
     }
 
@@ -218,8 +233,9 @@ private:
             failure_ = snapshot.error();
             return std::nullopt;
         }
+        const bool tells_of_level = peer.wants_level() && census_.everything();
         peer.needs_snapshot = false;
-        if (peer.wants_level() && census_.everything()) {
+        if (tells_of_level) {
             peer.notice = *snapshot;
             return census_.everything();
         }

@@ -1,6 +1,7 @@
 #include "operations/apply.hpp"
 
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "layout/migration_path.hpp"
 #include "operations/apply_rows.hpp"
@@ -60,6 +61,7 @@ public:
 
     ApplyReport commit(std::vector<Warning> warnings) {
         const CommitScope scope{state_};
+        state_.writes.begin();
         if (delta_.stream != 0) {
             state_.feature<DeltaStreams>().set(delta_.stream, delta_.to);
         }
@@ -74,6 +76,7 @@ public:
             }
         }
         rows_.commit();
+        state_.writes.end(false);
         rows_.finish(base_ == Base::edit && delta_.removed.empty());
         entities_.drop_spent_aliases();
         ApplyReport report{std::move(warnings), {}, log_.runs()};
@@ -170,10 +173,14 @@ Result<ApplyReport> apply_with_level(SceneState& state, const DeltaData& delta, 
         state.schema.is_verbatim() ? std::nullopt : without_level_record(delta, destroyed);
     const auto apply = [&] { return apply_delta(state, rest ? *rest : delta, Base::unknown, problems, locator); };
     auto& losses = state.feature<LevelLosses>();
-    Result<ApplyReport> report = delta.goes_back() ? losses.undo(apply) : apply();
-    if (report && !destroyed.empty()) {
-        losses.add(destroyed);
-    }
+    const auto note_losses = [&, before = state.writes] {
+        if (state.writes.has_ended_since(before) && !destroyed.empty()) {
+            losses.add(destroyed);
+        }
+    };
+    Result<ApplyReport> report =
+        on_exception([&] { return delta.goes_back() ? losses.undo(apply) : apply(); }, note_losses);
+    note_losses();
     return report;
 }
 

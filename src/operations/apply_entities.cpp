@@ -1,6 +1,7 @@
 #include "operations/apply_entities.hpp"
 
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "operations/delta_streams.hpp"
 #include "scene/commit/id_changes.hpp"
 #include "scene/hierarchy.hpp"
@@ -219,8 +220,12 @@ bool EntityApplier::make_room() {
             pairs.push_back({id, bits_of(handles_[position])});
         }
     });
-    follow_ids(state_, bind(pairs), base_ != Base::own);
-    return !pairs.empty();
+    if (pairs.empty()) {
+        return false;
+    }
+    on_exception([&] { follow_ids(state_, bind(pairs), base_ != Base::own); },
+                 [&] { state_.writes.is_half_written = true; });
+    return true;
 }
 
 IdChange EntityApplier::bind(std::span<const Alias> pairs) {
@@ -246,6 +251,7 @@ void EntityApplier::begin_commit() {
     for (const entt::entity handle : handles_) {
         (registry.valid(holder_of_slot(entities_.all(), handle)) ? waiting_ : rest).push_back(handle);
     }
+    note_arrivals();
     create_entities(registry, rest);
 }
 
@@ -269,7 +275,6 @@ void EntityApplier::destroy_removed() {
             state_.feature<SpentAliases>().ids.push_back(id);
         }
     });
-    note_arrivals();
 }
 
 /// Or a replica's table would grow for ever.

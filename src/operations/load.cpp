@@ -1,5 +1,6 @@
 #include "base/source_name.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "format/decode.hpp"
 #include "migrate/fit.hpp"
 #include "operations/kept_references.hpp"
@@ -51,6 +52,10 @@ public:
     bool commit() {
         const CommitScope scope{state_};
         const LevelLosses::Unwatched unwatched{state_};
+        if (!merging()) {
+            run_before_load(state_, kept_entities_);
+        }
+        state_.writes.begin();
         const SceneWriter::Mode mode = merging() ? SceneWriter::Mode::merge : SceneWriter::Mode::replace;
         bool exact = !merging() && options_.components.empty() && plan_.exact;
         if (merging()) {
@@ -72,6 +77,7 @@ public:
         if (options_.assign_guids) {
             assign_guids(state_, plan_.handles);
         }
+        state_.writes.end(!merging());
         return finish_writing(state_, *scene_writer_, merging() ? nullptr : &level_) && exact;
     }
 
@@ -156,7 +162,6 @@ private:
     }
 
     bool replace_entities() {
-        run_before_load(state_, kept_entities_);
         references_->commit(state_, !options_.scene_data);
         level_.strip(state_, world(), plan_.ids, [this](std::string_view name) { return way_in_.is_wanted(name); });
         level_.replace_level(state_, [&] {
@@ -204,7 +209,12 @@ Result<LoadReport> Scene::load(ByteView bytes, const LoadOptions& options) {
     }
 
     LoadReport report;
-    report.exact = loader.commit();
+    report.exact = on_exception([&] { return loader.commit(); },
+                                [&, before = state_->writes] {
+                                    if (state_->writes.has_ended_since(before)) {
+                                        loader.way_in().note_authored();
+                                    }
+                                });
     loader.way_in().note_authored();
     report.warnings = std::move(messages.warnings);
     report.format = decoded.format;

@@ -47,6 +47,7 @@ public:
     bool commit(LostKeysPtr lost) {
         const CommitScope scope{state_};
         const LevelLosses::Unwatched unwatched{state_};
+        state_.writes.begin();
         const IdChange change = announce_replacement(state_, plan_.ids, world_.entities, living_on());
         state_.feature<LevelLosses>().replace(std::move(lost), [this] { remove_all_surplus(); });
         state_.unknown.forget_entities(transients_);
@@ -59,6 +60,7 @@ public:
         follow_ids_of(state_, change.new_ids, transients_);
         restore_parents();
         const bool pools_in_order = scene_writer_.write({SceneWriter::Mode::restore});
+        state_.writes.end(true);
         signal_early_writes();
         return finish_writing(state_, scene_writer_) && plan_.exact && entities_in_order && pools_in_order &&
                !problems_.failed();

@@ -3,6 +3,7 @@
 #include "base/date_tools.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "format/encode.hpp"
 #include "operations/save_hooks.hpp"
 #include "scene/capture/capture.hpp"
@@ -64,9 +65,12 @@ void drop_unsaved_now(const SceneState& state, const entt::sparse_set& left_out,
 
 Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
                               Bytes& out) {
-    SaveInProgress save;
-    save.capture(state, options, format, target, SaveInProgress::Finish::at_once);
-    return save.finish(out, state.executor);
+    const auto write = [&] {
+        SaveInProgress save;
+        save.capture(state, options, format, target, SaveInProgress::Finish::at_once);
+        return save.finish(out, state.executor);
+    };
+    return on_exception(write, [&] { out.clear(); });
 }
 
 } // namespace
@@ -86,6 +90,11 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
             problems.fail({ErrorCode::duplicate, "this key is the library's"},
                           {.subject = "sceneData", .path = {std::string{key}}});
         }
+    }
+    if (state.writes.is_half_written) {
+        problems.warn({ErrorCode::not_saved,
+                       "an exception has left the world half written, so parts of it may be missing; "
+                       "load or restore it, or call accept_half_written()"});
     }
     warn_of_named_pools(state, options, problems);
     entt::sparse_set left_out = left_out_by(state, options);

@@ -62,6 +62,7 @@ public:
     /// Any failure closes the connection. That rolls back a transaction, and lets the next open() find the new primary
     /// after a failover. It never reconnects by itself, so the rest of a transaction cannot run outside it.
     Result<Rows> run(const std::string& sql, std::initializer_list<Parameter> parameters = {});
+    void close() noexcept { session_.reset(); }
 
 private:
     [[nodiscard]] Error close_with(Error error);

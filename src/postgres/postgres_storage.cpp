@@ -1,5 +1,6 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "postgres/slot_table.hpp"
 #include "store/storage_errors.hpp"
 
@@ -23,7 +24,8 @@ struct PostgresStorage::State {
         if (const Result<void> open = connection.open(); !open) {
             return at_place(subject, open.error());
         }
-        auto result = work();
+        // Closing frees the locks of a transaction that was left open.
+        auto result = on_exception(work, [this] { connection.close(); });
         if (!result.has_value()) {
             return at_place(subject, result.error());
         }

@@ -3,11 +3,13 @@
 namespace keepsake::detail {
 
 void FoundOverrides::keep_entries(FunctionRef<bool(const Entry&)> keep) {
-    if (std::erase_if(entries_, [&](const Entry& entry) { return !keep(entry); }) == 0) {
+    if (std::ranges::all_of(entries_, keep)) {
         return;
     }
-    by_id_ = {};
-    by_id_.reserve(entries_.size());
+    NumberMap index_to_be;
+    index_to_be.reserve(entries_.size());
+    std::erase_if(entries_, [&](const Entry& entry) { return !keep(entry); });
+    by_id_ = std::move(index_to_be);
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         by_id_.set(bits_of(entries_[index].id), index);
     }
@@ -74,8 +76,8 @@ void FoundOverrides::remember(std::uint64_t save, const IdColumn& ids, const Ins
         if (const std::uint64_t index = by_id_.find(bits_of(entry.id)); index != NumberMap::absent) {
             entries_[static_cast<std::size_t>(index)] = entry;
         } else {
-            by_id_.set(bits_of(entry.id), entries_.size());
             entries_.push_back(entry);
+            by_id_.set(bits_of(entry.id), entries_.size() - 1);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/differences.hpp"
 #include "base/processor.hpp"
+#include "base/unwind.hpp"
 #include "schema/codec.hpp"
 
 #include <entt/config/version.h>
@@ -20,21 +21,42 @@ bool is_tombstone(entt::entity entity) {
     return entity == entt::tombstone;
 }
 
-/// Moves the pool's slots to where `wanted` has them, from position `first` on. False if it lacks one.
-bool rearrange(entt::storage<entt::entity>& pool, std::size_t first, Handles wanted) {
-    // Nothing that is in place is ever moved again, so these are all the positions that need a look.
-    std::vector<std::size_t> differing;
-    add_differing_items({pool.data() + first, wanted.size_bytes()}, {wanted.data(), wanted.size_bytes()},
-                        sizeof(entt::entity), 0, differing);
-    for (const std::size_t position : differing) {
-        const entt::entity holder = holder_of_slot(pool, wanted[position]);
-        if (holder == entt::null) {
-            return false;
+/// How many positions rearrange() looks at together.
+constexpr std::size_t stretch = 4096;
+
+/// Moves the pool's slots to where `wanted` has them, from position `first` on. False if it lacks one. With room for a
+/// stretch in `differing`, it cannot throw.
+bool rearrange(entt::storage<entt::entity>& pool, std::size_t first, Handles wanted,
+               std::vector<std::size_t>& differing) {
+    for (std::size_t start = 0; start < wanted.size(); start += stretch) {
+        // Nothing that is in place is ever moved again, so these are all the positions that need a look.
+        const std::size_t size = std::min(stretch, wanted.size() - start) * sizeof(entt::entity);
+        differing.clear();
+        add_differing_items({pool.data() + first + start, size}, {wanted.data() + start, size}, sizeof(entt::entity),
+                            start, differing);
+        for (const std::size_t position : differing) {
+            const entt::entity holder = holder_of_slot(pool, wanted[position]);
+            if (holder == entt::null) {
+                return false;
+            }
+            pool.swap_elements(pool[first + position], holder);
+            pool.bump(wanted[position]);
         }
-        pool.swap_elements(pool[first + position], holder);
-        pool.bump(wanted[position]);
     }
     return true;
+}
+
+/// For an entity pool that is being filled anew: whoever has a component lives. Their slots have had their memory.
+void revive_owners(entt::registry& registry, std::size_t most_alive) {
+    entt::storage<entt::entity>& pool = registry.storage<entt::entity>();
+    pool.free_list(std::min(most_alive, pool.size()));
+    for (const auto [name, components] : registry.storage()) {
+        for (const entt::entity owner : components) {
+            if (!is_tombstone(owner) && !registry.valid(owner)) {
+                pool.generate(owner);
+            }
+        }
+    }
 }
 
 /// The positions of the holes, in the order that the pool will fill them. Each tombstone names the next.
@@ -97,17 +119,22 @@ KEEPSAKE_FLATTEN void release_entities(entt::registry& registry, Handles handles
 KEEPSAKE_FLATTEN void rewrite_entities(entt::registry& registry, Handles alive, Handles dead,
                                        std::size_t first_unused_slot) {
     entt::storage<entt::entity>& pool = registry.storage<entt::entity>();
+    std::vector<std::size_t> differing;
+    differing.reserve(stretch);
+    pool.reserve(alive.size() + dead.size());
     // EnTT refuses to swap a living entity with a dead one.
     pool.free_list(0);
-    if (pool.size() != alive.size() + dead.size() || !rearrange(pool, 0, alive) ||
-        !rearrange(pool, alive.size(), dead)) {
+    if (pool.size() != alive.size() + dead.size() || !rearrange(pool, 0, alive, differing) ||
+        !rearrange(pool, alive.size(), dead, differing)) {
         pool.clear();
-        pool.reserve(alive.size() + dead.size());
-        for (const Handles handles : {alive, dead}) {
-            for (const entt::entity handle : handles) {
-                pool.generate(handle);
+        const auto fill = [&] {
+            for (const Handles handles : {alive, dead}) {
+                for (const entt::entity handle : handles) {
+                    pool.generate(handle);
+                }
             }
-        }
+        };
+        on_exception(fill, [&] { revive_owners(registry, alive.size()); });
     }
     pool.free_list(alive.size());
     pool.start_from(static_cast<entt::entity>(first_unused_slot));
@@ -118,17 +145,20 @@ KEEPSAKE_FLATTEN void append_as_blocks(const TypeDescription& type, entt::sparse
                                        const void* objects, std::size_t object_count) {
     const std::size_t end = pool.size() + entities.size();
     std::size_t position = pool.size();
-    entt::sparse_set bare;
-    bare.swap(pool);
-    if (end > bare.capacity()) {
-        bare.reserve(std::max(end, bare.size() * 2));
+    if (end > pool.entt::sparse_set::capacity()) {
+        pool.entt::sparse_set::reserve(std::max(end, pool.size() * 2));
     }
-    bare.push(entities.begin(), entities.end());
-    bare.swap(pool);
+    pool.reserve(end);
+    {
+        entt::sparse_set bare;
+        bare.swap(pool);
+        const AtExit give_back{[&] { bare.swap(pool); }};
+        on_exception([&] { bare.push(entities.begin(), entities.end()); },
+                     [&] { bare.remove(entities.rbegin(), entities.rend()); });
+    }
 
     const std::size_t page_size = type.pool->page_size;
     const std::size_t stride = type.binding->size;
-    pool.reserve(end);
     for (std::size_t next = 0; page_size != 0 && position < end;) {
         const std::size_t page_end = std::min(end, (position / page_size + 1) * page_size);
         void* to = component_at(type, pool, position);
@@ -154,11 +184,23 @@ void arrange_with_holes(entt::sparse_set& pool, Handles order) {
         return;
     }
 
-    for (HandleTraits::entity_type slot = 0; !pool.contiguous() || pool.size() < order.size(); ++slot) {
-        if (const entt::entity stand_in{slot}; pool.current(stand_in) == HandleTraits::to_version(entt::tombstone)) {
-            pool.push(stand_in);
+    const auto fill = [&] {
+        for (HandleTraits::entity_type slot = 0; !pool.contiguous() || pool.size() < order.size(); ++slot) {
+            if (const entt::entity stand_in{slot};
+                pool.current(stand_in) == HandleTraits::to_version(entt::tombstone)) {
+                pool.push(stand_in);
+            }
         }
-    }
+    };
+    const auto remove_stand_ins = [&] {
+        for (const entt::entity entity : handles_in(pool)) {
+            if (!is_tombstone(entity) && !std::ranges::binary_search(present, entity)) {
+                pool.erase(entity);
+            }
+        }
+    };
+    const std::vector<std::size_t> chain = hole_chain(order);
+    on_exception(fill, remove_stand_ins);
     for (std::size_t position = 0; position < order.size(); ++position) {
         if (!is_tombstone(order[position]) && pool[position] != order[position]) {
             pool.swap_elements(pool[position], order[position]);
@@ -168,7 +210,6 @@ void arrange_with_holes(entt::sparse_set& pool, Handles order) {
         pool.erase(pool[position]);
     }
     pool.compact();
-    const std::vector<std::size_t> chain = hole_chain(order);
     std::for_each(chain.rbegin(), chain.rend(), [&](std::size_t position) { pool.erase(pool[position]); });
 }
 

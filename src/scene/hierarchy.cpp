@@ -1,6 +1,7 @@
 #include "scene/hierarchy.hpp"
 
 #include "base/processor.hpp"
+#include "base/unwind.hpp"
 
 #include <array>
 
@@ -109,13 +110,23 @@ KEEPSAKE_FLATTEN void Hierarchy::copy_links(const entt::registry& source, const 
                     originals.position_of(node.last_child), originals.position_of(node.previous),
                     originals.position_of(node.next)};
     }
-    for (; !copies.empty(); copies = copies.subspan(size)) {
-        const auto copy = [&](std::size_t position) { return position < size ? copies[position] : entt::null; };
-        for (std::size_t i = 0; i < size; ++i) {
-            const auto& [above, first, last, previous, next] = links[i];
-            nodes_.emplace(copies[i], copy(above), copy(first), copy(last), copy(previous), copy(next));
+    const auto link = [&] {
+        for (; !copies.empty(); copies = copies.subspan(size)) {
+            const auto copy = [&](std::size_t position) { return position < size ? copies[position] : entt::null; };
+            for (std::size_t i = 0; i < size; ++i) {
+                const auto& [above, first, last, previous, next] = links[i];
+                nodes_.emplace(copies[i], copy(above), copy(first), copy(last), copy(previous), copy(next));
+            }
         }
-    }
+    };
+    on_exception(link, [&] {
+        // No node may name an entity that has none.
+        for (const entt::entity copy : copies.first(size)) {
+            if (nodes_.contains(copy)) {
+                nodes_.get(copy) = {};
+            }
+        }
+    });
 }
 
 } // namespace keepsake::detail

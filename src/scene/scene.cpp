@@ -53,6 +53,14 @@ const std::string& Scene::name() const noexcept {
     return state_->values.name;
 }
 
+bool Scene::is_half_written() const noexcept {
+    return state_->writes.is_half_written;
+}
+
+void Scene::accept_half_written() noexcept {
+    state_->writes.is_half_written = false;
+}
+
 void Scene::set_executor(Executor executor) {
     state_->executor = std::move(executor);
 }

@@ -3,6 +3,7 @@
 #include "scene/id_table.hpp"
 #include "scene/short_form.hpp"
 #include "scene/unknown_data.hpp"
+#include "scene/write_progress.hpp"
 #include "schema/compiled_schema.hpp"
 
 #include <keepsake/scene.hpp>
@@ -104,6 +105,7 @@ public:
     Executor executor;
     /// Set while listeners and hooks run.
     bool committing = false;
+    WriteProgress writes;
 
 private:
     /// Not const, or a linker might give two of them one address.

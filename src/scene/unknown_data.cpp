@@ -75,7 +75,9 @@ UnknownData::~UnknownData() {
             ops->watch(ops->assure(registry_), unknown.watcher, false);
         }
     }
-    forget_entities({});
+    if (std::as_const(registry_).storage<UnknownOfEntity>() != nullptr) {
+        registry_.clear<UnknownOfEntity>();
+    }
 }
 
 void UnknownData::keep_components(const Table& table, std::span<const entt::entity> handles) {

@@ -71,7 +71,13 @@ bool is_esengine_hierarchy(const TableType& type) {
 const CompiledSchema& CompiledSchema::of(const Schema& schema) {
     require(schema.state_ != nullptr, "the Schema was moved from");
     SchemaState& state = *schema.state_;
-    std::call_once(state.compile_once, [&] { state.compiled = std::make_shared<CompiledSchema>(state); });
+    if (!state.is_compiled.load(std::memory_order_acquire)) {
+        const std::scoped_lock lock{state.compiling};
+        if (!state.compiled) {
+            state.compiled = std::make_shared<CompiledSchema>(state);
+        }
+        state.is_compiled.store(true, std::memory_order_release);
+    }
     return *state.compiled;
 }
 

@@ -3,6 +3,7 @@
 #include <keepsake/archive_versions.hpp>
 #include <keepsake/detail/description.hpp>
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -24,7 +25,9 @@ struct SchemaState {
     /// It has no types at all, not even the library's.
     bool is_verbatim = false;
 
-    std::once_flag compile_once;
+    /// Not a once_flag, which some systems leave locked after an exception.
+    std::mutex compiling;
+    std::atomic<bool> is_compiled = false;
     std::shared_ptr<const CompiledSchema> compiled;
 
     /// By its name or a former one; null if there is none.

@@ -48,6 +48,9 @@ void AliasMap::add(std::span<const Alias> aliases) {
 }
 
 void AliasMap::bind(Alias alias) {
+    // First, so that the two sides cannot part if there is no memory.
+    ids_.reserve(ids_.size() + 1);
+    handles_.reserve(handles_.size() + 1);
     forget(alias.id);
     forget(Id{ids_.find(alias.handle)});
     if (bits_of(alias.id) != alias.handle) {

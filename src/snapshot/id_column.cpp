@@ -95,6 +95,13 @@ void IdColumn::read(std::size_t first, std::span<Id> out) const noexcept {
     }
 }
 
+void IdColumn::make_room_for(const IdColumn& other) {
+    own();
+    if (const std::size_t size = other.bytes().size() / sizeof(std::uint32_t); size > words_.capacity()) {
+        words_.reserve(std::max(size, words_.size() * 2));
+    }
+}
+
 void IdColumn::catch_up(const IdColumn& other, std::span<const std::size_t> positions) {
     if (!is_stored_like(other)) {
         assign(other.bytes(), other.width_);

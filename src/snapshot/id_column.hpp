@@ -27,6 +27,8 @@ public:
     void resolve();
     /// Becomes equal to a column that differs only at these positions, and in size.
     void catch_up(const IdColumn& other, std::span<const std::size_t> positions);
+    /// After this, catch_up() with that column takes no memory.
+    void make_room_for(const IdColumn& other);
     /// Whether equal bytes() are equal ids.
     [[nodiscard]] bool is_stored_like(const IdColumn& other) const noexcept {
         return width_ == other.width_ && aliases_ == other.aliases_;

@@ -1,23 +1,27 @@
 #include "store/save_worker.hpp"
 
+#include "base/unwind.hpp"
+
 #include <utility>
 
 namespace keepsake::detail {
 
-void SaveOutcome::set(Result<SlotSaveReport> result) {
+void SaveOutcome::set(std::optional<Result<SlotSaveReport>> result, std::exception_ptr thrown) {
     const std::scoped_lock lock{mutex_};
     result_ = std::move(result);
+    thrown_ = std::move(thrown);
     done_.notify_all();
 }
 
 bool SaveOutcome::ready() const {
     const std::scoped_lock lock{mutex_};
-    return result_.has_value();
+    return result_.has_value() || thrown_;
 }
 
 Result<SlotSaveReport> SaveOutcome::wait() const {
     std::unique_lock lock{mutex_};
-    done_.wait(lock, [&] { return result_.has_value(); });
+    done_.wait(lock, [&] { return result_.has_value() || thrown_; });
+    rethrow_if_any(thrown_);
     return *result_;
 }
 
@@ -43,8 +47,7 @@ std::unique_ptr<SlotWrite> SaveWorker::take_spare() {
 }
 
 void SaveWorker::keep_spare(std::unique_ptr<SlotWrite>& write) {
-    // One to fill while another is written. More are needed only in a burst.
-    if (spares_.size() < 2) {
+    if (spares_.size() < most_spares) {
         spares_.push_back(std::move(write));
     }
 }
@@ -65,6 +68,7 @@ SaveWorker::Job* SaveWorker::superseded_by(SlotWrite& write) {
 
 std::shared_ptr<const SaveOutcome> SaveWorker::submit(std::unique_ptr<SlotWrite> write) {
     if (!thread_.joinable()) {
+        spares_.reserve(most_spares);
         thread_ = std::thread{[this] { run(); }};
     }
     std::unique_lock lock{mutex_};
@@ -87,7 +91,8 @@ void SaveWorker::drain() {
 
 Result<void> SaveWorker::take_failure() {
     const std::scoped_lock lock{mutex_};
-    return std::exchange(first_failure_, {});
+    const std::shared_ptr<const SaveOutcome> failure = std::exchange(first_failure_, {});
+    return failure ? failure->wait().error() : Result<void>{};
 }
 
 void SaveWorker::run() {
@@ -103,14 +108,15 @@ void SaveWorker::run() {
         busy_ = true;
 
         lock.unlock();
-        Result<SlotSaveReport> result = store_.write(*job.write);
+        std::optional<Result<SlotSaveReport>> result;
+        std::exception_ptr thrown = attempt([&] { result.emplace(store_.write(*job.write)); });
         lock.lock();
 
-        if (!result && first_failure_) {
-            first_failure_ = result.error();
+        if ((!result || !*result) && !first_failure_) {
+            first_failure_ = job.outcome;
         }
         keep_spare(job.write);
-        job.outcome->set(std::move(result));
+        job.outcome->set(std::move(result), std::move(thrown));
         busy_ = false;
         changed_.notify_all();
     }

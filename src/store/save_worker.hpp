@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,7 +16,8 @@ namespace keepsake::detail {
 /// The result of a background save, once it has one.
 class SaveOutcome {
 public:
-    void set(Result<SlotSaveReport> result);
+    /// One of the two.
+    void set(std::optional<Result<SlotSaveReport>> result, std::exception_ptr thrown);
     [[nodiscard]] bool ready() const;
     Result<SlotSaveReport> wait() const;
 
@@ -23,6 +25,7 @@ private:
     mutable std::mutex mutex_;
     mutable std::condition_variable done_;
     std::optional<Result<SlotSaveReport>> result_;
+    std::exception_ptr thrown_;
 };
 
 /// Writes saves in their order, on a thread that starts with the first. The store is its own until drain() returns.
@@ -38,10 +41,13 @@ public:
     [[nodiscard]] std::unique_ptr<SlotWrite> take_spare();
     [[nodiscard]] std::shared_ptr<const SaveOutcome> submit(std::unique_ptr<SlotWrite> write);
     void drain();
-    /// The first failure since the last call.
+    /// The first failure since the last call. It throws one that was an exception.
     Result<void> take_failure();
 
 private:
+    /// One to fill while another is written. More are needed only in a burst.
+    static constexpr std::size_t most_spares = 2;
+
     struct Job {
         std::unique_ptr<SlotWrite> write;
         std::shared_ptr<SaveOutcome> outcome;
@@ -57,7 +63,7 @@ private:
     std::condition_variable changed_;
     std::deque<Job> waiting_;
     std::vector<std::unique_ptr<SlotWrite>> spares_;
-    Result<void> first_failure_;
+    std::shared_ptr<const SaveOutcome> first_failure_;
     bool busy_ = false;
     bool closing_ = false;
     std::thread thread_;

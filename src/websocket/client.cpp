@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "net/protocol.hpp"
 #include "websocket/network.hpp"
 
@@ -20,7 +21,15 @@ public:
             call();
         }
         Result<void> updated = replication_.update(stopwatch_.lap());
-        network_.run([this] { tend(); });
+        const auto cut = [this](const Error& reason) {
+            if (socket_) {
+                socket_->inbox.clear();
+                socket_->cut(reason);
+            }
+        };
+        // Messages may be lost with an exception. The next connection starts from a snapshot.
+        network_.run(
+            [&] { on_exception([&] { tend(); }, [&] { cut({ErrorCode::io, "an exception ended an update"}); }); }, cut);
         if (socket_ && replication_.id() == ClientId{} && Clock::now() > deadline_) {
             hang_up({ErrorCode::io, "the handshake took too long"}, true);
         }

@@ -5,6 +5,8 @@
 // Boost 1.74's coroutines do not compile with GCC 12's library.
 #define BOOST_ASIO_DISABLE_CO_AWAIT
 
+#include "base/unwind.hpp"
+
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -255,7 +257,7 @@ std::shared_ptr<Socket> Network::call(const Url& url, const std::string& token, 
     return socket;
 }
 
-void Network::run(FunctionRef<void()> tend) {
+void Network::run(FunctionRef<void()> tend, FunctionRef<void(const Error&)> give_up) {
     // Bounded, so that a peer that never pauses cannot hold the frame.
     constexpr int most_rounds = 32;
     constexpr int steps_per_round = 256;
@@ -263,8 +265,11 @@ void Network::run(FunctionRef<void()> tend) {
     tend();
     for (int round = 0; round < most_rounds && steps != 0; ++round) {
         parts_->context.restart();
-        for (steps = 0; steps < steps_per_round && parts_->context.poll_one() != 0; ++steps) {
-        }
+        const auto step = [&] {
+            for (steps = 0; steps < steps_per_round && parts_->context.poll_one() != 0; ++steps) {
+            }
+        };
+        on_exception(step, [&] { give_up({ErrorCode::io, "out of memory"}); });
         tend();
     }
 }

@@ -84,7 +84,8 @@ public:
     [[nodiscard]] std::shared_ptr<Socket> call(const Url& url, const std::string& token, const SocketOptions& options);
 
     /// Lets the sockets and `tend` take turns, until nothing is left to do at once or the frame has had its share.
-    void run(FunctionRef<void()> tend);
+    /// `give_up` runs if a socket's step throws, since that socket would never move again.
+    void run(FunctionRef<void()> tend, FunctionRef<void(const Error&)> give_up);
 
 private:
     struct Parts;

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "websocket/network.hpp"
 
 #include <keepsake/websocket.hpp>
@@ -52,10 +53,14 @@ public:
         take_callers();
 
         Result<void> updated = replication_.update(dt);
-        network_.run([this] {
+        const auto tend_all = [this] {
             for (Caller& caller : callers_) {
-                tend(caller);
+                // What it had sent, or was to get, may be lost. It can call again.
+                on_exception([&] { tend(caller); }, [&] { caller.socket->cut({ErrorCode::io, "the server failed"}); });
             }
+        };
+        network_.run(tend_all, [this](const Error& reason) {
+            std::ranges::for_each(callers_, [&](Caller& caller) { caller.socket->cut(reason); });
         });
         sweep();
         return updated;
@@ -112,9 +117,12 @@ private:
                                                                                 : query_parameter(target, "token"),
                                   origin, target.substr(0, target.find('?')), address};
         // Any site that the player visits could otherwise read the world from a server on loopback.
-        const Result<ClientView> view = options_.admit   ? options_.admit(applicant)
-                                        : origin.empty() ? Result<ClientView>{ClientView{}}
-                                                         : reject("this server admits no web pages");
+        const auto ask = [&] {
+            return options_.admit   ? options_.admit(applicant)
+                   : origin.empty() ? Result<ClientView>{ClientView{}}
+                                    : reject("this server admits no web pages");
+        };
+        const Result<ClientView> view = on_exception(ask, [&] { replication_.disconnect(applicant.client); });
         if (!view) {
             replication_.disconnect(applicant.client);
             return socket.refuse(403, view.error());
@@ -170,7 +178,7 @@ private:
 
     void sweep() {
         const Clock::time_point now = Clock::now();
-        callers_.remove_if([&](const Caller& caller) {
+        callers_.remove_if([&](Caller& caller) {
             if (caller.deadline && now > *caller.deadline) {
                 caller.socket->cut({ErrorCode::io, "the handshake took too long"});
             }
@@ -180,9 +188,11 @@ private:
             if (caller.client) {
                 const Error reason =
                     replication_.drop_reason(*caller.client).value_or(caller.socket->error.value_or(Error{}));
-                replication_.disconnect(*caller.client);
+                // Once only, even if the callback throws.
+                const ClientId client = *std::exchange(caller.client, std::nullopt);
+                replication_.disconnect(client);
                 if (options_.on_leave) {
-                    options_.on_leave(*caller.client, reason);
+                    options_.on_leave(client, reason);
                 }
             }
             return true;

@@ -204,9 +204,9 @@ TEST_P(InPlace, SoDoesOneWhoseEntityHasTakenOverFromAnOwnerThatComesBack) {
 TEST_P(InPlace, OneThatAListenerDestroysEvenSoComesBackWithAWarning) {
     registry.on_destroy<Holder>().connect<&destroy_held>();
     const Entity sword = scene.create("Sword");
-    ASSERT_OK(sword.set_parent(hero));
-    ASSERT_OK(scene.create("Shield").set_parent(hero));
-    ASSERT_OK(scene.create("Gem").set_parent(sword));
+    ASSERT_TRUE(sword.set_parent(hero));
+    ASSERT_TRUE(scene.create("Shield").set_parent(hero));
+    ASSERT_TRUE(scene.create("Gem").set_parent(sword));
     ASSERT_OK(sword.write("Curse", Value::Object{{"turns", 3}}));
     sword.add<Sprite>().red = 0.5F;
     const std::string before = saved_json(scene);

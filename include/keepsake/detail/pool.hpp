@@ -87,10 +87,13 @@ struct PoolFunctions {
     }
     static void signal_update(entt::sparse_set& pool, entt::entity entity) { static_cast<Pool&>(pool).patch(entity); }
     static void muted(entt::sparse_set& pool, FunctionRef<void(entt::sparse_set&)> work) {
-        entt::storage<T> bare;
-        bare.swap(static_cast<Pool&>(pool));
-        work(bare);
-        bare.swap(static_cast<Pool&>(pool));
+        struct Loan {
+            ~Loan() { bare.swap(lender); }
+            Pool& lender;
+            entt::storage<T> bare = entt::storage<T>{};
+        } loan{static_cast<Pool&>(pool)};
+        loan.bare.swap(loan.lender);
+        work(loan.bare);
     }
     static bool has_construct_listeners(entt::sparse_set& pool) {
         return !static_cast<Pool&>(pool).on_construct().empty();

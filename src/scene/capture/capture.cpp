@@ -1,6 +1,7 @@
 #include "scene/capture/capture.hpp"
 
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "base/value_tools.hpp"
 #include "layout/value_codec.hpp"
 #include "scene/capture/parents.hpp"
@@ -313,13 +314,15 @@ Result<void> Scene::capture_into(Snapshot& snapshot, const CaptureOptions& optio
     using namespace detail;
     Problems problems{{.limits = options.limits}};
     SnapshotData& world = SnapshotAccess::overwrite(snapshot);
-    capture_world(*state_, {.left_out = state_->transients()}, world, problems);
-    if (!problems.failed()) {
-        return {};
+    const auto capture = [&] {
+        capture_world(*state_, {.left_out = state_->transients()}, world, problems);
+        return problems.failed() ? Result<void>{word_problems(problems, world).errors.front()} : Result<void>{};
+    };
+    Result<void> captured = on_exception(capture, [&] { snapshot = {}; });
+    if (!captured) {
+        snapshot = {};
     }
-    Error error = word_problems(problems, world).errors.front();
-    snapshot = {};
-    return error;
+    return captured;
 }
 
 } // namespace keepsake

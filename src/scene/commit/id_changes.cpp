@@ -1,5 +1,6 @@
 #include "scene/commit/id_changes.hpp"
 
+#include "base/unwind.hpp"
 #include "delta/reference_finder.hpp"
 #include "scene/commit/staging.hpp"
 #include "schema/object_row.hpp"
@@ -143,7 +144,10 @@ void follow_ids(SceneState& state, const IdChange& change, bool tells_watchers) 
 }
 
 void change_ids(SceneState& state, std::span<const Alias> pairs) {
-    follow_ids(state, rebind_ids(state, pairs, [](Id) { return false; }));
+    if (!pairs.empty()) {
+        on_exception([&] { follow_ids(state, rebind_ids(state, pairs, [](Id) { return false; })); },
+                     [&] { state.writes.is_half_written = true; });
+    }
 }
 
 IdChange announce_replacement(SceneState& state, const IdTable& ids, const IdColumn& arriving, Handles staying) {

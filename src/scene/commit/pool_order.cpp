@@ -1,6 +1,7 @@
 #include "scene/commit/pool_order.hpp"
 
 #include "base/differences.hpp"
+#include "base/unwind.hpp"
 #include "scene/commit/handle_set.hpp"
 
 #include <algorithm>
@@ -46,32 +47,45 @@ void reseat(SceneState& state, std::span<const PoolOrder* const> owned, std::siz
         Objects values;
     };
     std::vector<Taken> taken;
-    for (const PoolOrder* order : owned) {
-        const TypeDescription& type = *order->type->description;
-        entt::sparse_set& pool = *state.pool_of(*order->type);
-        const Handles tail = handles_in(pool).subspan(std::min(from, pool.size()));
-        entt::sparse_set sorted;
-        sorted.push(tail.begin(), tail.end());
-        swap_into_order(sorted, order->entities);
+    const auto take_out = [&] {
+        for (const PoolOrder* order : owned) {
+            const TypeDescription& type = *order->type->description;
+            entt::sparse_set& pool = *state.pool_of(*order->type);
+            const Handles tail = handles_in(pool).subspan(std::min(from, pool.size()));
+            entt::sparse_set sorted;
+            sorted.push(tail.begin(), tail.end());
+            swap_into_order(sorted, order->entities);
 
-        Taken& out = taken.emplace_back(Taken{{sorted.rbegin(), sorted.rend()}, make_objects(type, sorted.size())});
-        for (const entt::entity entity : std::vector(tail.rbegin(), tail.rend())) {
-            if (pool.contains(entity)) {
-                type.pool->take(pool, entity, offset_by(out.values.get(), sorted.index(entity) * type.binding->size));
+            Taken& out = taken.emplace_back(Taken{{sorted.rbegin(), sorted.rend()}, make_objects(type, sorted.size())});
+            for (const entt::entity entity : std::vector(tail.rbegin(), tail.rend())) {
+                if (pool.contains(entity)) {
+                    void* value = offset_by(out.values.get(), sorted.index(entity) * type.binding->size);
+                    on_exception([&] { type.pool->take(pool, entity, value); },
+                                 [&] {
+                                     if (type.pool->page_size != 0 && pool.contains(entity)) {
+                                         type.binding->move(pool.value(entity), value);
+                                     }
+                                 });
+                }
             }
         }
-    }
-    for (std::size_t i = 0; i < owned.size(); ++i) {
-        const TypeDescription& type = *owned[i]->type->description;
-        entt::sparse_set& pool = *state.pool_of(*owned[i]->type);
-        for (std::size_t row = 0; row < taken[i].entities.size(); ++row) {
-            if (const entt::entity entity = taken[i].entities[row];
-                state.registry().valid(entity) && !pool.contains(entity)) {
-                reseated[owned[i]->type].push_back(entity);
-                type.pool->emplace(pool, entity, offset_by(taken[i].values.get(), row * type.binding->size));
+    };
+    const auto put_back = [&] {
+        for (std::size_t i = 0; i < taken.size(); ++i) {
+            const TypeDescription& type = *owned[i]->type->description;
+            entt::sparse_set& pool = *state.pool_of(*owned[i]->type);
+            for (std::size_t row = 0; row < taken[i].entities.size(); ++row) {
+                if (const entt::entity entity = taken[i].entities[row];
+                    state.registry().valid(entity) && !pool.contains(entity)) {
+                    reseated[owned[i]->type].push_back(entity);
+                    type.pool->emplace(pool, entity, offset_by(taken[i].values.get(), row * type.binding->size));
+                }
             }
         }
-    }
+    };
+    // Those of Transient entities are in no save, so they go back even after an exception.
+    on_exception(take_out, put_back);
+    on_exception(put_back, put_back);
 }
 
 /// Where an owned pool first departs from its order, entities that it lacks aside; `nowhere` if it does not.
