@@ -22,6 +22,8 @@ function(keepsake_own_target target)
         "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
         # MSVC passes over the [[gnu::...]] hints, and would warn of each (C5030).
         "$<$<CXX_COMPILER_ID:MSVC>:/utf-8;/bigobj;/wd5030>")
+    # A game's flags for all targets come first, and saves need NaN, infinity and exact rounding whatever those say.
+    target_compile_options(${target} PRIVATE "$<IF:$<BOOL:${MSVC}>,/fp:precise,-fno-fast-math>")
     if(MINGW)
         target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
     endif()

@@ -31,6 +31,7 @@
 #include <keepsake/query.hpp>
 #include <keepsake/replication.hpp>
 #include <keepsake/result.hpp>
+#include <keepsake/salvage.hpp>
 #include <keepsake/save.hpp>
 #include <keepsake/scene.hpp>
 #include <keepsake/schema.hpp>

@@ -14,7 +14,8 @@ namespace keepsake {
 struct PostgresOptions {
     /// 1 to 63 of `a-z`, `0-9` and `_`. The connection's `search_path` chooses the schema.
     std::string table = "keepsake_slots";
-    /// How long connecting, or one statement with its data, may take. From 1 ms to 24 days.
+    /// How long connecting, or one statement with its data, may take. From 1 ms to 24 days. The hosts of a list share
+    /// the time for connecting.
     std::chrono::milliseconds timeout = std::chrono::seconds{30};
 };
 

@@ -29,6 +29,10 @@ public:
     [[nodiscard]] virtual std::uint64_t header_size(ByteView start) const = 0;
     /// From the start of a sealed save, as much of the save as inspect() needs.
     virtual Result<Bytes> unseal_header(ByteView start) const = 0;
+
+    /// For salvage(): what is there of a sealed save that may be damaged or cut short. No seal vouches for the result,
+    /// so it may as well have been edited. Unless overridden, it is unseal().
+    virtual Result<Bytes> unseal_unverified(ByteView sealed) const { return unseal(sealed); }
 };
 
 /// Whether the bytes begin as those from make_sealer() do. It proves nothing about them.

@@ -46,6 +46,11 @@ struct SlotSaveOptions {
     std::optional<Revision> replaces = {};
 };
 
+struct SlotLoadOptions {
+    /// Also passes over saves that are intact and that the scene refuses, each with a warning.
+    bool fall_back = false;
+};
+
 struct SlotInfoOptions {
     Limits limits = {};
 };
@@ -65,13 +70,15 @@ struct SlotInfo {
     std::size_t backup = 0;
     /// Only in a list: why the slot cannot be read. Then only its name is known.
     std::optional<Error> error;
+    /// The program that saved it found that it would not load. See SlotLoadOptions::fall_back.
+    bool refused = false;
 };
 
 struct SlotSaveReport : SaveReport {
     Revision revision = no_revision;
 };
 
-/// Each save that was passed over has a `damaged` warning.
+/// Each save that was passed over has a warning: `damaged`, or with `fall_back` the error of its load.
 struct SlotLoadReport : LoadReport {
     SlotInfo slot;
     /// What the next save replaces, even if a backup was loaded.
@@ -97,6 +104,12 @@ struct SaveSlotsOptions {
     std::size_t backups = 2;
     /// If set, it seals every save, and only saves with its seal are read.
     std::shared_ptr<const Sealer> sealer = {};
+    /// A save builds the objects of the types that have a validator, to see whether they would load. This extends that
+    /// to all types whose converters, setters or containers could refuse.
+    bool check_converters = false;
+    /// save_async() leaves that check to the worker. The code that it runs must then be safe there and must not throw,
+    /// and the schema must last until the save is done.
+    bool check_in_background = false;
 };
 
 /// Named save games. One thread at a time may use it. Calls take effect in their order: all but save_async() first
@@ -113,7 +126,8 @@ public:
     ~SaveSlots();
 
     /// The slot's newest save becomes a backup, unless it is damaged. On failure the slot is as it was, except that an
-    /// `io` error in the last step may leave it wholly new.
+    /// `io` error in the last step may leave it wholly new. A save that a range or a validator would refuse has a
+    /// warning, and costs the slot none of the saves that load.
     Result<SlotSaveReport> save(std::string_view name, const Scene& scene, const SlotSaveOptions& slot = {},
                                 const SaveOptions& options = {});
     /// Copies the world now and leaves the rest to a worker, so the scene may change or end at once. If two saves of
@@ -125,6 +139,8 @@ public:
 
     /// Loads the newest save that is not damaged. On failure the scene is unchanged.
     Result<SlotLoadReport> load(std::string_view name, Scene& scene, const LoadOptions& options = {});
+    Result<SlotLoadReport> load(std::string_view name, Scene& scene, const LoadOptions& options,
+                                const SlotLoadOptions& slot);
 
     /// Newest first. Of packed saves it reads the headers alone, so it does not see damage further on.
     Result<std::vector<SlotInfo>> list(const SlotInfoOptions& options = {});

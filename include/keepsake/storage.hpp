@@ -32,7 +32,8 @@ struct StorageWriteOptions {
     std::optional<Revision> replaces = {};
     /// How many of the slot's earlier saves to keep.
     std::size_t backups = 0;
-    /// If the slot is at this revision, its newest save is dropped and does not become a backup.
+    /// If the slot is at this revision, its newest save is dropped and does not become a backup: it is damaged, or
+    /// would not load.
     Revision damaged = no_revision;
 };
 
@@ -67,7 +68,8 @@ protected:
 /// What every Storage asks of a name: 1 to 200 bytes of UTF-8, without a null character.
 Result<void> check_slot_name(std::string_view name);
 
-/// A file for each slot and for each backup. Any threads and processes may use one folder at once.
+/// A file for each slot and for each backup. Any threads and processes may use one folder at once. A slot's file may be
+/// a symbolic link: a write goes through it, and a removal takes the link and leaves its target.
 class DirectoryStorage final : public Storage {
 public:
     /// Creates the folder and its parents if need be.

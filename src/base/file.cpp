@@ -87,6 +87,10 @@ Result<Bytes> read_file(const fs::path& path, const Limits& limits) {
     return detail::read_file_start(path, limits, [](ByteView) { return UINT64_MAX; });
 }
 
+fs::path detail::temporary_beside(const fs::path& target) {
+    return target.parent_path() / concat(".keepsake-", Guid::random().to_string(), ".tmp");
+}
+
 Result<void> detail::write_temporary(const fs::path& temporary, const fs::path& target, ByteView bytes) {
     os::File file;
     if (const os::Failure failure = file.create_like(temporary, target)) {
@@ -118,7 +122,7 @@ Result<void> write_file(const fs::path& path, ByteView bytes) {
     if (lost) {
         return system_failure(path, "follow the link", lost);
     }
-    const fs::path temporary = target.parent_path() / concat(".keepsake-", Guid::random().to_string(), ".tmp");
+    const fs::path temporary = temporary_beside(target);
     if (Result<void> written = write_temporary(temporary, target, bytes); !written) {
         return written;
     }

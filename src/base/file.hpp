@@ -22,6 +22,8 @@ Result<Bytes> read_file_start(const std::filesystem::path& path, const Limits& l
 
 [[nodiscard]] Error system_failure(const std::filesystem::path& path, std::string_view action, os::Failure failure);
 
+/// A name in the folder of `target` that no other writer takes.
+[[nodiscard]] std::filesystem::path temporary_beside(const std::filesystem::path& target);
 /// Makes `temporary`, which must not exist, ready to be renamed to `target`: written, synced, closed, and with the
 /// permissions that `target` has. A failure names `target` and leaves nothing behind.
 Result<void> write_temporary(const std::filesystem::path& temporary, const std::filesystem::path& target,

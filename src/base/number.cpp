@@ -69,7 +69,7 @@ std::optional<T> number_from_text(std::string_view text) noexcept {
     } else {
         // Every version of fast_float gives infinity for too large a number, and only later ones say so.
         const auto [stop, problem] = fast_float::from_chars(first, end, number);
-        const bool is_too_large = std::isinf(number) && text.find_first_of("iI") == std::string_view::npos;
+        const bool is_too_large = is_infinite(number) && text.find_first_of("iI") == std::string_view::npos;
         return problem != std::errc::invalid_argument && stop == end && !is_too_large ? std::optional{number}
                                                                                       : std::nullopt;
     }
@@ -82,12 +82,12 @@ template std::optional<std::uint64_t> number_from_text(std::string_view) noexcep
 
 double widen(float number) noexcept {
     const auto exact = static_cast<double>(number);
-    return !std::isfinite(number) || is_small_integer(number) ? exact : through_decimal(number, exact);
+    return !is_finite(number) || is_small_integer(number) ? exact : through_decimal(number, exact);
 }
 
 std::optional<float> narrow(double number) noexcept {
     constexpr double rounds_to_infinity = 0x1.ffffffp127;
-    if (!std::isfinite(number)) {
+    if (!is_finite(number)) {
         return static_cast<float>(number);
     }
     if (std::abs(number) >= rounds_to_infinity) {
@@ -167,8 +167,8 @@ std::weak_ordering compare_numbers(const Value& left, const Value& right) {
     }
     const double x = left.as<double>().value();
     const double y = right.as<double>().value();
-    if (std::isnan(x) || std::isnan(y)) {
-        return std::isnan(x) <=> std::isnan(y);
+    if (is_nan(x) || is_nan(y)) {
+        return is_nan(x) <=> is_nan(y);
     }
     if (x != y) {
         return x < y ? std::weak_ordering::less : std::weak_ordering::greater;

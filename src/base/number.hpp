@@ -2,6 +2,7 @@
 
 #include <keepsake/value.hpp>
 
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -13,6 +14,31 @@ namespace keepsake::detail {
 
 /// Room for any number that write_real or std::to_chars writes.
 inline constexpr std::size_t max_number_size = 32;
+
+// In place of std::isnan and its kin. Those are inline, and where they are not inlined the linker may take the copy
+// that the game compiled with -ffast-math, for which every number is finite.
+
+[[nodiscard]] constexpr std::uint32_t magnitude_bits(float number) noexcept {
+    return std::bit_cast<std::uint32_t>(number) << 1;
+}
+[[nodiscard]] constexpr std::uint64_t magnitude_bits(double number) noexcept {
+    return std::bit_cast<std::uint64_t>(number) << 1;
+}
+template <std::floating_point T>
+inline constexpr auto infinity_bits = magnitude_bits(std::numeric_limits<T>::infinity());
+
+template <std::floating_point T>
+[[nodiscard]] constexpr bool is_finite(T number) noexcept {
+    return magnitude_bits(number) < infinity_bits<T>;
+}
+template <std::floating_point T>
+[[nodiscard]] constexpr bool is_infinite(T number) noexcept {
+    return magnitude_bits(number) == infinity_bits<T>;
+}
+template <std::floating_point T>
+[[nodiscard]] constexpr bool is_nan(T number) noexcept {
+    return magnitude_bits(number) > infinity_bits<T>;
+}
 
 /// Below this every integer is a T of its own.
 template <std::floating_point T>

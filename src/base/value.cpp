@@ -94,7 +94,7 @@ Result<std::uint64_t> Value::as_integer(std::int64_t min, std::uint64_t max) con
         return integer->bits;
     }
     const double number = kind() == Kind::number ? as<double>().value() : 0.5;
-    if (!std::isfinite(number) || std::trunc(number) != number) {
+    if (!detail::is_finite(number) || std::trunc(number) != number) {
         return mismatch("an integer", *this);
     }
     return Error{ErrorCode::out_of_range,

@@ -57,8 +57,8 @@ std::weak_ordering compare_in_any_order(const Range& left, const Range& right) {
 
 template <class T>
 std::string describe_real(T number) {
-    if (!std::isfinite(number)) {
-        return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+    if (!is_finite(number)) {
+        return is_nan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
     }
     std::array<char, max_number_size> text{};
     return {text.data(), write_real(text.data(), number)};
@@ -138,7 +138,9 @@ Error mismatch(std::string_view what, const Value& found) {
 const Value* repeated_key(const Value& map_or_set) {
     std::vector<const Value*> keys;
     const auto consider = [&](const Value& key) {
-        if (key.kind() < Value::Kind::array) {
+        // A hash container takes NaN any number of times, since it equals nothing.
+        const bool equals_nothing = key.kind() == Value::Kind::number && is_nan(*key.as<double>());
+        if (key.kind() < Value::Kind::array && !equals_nothing) {
             keys.push_back(&key);
         }
     };

@@ -18,7 +18,7 @@ namespace {
 using namespace detail;
 
 void write_format(const SnapshotData& world, const EncodeOptions& options, Problems& problems, Bytes& bytes,
-                  const Executor& executor) {
+                  const Executor& executor, Pixels pixels) {
     ByteWriter out{bytes};
     if (world.is_plain_data && options.format != Format::packed) {
         write_document(data_document(world.tables.front()), options, out);
@@ -26,7 +26,7 @@ void write_format(const SnapshotData& world, const EncodeOptions& options, Probl
         write_json(world, options.pretty, options.limits, out, executor);
     } else if (options.format == Format::msgpack) {
         write_msgpack(world, options.limits, out, executor);
-    } else if (write_packed(world, options.compress, out, executor) > options.limits.max_decompressed_bytes &&
+    } else if (write_packed(world, options.compress, out, executor, pixels) > options.limits.max_decompressed_bytes &&
                options.compress) {
         problems.stop(content_too_large(options.limits));
     }
@@ -60,7 +60,7 @@ void detail::write_document(const Value& document, const EncodeOptions& options,
 }
 
 Result<SaveReport> detail::write_save(const SnapshotData& world, const EncodeOptions& options, Problems& problems,
-                                      Bytes& out, const Executor& executor) {
+                                      Bytes& out, const Executor& executor, Pixels pixels) {
     if (const Result<void> allowed = check_options(options); !allowed) {
         problems.stop(allowed.error());
     }
@@ -70,10 +70,11 @@ Result<SaveReport> detail::write_save(const SnapshotData& world, const EncodeOpt
         check_guids(world, problems);
     }
     if (options.format != Format::packed && !problems.failed()) {
+        check_document_keys(world, problems);
         warn_of_document_losses(world, problems);
     }
     if (!problems.failed()) {
-        on_exception([&] { write_format(world, options, problems, out, executor); }, [&] { out.clear(); });
+        on_exception([&] { write_format(world, options, problems, out, executor, pixels); }, [&] { out.clear(); });
     }
     Problems::Messages messages = word_problems(problems, world);
     if (problems.failed()) {
@@ -90,7 +91,7 @@ Result<SaveReport> encode(const Snapshot& snapshot, Bytes& out, const EncodeOpti
     if (world.record) {
         world.record->write_into(copy ? *copy : copy.emplace(world));
     }
-    return write_save(copy ? *copy : world, options, problems, out);
+    return write_save(copy ? *copy : world, options, problems, out, {}, Pixels::apart);
 }
 
 std::string to_json(const Value& value, bool pretty) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "format/packed/packed.hpp"
 #include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/executor.hpp>
@@ -9,7 +10,7 @@ namespace keepsake::detail {
 
 /// Writes a snapshot that does not dangle, unless there are problems already. On failure `out` is empty.
 Result<SaveReport> write_save(const SnapshotData& world, const EncodeOptions& options, Problems& problems, Bytes& out,
-                              const Executor& executor = {});
+                              const Executor& executor = {}, Pixels pixels = Pixels::in_header);
 
 Result<void> check_options(const EncodeOptions& options);
 

@@ -104,7 +104,7 @@ Result<SaveInfo> inspect(ByteView bytes, const DecodeOptions& options) {
 
 Result<SaveInfo> inspect_file(const std::filesystem::path& path, const DecodeOptions& options) {
     const Result<Bytes> start = read_file_start(path, options.limits, [](ByteView so_far) {
-        return so_far.empty() || looks_packed(so_far) ? frame_size(so_far) : UINT64_MAX;
+        return so_far.empty() || looks_packed(so_far) ? header_size(so_far) : UINT64_MAX;
     });
     if (!start) {
         return start.error();

@@ -76,6 +76,18 @@ LevelRecord LevelRecord::take(SnapshotData& world, const Catalog& catalog, Probl
     return level;
 }
 
+void leave_to_level(SnapshotData& world, std::span<const std::string> types) {
+    Value record = find_level_record(world);
+    Value* listed = record.find("types");
+    if (auto* known = listed != nullptr ? listed->get_if<Value::Array>() : nullptr;
+        known != nullptr && std::erase_if(*known, [&](const Value& name) {
+                                return contains(types, name.as<std::string>().value_or(""));
+                            }) != 0) {
+        static_cast<void>(take_record(world, level_record_type));
+        add_record(world, level_record_type, record);
+    }
+}
+
 void LevelSave::begin(SceneState& state, const SaveOptions& options, const entt::sparse_set& left_out,
                       Problems& problems) {
     auto& losses = state.feature<LevelLosses>();

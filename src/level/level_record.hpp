@@ -36,6 +36,10 @@ private:
     AuthoredInstancesPtr instances_;
 };
 
+/// Makes the save's record say that its program lacked these types, so that Placed entities keep what the level gave
+/// them.
+void leave_to_level(SnapshotData& world, std::span<const std::string> types);
+
 /// The keys that a record lists, as far as it is sound.
 [[nodiscard]] LevelKeys destroyed_in(const Value& record);
 

@@ -131,12 +131,13 @@ bool migrate_scene(SnapshotData& world, const Catalog& catalog, MigrationLog& lo
     return true;
 }
 
-void fit_table(Table& table, const TableTypePtr& current, bool from_outside, MigrationLog& log, Problems& problems) {
+void fit_table(Table& table, const TableTypePtr& current, bool from_outside, MigrationLog& log, Problems& problems,
+               bool is_edit) {
     if (table.type->same_rows(*current) &&
         !(from_outside && !table.unknown_fields.empty() && has_claims(*current->layout))) {
         table.type = current;
     } else {
-        table = migrate_table(table, current, log, problems);
+        table = migrate_table(table, current, log, problems, is_edit);
     }
     if (from_outside) {
         enforce_ranges(table, problems);

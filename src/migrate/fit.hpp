@@ -32,6 +32,8 @@ void drop_superseded(SnapshotData& world, const Catalog& catalog, Problems& prob
 void fit_tables(SnapshotData& world, const Catalog& catalog, MigrationLog& log, Problems& problems);
 
 /// That step for one table.
-void fit_table(Table& table, const TableTypePtr& current, bool from_outside, MigrationLog& log, Problems& problems);
+/// `is_edit` says that the game has just written the rows, and no file.
+void fit_table(Table& table, const TableTypePtr& current, bool from_outside, MigrationLog& log, Problems& problems,
+               bool is_edit = false);
 
 } // namespace keepsake::detail

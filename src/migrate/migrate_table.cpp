@@ -40,9 +40,27 @@ bool has_nested_objects(const Table& table) {
     });
 }
 
+bool has_null_at(const Value& row, const Path& path) {
+    const Value* part = &row;
+    for (auto step = path.begin(); step != path.end() && part != nullptr; ++step) {
+        const auto* map = part->get_if<Value::Map>();
+        const auto* set = part->get_if<Value::Set>();
+        const auto* list = set != nullptr ? &set->elements : part->get_if<Value::Array>();
+        if (const auto* key = std::get_if<std::string>(&*step)) {
+            part = part->find(*key);
+        } else if (const std::size_t index = *std::get_if<std::size_t>(&*step); map != nullptr) {
+            part = index < map->entries.size() ? &map->entries[index].second : nullptr;
+        } else {
+            part = list != nullptr && index < list->size() ? &(*list)[index] : nullptr;
+        }
+    }
+    return part != nullptr && part->is_null();
+}
+
 } // namespace
 
-Table migrate_table(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems) {
+Table migrate_table(const Table& saved, const TableTypePtr& current, MigrationLog& log, Problems& problems,
+                    bool is_edit) {
     const Layout& layout = *current->layout;
     TableBuilder builder{current, true};
     // Said once for the table, rather than for each row.
@@ -69,7 +87,17 @@ Table migrate_table(const Table& saved, const TableTypePtr& current, MigrationLo
     const bool as_spelled = !saved.origins.empty() && !saved.edited && source.version == current->version &&
                             source.nested == current->nested;
     ValueMigrator migrator{source, saved.edited, log, report};
-    ValueToRow to_row{builder.out(), {.partial = true, .from_document = as_spelled}, report};
+    // A null that the game's own code made, as by reading a field that is not there, stays an error.
+    std::pair<std::size_t, Value> unmigrated{nowhere, {}};
+    const auto is_saved_null = [&](const Path& path) {
+        if (unmigrated.first != row) {
+            unmigrated = {row, row_value(saved, row)};
+        }
+        return source.is_dynamic() && !saved.edited && !is_edit && has_null_at(unmigrated.second, path);
+    };
+    ValueToRow to_row{builder.out(),
+                      {.partial = true, .from_document = as_spelled, .is_saved_null = std::cref(is_saved_null)},
+                      report};
     for (Value value; row < saved.size() && !problems.stopped(); ++row) {
         fits = true;
         read_row(saved, row, value);

@@ -175,7 +175,7 @@ void RowApplier::stage(const StoredType& type, Table table, bool replaces_unknow
     if (table.size() == 0 || problems_.failed()) {
         return;
     }
-    fit_table(table, type.table, base_ != Base::own, log_, problems_);
+    fit_table(table, type.table, base_ != Base::own, log_, problems_, base_ == Base::edit);
     check_references(table);
     if (problems_.failed()) {
         return;

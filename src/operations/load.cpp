@@ -3,6 +3,7 @@
 #include "base/unwind.hpp"
 #include "format/decode.hpp"
 #include "migrate/fit.hpp"
+#include "operations/kept_guids.hpp"
 #include "operations/kept_references.hpp"
 #include "operations/merge_identity.hpp"
 #include "operations/plain_data.hpp"
@@ -157,12 +158,14 @@ private:
                 *scene_writer_, !options_.scene_data, [this](std::string_view name) { return way_in_.is_wanted(name); },
                 problems_);
             kept_children_ = references.new_parents();
+            guid_clashes_ = find_guid_clashes(state_, world(), kept_entities_, level_, problems_);
             kept_data_ = options_.scene_data ? Value{} : references.remapped(state_.values.data);
         }
     }
 
     bool replace_entities() {
         references_->commit(state_, !options_.scene_data);
+        drop_guids(state_.registry(), guid_clashes_);
         level_.strip(state_, world(), plan_.ids, [this](std::string_view name) { return way_in_.is_wanted(name); });
         level_.replace_level(state_, [&] {
             destroy_all_but(state_, [&](entt::entity entity) {
@@ -193,6 +196,7 @@ private:
     std::optional<SceneWriter> scene_writer_;
     std::optional<KeptReferences> references_;
     Value kept_data_;
+    std::vector<entt::entity> guid_clashes_;
     std::vector<std::pair<entt::entity, entt::entity>> kept_children_;
 };
 

@@ -53,14 +53,40 @@ void warn_of_named_pools(const SceneState& state, const SaveOptions& options, Pr
     }
 }
 
-/// Asking the registry spares the index that finish() would have to build.
-void drop_unsaved_now(const SceneState& state, const entt::sparse_set& left_out, SnapshotData& world,
-                      Problems& problems) {
+/// Asking the registry spares the index that check() would have to build.
+ReferenceMapper unsaved_dropper(const SceneState& state, const entt::sparse_set& left_out, Problems& problems) {
     const auto saved_id = [&, entities = EntityPool{state.registry()}, none_left_out = left_out.empty()](Id id) {
         const entt::entity handle = state.ids.handle_of(id);
         return entities.is_alive(handle) && (none_left_out || !left_out.contains(handle)) ? id : no_id;
     };
-    ReferenceMapper{saved_id, problems}.edit_all(world);
+    return {saved_id, problems};
+}
+
+bool passes_now(const TrialLoad& trial, const SceneState& state, const entt::sparse_set& left_out, SnapshotData& world,
+                Problems& problems) {
+    bool passed = true;
+    for (Table& table : world.tables) {
+        if (!trial.covers(table)) {
+            continue;
+        }
+        if (ReferenceMapper dropper = unsaved_dropper(state, left_out, problems);
+            world.may_dangle && dropper.may_change(table)) {
+            dropper.edit(table);
+        }
+        passed = trial.passes(table, [&](Id id) { return state.ids.handle_of(id); }, problems) && passed;
+    }
+    return passed;
+}
+
+bool passes_later(const TrialLoad& trial, const SnapshotData& world, Problems& problems) {
+    // Any handles will do that tell the entities apart: a load chooses its own.
+    const IdIndex index{world.entities};
+    const auto handle_of = [&](Id id) { return entt::entity{index.find(id)}; };
+    bool passed = true;
+    for (const Table& table : world.tables) {
+        passed = (!trial.covers(table) || trial.passes(table, handle_of, problems)) && passed;
+    }
+    return passed;
 }
 
 Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
@@ -68,6 +94,7 @@ Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, For
     const auto write = [&] {
         SaveInProgress save;
         save.capture(state, options, format, target, SaveInProgress::Finish::at_once);
+        save.check();
         return save.finish(out, state.executor);
     };
     return on_exception(write, [&] { out.clear(); });
@@ -76,7 +103,12 @@ Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, For
 } // namespace
 
 void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
-                             Finish finish) {
+                             Finish finish, const std::optional<Trial>& trial) {
+    would_load_ = true;
+    trial_.reset();
+    if (trial && trial_.emplace(state.schema, trial->converters).empty()) {
+        trial_.reset();
+    }
     options_ = {format, options.pretty, options.compress, options.strict, options.limits};
     target_ = target;
     Problems& problems =
@@ -113,7 +145,7 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
                    .scene_data = options.scene_data,
                    .exact = packed && options.components.empty() && !options.entities,
                    .may_borrow = packed && finish == Finish::at_once && hooks.empty(),
-                   .needs_row_ends = InstanceSave::has_instances(state)},
+                   .needs_row_ends = InstanceSave::has_instances(state) || trial_},
                   world_, problems);
     if (!problems.failed()) {
         hooks.write(world_);
@@ -132,23 +164,35 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
         instances_.begin(state, options, world_);
     }
     if (finish == Finish::at_once && !problems.failed()) {
-        drop_unsaved_now(state, left_out, world_, problems);
+        unsaved_dropper(state, left_out, problems).edit_all(world_);
+    }
+    if (trial_ && !trial->later) {
+        would_load_ = problems.failed() || passes_now(*trial_, state, left_out, world_, problems);
+        trial_.reset();
     }
 }
 
-Result<SaveReport> SaveInProgress::finish(Bytes& out, const Executor& executor) {
+void SaveInProgress::check() {
     Problems& problems = *problems_;
     if (world_.may_dangle && !problems.failed()) {
         drop_dangling(world_, IdIndex{world_.entities}, problems);
     }
+    if (problems.failed()) {
+        return;
+    }
+    for (Table& table : world_.tables) {
+        would_load_ = warn_of_ranges(table, problems) && would_load_;
+    }
+    would_load_ = (!trial_ || passes_later(*trial_, world_, problems)) && would_load_;
+}
+
+Result<SaveReport> SaveInProgress::finish(Bytes& out, const Executor& executor) {
+    Problems& problems = *problems_;
     if (!problems.failed()) {
-        for (Table& table : world_.tables) {
-            warn_of_ranges(table, problems);
-        }
         level_.finish(world_);
         instances_.finish(world_, options_.format, options_.limits);
     }
-    return write_save(world_, options_, problems, out, executor);
+    return write_save(world_, options_, problems, out, executor, Pixels::apart);
 }
 
 Result<SaveReport> Scene::save(Bytes& out, const SaveOptions& options) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "level/level.hpp"
+#include "operations/trial_load.hpp"
 #include "prefab/prefab.hpp"
 #include "snapshot/snapshot_data.hpp"
 
@@ -11,7 +12,7 @@
 
 namespace keepsake::detail {
 
-/// A save in two halves: capture() needs the scene, and finish() does not. Using one again reuses its memory.
+/// A save in two halves: capture() needs the scene, and the rest does not. Using one again reuses its memory.
 class SaveInProgress {
 public:
     enum class Finish : std::uint8_t {
@@ -21,20 +22,33 @@ public:
         later,
     };
 
+    /// How the game's code is asked whether it would take the save back.
+    struct Trial {
+        /// See TrialLoad.
+        bool converters = false;
+        /// In the second half, for which the schema must then still be there. Else in the first.
+        bool later = false;
+    };
+
     SaveInProgress() = default;
     SaveInProgress(const SaveInProgress&) = delete;
     SaveInProgress& operator=(const SaveInProgress&) = delete;
     ~SaveInProgress() = default;
 
     /// Does only what needs the scene or the game's code; finish() reports its errors. Messages lead with `target`.
-    void capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target, Finish finish);
+    void capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target, Finish finish,
+                 const std::optional<Trial>& trial = {});
 
     /// Both are for the time between the halves.
     [[nodiscard]] SnapshotData& world() noexcept { return world_; }
     [[nodiscard]] Problems& problems() noexcept { return *problems_; }
 
-    /// Checks references and ranges, lets the layers have their say, and replaces the content of `out` with the save.
-    /// On failure `out` is empty.
+    /// Whether all that was checked so far would load.
+    [[nodiscard]] bool would_load() const noexcept { return would_load_; }
+    /// The start of the second half, once: it checks references and ranges.
+    void check();
+    /// Then this lets the layers have their say, and replaces the content of `out` with the save. On failure `out` is
+    /// empty.
     Result<SaveReport> finish(Bytes& out, const Executor& executor = {});
 
 private:
@@ -45,6 +59,9 @@ private:
     std::string target_;
     /// Points into `target_`.
     std::optional<Problems> problems_;
+    /// If it is left to check().
+    std::optional<TrialLoad> trial_;
+    bool would_load_ = true;
 };
 
 } // namespace keepsake::detail

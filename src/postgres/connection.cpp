@@ -52,6 +52,18 @@ bool wait_for_socket(int socket, short event, Clock::time_point deadline) {
     return false;
 }
 
+/// PGRES_POLLING_OK, PGRES_POLLING_FAILED, or once the deadline has passed the step that it was waiting for. It goes in
+/// steps, because libpq would print a warning that comes with the login before it could be told not to.
+PostgresPollingStatusType log_in(PGconn* session, Clock::time_point deadline) {
+    PQsetNoticeProcessor(session, [](void*, const char*) {}, nullptr);
+    PostgresPollingStatusType step = PQstatus(session) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
+    while (step != PGRES_POLLING_OK && step != PGRES_POLLING_FAILED &&
+           wait_for_socket(PQsocket(session), step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline)) {
+        step = PQconnectPoll(session);
+    }
+    return step;
+}
+
 /// Shuts a socket down when the time is up, which ends libpq's wait for it. Non-blocking mode would need no thread, but
 /// there libpq moves all that is unsent after each partial write, so a save would take time by the square of its size.
 class Watchdog {
@@ -137,31 +149,29 @@ Result<void> Connection::open() {
     if (session_) {
         return {};
     }
-    std::vector<const char*> keywords;
-    std::vector<const char*> values;
-    for (const auto& [keyword, value] : settings_) {
-        keywords.push_back(keyword.c_str());
-        values.push_back(value.c_str());
-    }
-    keywords.push_back(nullptr);
-    values.push_back(nullptr);
-
-    // In steps, because libpq would print a warning that comes with the login before it could be told not to.
+    // In steps libpq never gives up on a silent host, so it gets one host at a time, with a share of the time that is
+    // left.
     const Clock::time_point deadline = Clock::now() + timeout_;
-    session_.reset(PQconnectStartParams(keywords.data(), values.data(), 0));
-    PGconn* const session = session_.get();
-    PQsetNoticeProcessor(session, [](void*, const char*) {}, nullptr);
-    PostgresPollingStatusType step = PQstatus(session) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
-    for (; step != PGRES_POLLING_OK; step = PQconnectPoll(session)) {
-        if (step == PGRES_POLLING_FAILED) {
-            return close_with(
-                {ErrorCode::io, concat("cannot connect to PostgreSQL: ", one_line(PQerrorMessage(session)))});
+    const std::vector<ConnectionAttempt> attempts = attempts_of(settings_);
+    std::string causes;
+    auto left = std::ssize(attempts);
+    for (const auto& [settings, host] : attempts) {
+        const Clock::time_point start = Clock::now();
+        const Clock::duration share = std::max(deadline - start, Clock::duration{}) / left--;
+        session_ = start_session(settings);
+        const PostgresPollingStatusType step = log_in(session_.get(), start + share);
+        if (step == PGRES_POLLING_OK) {
+            return {};
         }
-        if (!wait_for_socket(PQsocket(session), step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline)) {
+        if (step != PGRES_POLLING_FAILED && host.empty()) {
             return close_with(no_answer());
         }
+        causes += causes.empty() ? "" : "; ";
+        causes += step == PGRES_POLLING_FAILED
+                      ? one_line(PQerrorMessage(session_.get()))
+                      : concat(host, " did not answer within ", std::chrono::ceil<milliseconds>(share).count(), " ms");
     }
-    return {};
+    return close_with({ErrorCode::io, concat("cannot connect to PostgreSQL: ", causes)});
 }
 
 Result<Rows> Connection::run(const std::string& sql, std::initializer_list<Parameter> parameters) {

@@ -70,7 +70,7 @@ private:
 
     ConnectionSettings settings_;
     std::chrono::milliseconds timeout_;
-    std::unique_ptr<PGconn, void (*)(PGconn*)> session_{nullptr, PQfinish};
+    Session session_{nullptr, PQfinish};
 };
 
 } // namespace keepsake::detail

@@ -207,8 +207,16 @@ private:
         }
         const Guid root =
             instances.part(link, kind.index) == id ? guids_.row(instances.part(link, 0)).get<Guid>() : Guid{};
-        new_guids_.set(id, root ? Guid::from_text(concat(root.to_string(), "/", kind.base_part().guid.to_string()))
-                                : random_.next());
+        Guid guid =
+            root ? Guid::from_text(concat(root.to_string(), "/", kind.base_part().guid.to_string())) : random_.next();
+        // An entity that once was this part may still have it.
+        if (!taken_guids_) {
+            taken_guids_ = ids_by_guid(world_);
+        }
+        while (!taken_guids_->emplace(guid, id).second) {
+            guid = Guid::from_text(guid.to_string() + "/again");
+        }
+        new_guids_.set(id, guid);
     }
 
     SnapshotData& world_;
@@ -222,6 +230,7 @@ private:
     PropertyEdit new_names_{Property::name};
     PropertyEdit new_parents_{Property::parent};
     PropertyEdit new_guids_{Property::guid};
+    std::optional<std::map<Guid, Id>> taken_guids_;
     std::map<Id, Id> moved_;
     std::map<std::pair<const PrefabBase*, std::size_t>, std::uint32_t> new_kinds_;
     FreshIds fresh_;

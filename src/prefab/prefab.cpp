@@ -49,6 +49,16 @@ void read_link_key(SnapshotData& world, Problems& problems) {
     }
 }
 
+std::size_t drop_short_links(SnapshotData& world) {
+    const Table* links = find_short_links(world);
+    if (links == nullptr) {
+        return 0;
+    }
+    const std::size_t count = links->size();
+    world.tables.erase(world.tables.begin() + (links - world.tables.data()));
+    return count;
+}
+
 bool has_link_key(const SnapshotData& tick) {
     return std::ranges::any_of(tick.tables,
                                [](const Table& table) { return table.type->name == prefab_record_type; }) &&

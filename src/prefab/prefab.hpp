@@ -34,6 +34,8 @@ void forget_overrides_since(SceneState& state, const Shorthand* then);
 
 /// For a packed file that was just read: gives its short links, if it has any, their key.
 void read_link_key(SnapshotData& world, Problems& problems);
+/// For a file that has lost that key: its instances become plain entities. Returns how many entities had a link.
+std::size_t drop_short_links(SnapshotData& world);
 /// A replay has the key in each keyframe, for links that may come later.
 [[nodiscard]] bool has_link_key(const SnapshotData& tick);
 void take_link_key(SnapshotData& tick, Problems& problems);

@@ -1,5 +1,7 @@
 #include "schema/codec.hpp"
 
+#include <set>
+
 namespace keepsake::detail {
 
 namespace {
@@ -23,6 +25,25 @@ bool run_setters(const Codec& codec, void* to, void* from) {
 }
 
 } // namespace
+
+bool any_within(const Codec& codec, bool (*holds)(const Codec&)) {
+    std::set<const Codec*> seen;
+    for (std::vector<const Codec*> pending{&codec}; !pending.empty();) {
+        const Codec* next = pending.back();
+        pending.pop_back();
+        if (!seen.insert(next).second) {
+            continue;
+        }
+        if (holds(*next)) {
+            return true;
+        }
+        pending.insert(pending.end(), next->parts.begin(), next->parts.end());
+        for (const Step& field : next->fields) {
+            pending.push_back(field.codec);
+        }
+    }
+    return false;
+}
 
 void move_step(const Step& step, void* to, void* from) {
     void* target = offset_by(to, step.offset);

@@ -47,6 +47,9 @@ struct Codec {
     bool is_vector_of_strings = false;
 };
 
+/// Whether it holds for the type, or for one within it.
+[[nodiscard]] bool any_within(const Codec& codec, bool (*holds)(const Codec&));
+
 /// Default-made objects of a described type, side by side.
 using Objects = std::unique_ptr<void, void (*)(void*)>;
 

@@ -27,23 +27,17 @@ TypeDescription describe_property(Property property) {
     return type;
 }
 
-bool can_refuse(const Codec& codec, std::set<const Codec*>& seen) {
-    if (!seen.insert(&codec).second) {
-        return false;
-    }
+bool can_refuse(const Codec& codec) {
     return (codec.shape != Shape::described && codec.binding->add != nullptr) ||
-           std::ranges::any_of(
-               codec.fields,
-               [&](const Step& field) { return field.accessor != nullptr || can_refuse(*field.codec, seen); }) ||
-           std::ranges::any_of(codec.parts, [&](const Codec* part) { return can_refuse(*part, seen); });
+           std::ranges::any_of(codec.fields, [](const Step& field) { return field.accessor != nullptr; });
 }
 
-bool has_dense_container(const Codec& codec, std::set<const Codec*>& seen) {
-    return seen.insert(&codec).second &&
-           (codec.binding->is_dense ||
-            std::ranges::any_of(codec.fields,
-                                [&](const Step& field) { return has_dense_container(*field.codec, seen); }) ||
-            std::ranges::any_of(codec.parts, [&](const Codec* part) { return has_dense_container(*part, seen); }));
+bool is_dense_container(const Codec& codec) {
+    return codec.binding->is_dense;
+}
+
+bool has_validator(const Codec& codec) {
+    return codec.shape == Shape::described && !codec.type->validators.empty();
 }
 
 /// As move_described sees it, for which a container is saved whole. Padding cannot be told from a member.
@@ -123,10 +117,10 @@ CompiledSchema::CompiledSchema(const SchemaState& schema)
             require(!is_esengine_hierarchy(*type.table),
                     "documents read a Hierarchy of parentId and childIds as the hierarchy; use Entity::set_parent");
         }
-        std::set<const Codec*> seen;
-        type.can_refuse = can_refuse(*type.codec, seen);
+        type.can_refuse = any_within(*type.codec, can_refuse);
         type.has_unsaved = has_unsaved(*type.codec);
-        if (seen.clear(); has_dense_container(*type.codec, seen)) {
+        type.has_validators = any_within(*type.codec, has_validator);
+        if (any_within(*type.codec, is_dense_container)) {
             catalog_.with_dense_containers.insert(type.table->name);
         }
         by_name_.emplace(std::pair{type.table->role, std::string_view{type.table->name}}, &type);

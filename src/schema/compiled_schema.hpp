@@ -38,6 +38,8 @@ struct StoredType {
     bool can_refuse = false;
     /// Whether it may have members that are not saved.
     bool has_unsaved = false;
+    /// Whether it has a validator, or a type within it has.
+    bool has_validators = false;
 };
 
 /// A Schema once it is fixed. Immutable, so any threads may share it.

@@ -60,4 +60,24 @@ Result<Envelope> Envelope::decode(ByteView start) {
     return envelope;
 }
 
+Result<Envelope> Envelope::decode_mended(ByteView start) {
+    if (start.size() < size) {
+        return seal_cut_short();
+    }
+    Bytes preamble = to_bytes(start.first(size));
+    const ByteView summed{preamble.data(), size - checksum_size};
+    for (std::byte& byte : preamble) {
+        const std::byte found = byte;
+        for (unsigned flips = 0; flips <= UINT8_MAX; ++flips) {
+            byte = found ^ static_cast<std::byte>(flips);
+            if (checksum(summed) == load_unaligned<std::uint64_t>(preamble.data() + summed.size()) &&
+                is_sealed(preamble)) {
+                return decode(preamble);
+            }
+        }
+        byte = found;
+    }
+    return seal_fails_checksum();
+}
+
 } // namespace keepsake::detail

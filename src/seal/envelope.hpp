@@ -30,6 +30,8 @@ struct Envelope {
 
     /// From bytes that start with the magic.
     static Result<Envelope> decode(ByteView start);
+    /// The same, once a byte that is wrong, if there is one, has been put right by the checksum.
+    static Result<Envelope> decode_mended(ByteView start);
     [[nodiscard]] Bytes encode() const;
 
     [[nodiscard]] std::uint64_t body_offset() const noexcept { return size + header_size + trailer_size; }

@@ -35,6 +35,10 @@ SealKey::Array derive(const SealKey& key, std::uint64_t purpose) {
     return derived;
 }
 
+Error sealed_with_another_key() {
+    return {ErrorCode::wrong_key, "the save is sealed with another key"};
+}
+
 Nonce nonce_of(const Envelope& envelope, Part part) {
     Nonce nonce = envelope.nonce;
     nonce.back() ^= static_cast<unsigned char>(part);
@@ -61,6 +65,32 @@ public:
 
     Result<Bytes> unseal(ByteView sealed) const override { return open(sealed, Part::body); }
     Result<Bytes> unseal_header(ByteView start) const override { return open(start, Part::header); }
+
+    Result<Bytes> unseal_unverified(ByteView sealed) const override {
+        const Result<Envelope> envelope = Envelope::decode_mended(sealed);
+        if (!envelope) {
+            return unseal(sealed);
+        }
+        if (envelope->key_id != key_id_) {
+            return sealed_with_another_key();
+        }
+        Bytes save;
+        ByteReader in{sealed};
+        const auto take = [&](std::uint64_t count) { return in.bytes(std::min<std::uint64_t>(count, in.left())); };
+        take(Envelope::size);
+        for (const Part part : {Part::header, Part::body}) {
+            const ByteView content = take(part == Part::header ? envelope->header_size : envelope->body_size);
+            take(Envelope::trailer_size);
+            save.insert(save.end(), content.begin(), content.end());
+            if (envelope->kind == SealKind::encrypted && !content.empty()) {
+                // The cipher's key stream, whose block 0 went into the tag.
+                crypto_stream_xchacha20_xor_ic(raw(save.data() + (save.size() - content.size())), raw(content.data()),
+                                               content.size(), nonce_of(*envelope, part).data(), 1,
+                                               encryption_key_.data());
+            }
+        }
+        return save;
+    }
 
     [[nodiscard]] std::uint64_t header_size(ByteView start) const override {
         if (!is_sealed(start)) {
@@ -135,7 +165,7 @@ private:
             return envelope.error();
         }
         if (envelope->key_id != key_id_) {
-            return Error{ErrorCode::wrong_key, "the save is sealed with another key"};
+            return sealed_with_another_key();
         }
         const std::uint64_t end = last == Part::header ? envelope->body_offset() : envelope->file_size();
         if (sealed.size() < end) {

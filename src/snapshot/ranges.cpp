@@ -1,10 +1,9 @@
 #include "snapshot/ranges.hpp"
 
+#include "base/number.hpp"
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "snapshot/row_editor.hpp"
-
-#include <cmath>
 
 namespace keepsake::detail {
 namespace {
@@ -31,7 +30,8 @@ class RangeChecker final : public RowEditor {
 public:
     RangeChecker(Problems& problems, bool enforce) : RowEditor{has_ranges}, problems_{problems}, enforce_{enforce} {}
 
-    void check(Table& table) {
+    /// False if a number is outside a range that does not clamp.
+    bool check(Table& table) {
         bool all_fine = table.has_fixed_rows();
         if (all_fine && table.size() != 0) {
             for_each_site(*table.type->layout, has_ranges, [&](const Site& site) {
@@ -42,6 +42,7 @@ public:
         if (!all_fine) {
             edit(table);
         }
+        return !refuses_;
     }
 
 private:
@@ -49,6 +50,7 @@ private:
         if (is_inside(range, kind, bytes)) {
             return;
         }
+        refuses_ = refuses_ || !range.clamp;
         ByteReader in{bytes};
         const Value number = read_number(kind, in);
         if (!enforce_) {
@@ -66,13 +68,13 @@ private:
 
     Problems& problems_;
     bool enforce_;
+    bool refuses_ = false;
 };
 
 } // namespace
 
 const Value& nearest_bound(const Range& range, const Value& number) {
-    const bool is_nan = std::isnan(*number.as<double>());
-    return !is_nan && std::is_gt(compare(number, range.max)) ? range.max : range.min;
+    return !is_nan(*number.as<double>()) && std::is_gt(compare(number, range.max)) ? range.max : range.min;
 }
 
 bool is_inside(const Range& range, Kind kind, ByteView number) {
@@ -93,8 +95,8 @@ void enforce_ranges(Table& table, Problems& problems) {
     }
 }
 
-void warn_of_ranges(Table& table, Problems& problems) {
-    RangeChecker{problems, false}.check(table);
+bool warn_of_ranges(Table& table, Problems& problems) {
+    return RangeChecker{problems, false}.check(table);
 }
 
 } // namespace keepsake::detail

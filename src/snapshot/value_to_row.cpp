@@ -132,6 +132,13 @@ void ValueToRow::write_leaf(const Layout& layout, const Value& value) {
 }
 
 void ValueToRow::write_in_range(Kind kind, const Value& value, const Range* range) {
+    if (value.is_null() && !is_integer(kind) && options_.is_saved_null && options_.is_saved_null(trail_.path())) {
+        warn(
+            {ErrorCode::ambiguous, "null was read as Infinity, though JavaScript also writes it for -Infinity and NaN"},
+            {});
+        write_in_range(kind, std::numeric_limits<double>::infinity(), range);
+        return;
+    }
     if (is_integer(kind) && options_.from_document && is_rounded_fraction(value)) {
         fail({ErrorCode::type_mismatch, concat("expected an integer, found a fraction close to ", describe(value))});
         return;

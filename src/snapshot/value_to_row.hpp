@@ -5,6 +5,8 @@
 
 #include <keepsake/detail/function_ref.hpp>
 
+#include <functional>
+
 namespace keepsake::detail {
 
 /// Writes Values as rows of a layout, matching by name. It reports every misfit and goes on; after an error what it
@@ -20,10 +22,12 @@ public:
         bool partial = false;
         /// The numbers come straight from a document, whose reader gives whole numbers as integers.
         bool from_document = false;
+        /// Whether a null at this place is the file's own, which is how JavaScript writes infinity. May be empty.
+        std::function<bool(const Path&)> is_saved_null = {};
     };
 
-    ValueToRow(ByteWriter& out, const Options& options, Report report)
-        : out_{out}, options_{options}, report_{report} {}
+    ValueToRow(ByteWriter& out, Options options, Report report)
+        : out_{out}, options_{std::move(options)}, report_{report} {}
 
     /// Returns the fields that the layout has no place for, or null.
     [[nodiscard]] Value write_row(const Layout& layout, const Value& value);

@@ -2,7 +2,7 @@
 
 #include "format/decode.hpp"
 #include "format/detect.hpp"
-#include "format/packed/frame.hpp"
+#include "format/packed/header.hpp"
 
 #include <keepsake/inspect.hpp>
 #include <keepsake/sealer.hpp>
@@ -15,7 +15,7 @@ namespace {
 bool has_damaged_version(ByteView start) {
     Bytes header =
         to_bytes(start.first(static_cast<std::size_t>(std::min<std::uint64_t>(frame_size(start), start.size()))));
-    for (std::uint16_t version = 1; version <= packed_format_version; ++version) {
+    for (std::uint16_t version = 1; version <= newest_packed_format_version; ++version) {
         store_unaligned(header.data() + packed_magic.size(), version);
         if (read_frame(header)) {
             return true;
@@ -35,14 +35,17 @@ bool means_damage(ErrorCode code, ByteView save) {
 } // namespace
 
 std::uint64_t size_to_inspect(ByteView start) noexcept {
-    return start.empty() || looks_packed(start) ? frame_size(start) : UINT64_MAX;
+    return start.empty() || looks_packed(start) ? header_size(start) : UINT64_MAX;
 }
 
-bool is_damaged(ByteView save, const Limits& limits) {
+bool is_damaged(ByteView save, const Limits& limits, Value* metadata) {
     // Checksums and syntax are verified for the components that are passed over too.
     Problems problems{{.limits = limits}};
-    const Decoded decoded =
+    Decoded decoded =
         read_save(save, {.wants = [](std::string_view) { return false; }, .accepts_plain_data = true}, problems);
+    if (metadata != nullptr && !problems.failed()) {
+        *metadata = std::move(decoded.world.metadata);
+    }
     return problems.failed() && means_damage(decoded.messages(problems).errors.front().code, save);
 }
 

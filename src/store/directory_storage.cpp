@@ -72,6 +72,10 @@ struct SlotFiles {
             }
         }
         std::ranges::sort(files.backups, std::greater{});
+        files.target = files.has_newest ? os::behind_links(files.path()) : os::Outcome<fs::path>{files.path()};
+        files.is_link = files.target.failure || files.target.value != files.path();
+        // A link to nothing is a place for a save, and not a save.
+        files.has_newest = files.has_newest && !(files.is_link && os::kind_of(files.path()).failure.is_absence());
         return files;
     }
 
@@ -83,6 +87,9 @@ struct SlotFiles {
     fs::path folder;
     std::string name;
     bool has_newest = false;
+    bool is_link = false;
+    /// Where the newest save really is.
+    os::Outcome<fs::path> target = {};
     /// Their numbers, newest first.
     std::vector<std::uint64_t> backups = {};
     std::set<std::uint64_t> numbers_of_others = {};
@@ -159,8 +166,9 @@ Result<void> check_spelling(const SlotFiles& files) {
     return {};
 }
 
-Result<void> replace_file(const fs::path& target, ByteView bytes) {
-    const fs::path temporary = target.parent_path() / temporary_name;
+/// The lock does not cover the folder that a link leads to.
+Result<void> replace_file(const fs::path& target, ByteView bytes, bool is_behind_link = false) {
+    const fs::path temporary = is_behind_link ? temporary_beside(target) : target.parent_path() / temporary_name;
     static_cast<void>(os::remove(temporary));
     const Result<void> written = write_temporary(temporary, target, bytes);
     return written ? rename_temporary(temporary, target) : written;
@@ -177,7 +185,10 @@ Result<void> back_up(const fs::path& newest, const fs::path& backup) {
 
 /// Nothing old is touched before the rename, nor removed before the sync.
 Result<void> commit(SlotFiles& files, ByteView bytes, std::size_t backups, bool keeps_newest) {
-    const fs::path newest = files.path();
+    if (files.target.failure) {
+        return system_failure(files.path(), "follow the link", files.target.failure);
+    }
+    const fs::path& newest = files.target.value;
     const std::uint64_t last = files.backups.empty() ? 0 : files.backups.front();
     // A write that was cut off may have made the link already.
     const bool adds_backup = keeps_newest && (last == 0 || !os::are_linked(newest, files.path(last)));
@@ -187,11 +198,14 @@ Result<void> commit(SlotFiles& files, ByteView bytes, std::size_t backups, bool 
         }
         files.backups.insert(files.backups.begin(), last + 1);
     }
-    if (Result<void> replaced = replace_file(newest, bytes); !replaced) {
+    // Behind a link, the sync after the rename is that of another folder than the backup's.
+    Result<void> replaced = files.is_link && adds_backup ? sync_folder_of(files.path()) : Result<void>{};
+    replaced = replaced ? replace_file(newest, bytes, files.is_link) : replaced;
+    if (!replaced) {
         if (adds_backup) {
             static_cast<void>(os::remove(files.path(last + 1)));
         }
-        return replaced;
+        return Error{ErrorCode::io, replaced.error().message}; // Also where a link leads to a folder that is gone.
     }
     Result<void> synced = sync_folder_of(newest);
     for (std::size_t i = backups; synced && i < files.backups.size(); ++i) {
@@ -274,7 +288,7 @@ Result<void> DirectoryStorage::remove(std::string_view name) {
         return path.error();
     }
     return change_slot<void>(folder_, name, [&](const SlotFiles& files) -> Result<void> {
-        if (files.empty()) {
+        if (files.empty() && !files.is_link) {
             return no_such_save(name);
         }
         // The newest goes last, so that a slot which is half removed does not turn into an older save.
@@ -285,7 +299,7 @@ Result<void> DirectoryStorage::remove(std::string_view name) {
             }
         }
         const fs::path newest = files.path();
-        if (Result<void> synced = sync_folder_of(newest); !synced || !files.has_newest) {
+        if (Result<void> synced = sync_folder_of(newest); !synced || !(files.has_newest || files.is_link)) {
             return synced;
         }
         const os::Failure failure = os::remove(newest);

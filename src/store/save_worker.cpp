@@ -63,7 +63,10 @@ SaveWorker::Job* SaveWorker::superseded_by(SlotWrite& write) {
         }
     }
     const auto is_plain = [](SlotWrite& one) { return !one.replaces && !one.save.problems().failed(); };
-    return count >= 2 && is_plain(write) && is_plain(*last->write) ? last : nullptr;
+    if (count < 2 || !is_plain(write) || !is_plain(*last->write)) {
+        return nullptr;
+    }
+    return write.save.would_load() || !last->write->save.would_load() ? last : nullptr;
 }
 
 std::shared_ptr<const SaveOutcome> SaveWorker::submit(std::unique_ptr<SlotWrite> write) {

@@ -35,9 +35,18 @@ void add_slot_record(const SlotSaveOptions& slot, SnapshotData& world, Problems&
     }
 }
 
+void mark_as_refused(SnapshotData& world) {
+    world.metadata[slot_key]["refused"] = true;
+}
+
+bool is_marked_as_refused(const Value& metadata) {
+    return metadata[slot_key]["refused"] == true;
+}
+
 SlotInfo describe_slot(std::string_view name, std::size_t backup, SaveInfo save) {
-    const Value record = save.metadata.take(slot_key);
     SlotInfo info;
+    info.refused = is_marked_as_refused(save.metadata);
+    const Value record = save.metadata.take(slot_key);
     info.name = name;
     info.title = record["title"].as<std::string>().value_or({});
     info.time = save.time;

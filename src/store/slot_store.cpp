@@ -12,13 +12,13 @@
 namespace keepsake::detail {
 namespace {
 
-/// Why a save gave nothing, once all that came before it have turned out to be damaged.
+/// Why a save gave nothing, once all that came before it were passed over.
 Error last_failure(const std::vector<Warning>& passed_over, const Error& error) {
     if (passed_over.empty()) {
         return error;
     }
     if (error.code == ErrorCode::not_found) {
-        return {ErrorCode::damaged, concat(passed_over.front().message, "; there is no good backup")};
+        return {passed_over.front().code, concat(passed_over.front().message, "; there is no good backup")};
     }
     return {error.code, concat(passed_over.front().message, "; then ", error.message)};
 }
@@ -26,11 +26,13 @@ Error last_failure(const std::vector<Warning>& passed_over, const Error& error) 
 } // namespace
 
 void SlotWrite::capture(std::string_view slot_name, const Scene& scene, const SlotSaveOptions& slot,
-                        const SaveOptions& options, SaveInProgress::Finish finish) {
+                        const SaveOptions& options, SaveInProgress::Finish finish, const SaveSlotsOptions& slots) {
     name = slot_name;
     replaces = slot.replaces;
     executor = finish == SaveInProgress::Finish::at_once ? SceneState::of(scene).executor : Executor{};
-    save.capture(SceneState::of(scene), options, options.format.value_or(Format::packed), slot_text(name), finish);
+    save.capture(SceneState::of(scene), options, options.format.value_or(Format::packed), slot_text(name), finish,
+                 SaveInProgress::Trial{slots.check_converters,
+                                       slots.check_in_background && finish == SaveInProgress::Finish::later});
     save.world().time = now_in_milliseconds();
     add_slot_record(slot, save.world(), save.problems());
 }
@@ -44,20 +46,45 @@ Result<Bytes> SlotStore::unsealed(Bytes stored) const {
     return options_.sealer ? options_.sealer->unseal(stored) : Result<Bytes>{std::move(stored)};
 }
 
-Revision SlotStore::damaged_revision(std::string_view name, const Limits& limits) {
-    // A save that cannot be read now is no reason to refuse a new one, and may yet be good.
-    Result<StoredSave> newest = storage_->read(name, 0, limits);
-    if (!newest) {
-        return no_revision;
+bool SlotStore::is_dispensable(std::string_view name, StoredSave newest, const Limits& limits) {
+    const Result<Bytes> save = unsealed(std::move(newest.bytes));
+    Value metadata;
+    if (save ? is_damaged(*save, limits, &metadata) : save.error().code == ErrorCode::damaged) {
+        return true;
     }
-    const Result<Bytes> save = unsealed(std::move(newest->bytes));
-    return (save ? is_damaged(*save, limits) : save.error().code == ErrorCode::damaged) ? newest->revision
-                                                                                        : no_revision;
+    const auto reprieved = reprieved_.find(name);
+    // Without an earlier save it is all that the slot has, and a patch may yet make it load.
+    return is_marked_as_refused(metadata) && (reprieved == reprieved_.end() || reprieved->second != newest.revision) &&
+           storage_->read_start(name, 1, 0);
+}
+
+// A save that would not load goes on top of all that the slot has, and the next save takes its place. So any number of
+// them push out no backup.
+Result<StorageWriteOptions> SlotStore::plan_rotation(SlotWrite& write) {
+    const bool would_load = write.save.would_load();
+    StorageWriteOptions plan{.replaces = write.replaces,
+                             .backups = options_.backups + (would_load || options_.backups == SIZE_MAX ? 0 : 1)};
+    if (plan.backups == 0) {
+        return plan;
+    }
+    const Limits& limits = write.save.problems().limits();
+    Result<StoredSave> newest = storage_->read(write.name, 0, limits);
+    if (!newest) {
+        // A save that cannot be read now may yet be good, and is no reason to refuse a new one that loads.
+        return would_load || newest.error().code != ErrorCode::io ? Result<StorageWriteOptions>{plan} : newest.error();
+    }
+    const Revision revision = newest->revision;
+    plan.damaged = is_dispensable(write.name, std::move(*newest), limits) ? revision : no_revision;
+    return plan;
 }
 
 Result<SlotSaveReport> SlotStore::write(SlotWrite& write) {
     if (const Result<void> valid = check_slot_name(write.name); !valid) {
         return valid.error();
+    }
+    write.save.check();
+    if (!write.save.would_load()) {
+        mark_as_refused(write.save.world());
     }
     Result<SaveReport> report = write.save.finish(encoded_, std::exchange(write.executor, {}));
     if (!report) {
@@ -72,11 +99,8 @@ Result<SlotSaveReport> SlotStore::write(SlotWrite& write) {
     if (bytes.size() > limits.max_input_bytes) {
         return too_large(slot_text(write.name), limits);
     }
-    const Result<Revision> revision =
-        storage_->write(write.name, bytes,
-                        {.replaces = write.replaces,
-                         .backups = options_.backups,
-                         .damaged = options_.backups != 0 ? damaged_revision(write.name, limits) : no_revision});
+    const Result<StorageWriteOptions> plan = plan_rotation(write);
+    const Result<Revision> revision = plan ? storage_->write(write.name, bytes, *plan) : plan.error();
     if (!revision) {
         return revision.error();
     }
@@ -84,7 +108,8 @@ Result<SlotSaveReport> SlotStore::write(SlotWrite& write) {
     return SlotSaveReport{std::move(*report), *revision};
 }
 
-Result<SlotLoadReport> SlotStore::load(std::string_view name, Scene& scene, const LoadOptions& options) {
+Result<SlotLoadReport> SlotStore::load(std::string_view name, Scene& scene, const LoadOptions& options,
+                                       const SlotLoadOptions& slot) {
     std::vector<Warning> passed_over;
     Revision revision = no_revision;
     LoadOptions named = options;
@@ -103,12 +128,18 @@ Result<SlotLoadReport> SlotStore::load(std::string_view name, Scene& scene, cons
             }
             loaded->warnings.insert(loaded->warnings.begin(), passed_over.begin(), passed_over.end());
             SaveInfo info = inspect(*save, {.limits = options.limits}).value_or({});
+            if (backup == 0 && is_marked_as_refused(info.metadata) && options.components.empty() && !options.entities &&
+                options.scene_data) {
+                reprieved_[std::string{name}] = revision;
+            }
             return SlotLoadReport{std::move(*loaded), describe_slot(name, backup, std::move(info)), revision};
         }
-        if (save ? !is_damaged(*save, options.limits) : save.error().code != ErrorCode::damaged) {
+        const bool damaged = save ? is_damaged(*save, options.limits) : save.error().code == ErrorCode::damaged;
+        // No other save would mend a wrong key or wrong options.
+        if (!damaged && !(slot.fall_back && save && loaded.error().code != ErrorCode::invalid_argument)) {
             return last_failure(passed_over, loaded.error());
         }
-        passed_over.push_back({ErrorCode::damaged, loaded.error().message});
+        passed_over.push_back(damaged ? Warning{ErrorCode::damaged, loaded.error().message} : loaded.error());
         if (options.strict) {
             return passed_over.front();
         }

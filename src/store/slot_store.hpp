@@ -4,6 +4,7 @@
 
 #include <keepsake/slots.hpp>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ namespace keepsake::detail {
 /// A save on its way into a slot.
 struct SlotWrite {
     void capture(std::string_view slot_name, const Scene& scene, const SlotSaveOptions& slot,
-                 const SaveOptions& options, SaveInProgress::Finish finish);
+                 const SaveOptions& options, SaveInProgress::Finish finish, const SaveSlotsOptions& slots);
 
     std::string name;
     std::optional<Revision> replaces;
@@ -31,21 +32,28 @@ public:
     SlotStore(std::shared_ptr<Storage> storage, SaveSlotsOptions options);
 
     [[nodiscard]] Storage& storage() const noexcept { return *storage_; }
+    /// They never change, so any thread may ask.
+    [[nodiscard]] const SaveSlotsOptions& options() const noexcept { return options_; }
 
     Result<SlotSaveReport> write(SlotWrite& write);
-    Result<SlotLoadReport> load(std::string_view name, Scene& scene, const LoadOptions& options);
+    Result<SlotLoadReport> load(std::string_view name, Scene& scene, const LoadOptions& options,
+                                const SlotLoadOptions& slot);
     Result<SlotInfo> info(std::string_view name, const Limits& limits);
 
 private:
     Result<Bytes> unsealed(Bytes stored) const;
-    /// The revision of the slot's newest save if that is damaged, else `no_revision`.
-    Revision damaged_revision(std::string_view name, const Limits& limits);
+    /// Whether the slot's newest save is not worth a backup.
+    bool is_dispensable(std::string_view name, StoredSave newest, const Limits& limits);
+    /// What the storage is to keep of the slot's saves.
+    Result<StorageWriteOptions> plan_rotation(SlotWrite& write);
     Result<Bytes> read_header(std::string_view name, std::size_t backup, const Limits& limits);
 
     std::shared_ptr<Storage> storage_;
     SaveSlotsOptions options_;
     /// Kept for its memory.
     Bytes encoded_;
+    /// By slot, a save that has loaded though it is marked as refused, as after a patch to the game.
+    std::map<std::string, Revision, std::less<>> reprieved_;
 };
 
 } // namespace keepsake::detail

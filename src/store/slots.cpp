@@ -40,14 +40,14 @@ Result<SlotSaveReport> SaveSlots::save(std::string_view name, const Scene& scene
                                        const SaveOptions& options) {
     SlotStore& store = state_->idle_store();
     SlotWrite write;
-    write.capture(name, scene, slot, options, SaveInProgress::Finish::at_once);
+    write.capture(name, scene, slot, options, SaveInProgress::Finish::at_once, store.options());
     return store.write(write);
 }
 
 PendingSave SaveSlots::save_async(std::string_view name, const Scene& scene, const SlotSaveOptions& slot,
                                   const SaveOptions& options) {
     std::unique_ptr<SlotWrite> write = state_->worker.take_spare();
-    write->capture(name, scene, slot, options, SaveInProgress::Finish::later);
+    write->capture(name, scene, slot, options, SaveInProgress::Finish::later, state_->store.options());
     return PendingSave{state_->worker.submit(std::move(write))};
 }
 
@@ -57,8 +57,13 @@ Result<void> SaveSlots::wait() {
 }
 
 Result<SlotLoadReport> SaveSlots::load(std::string_view name, Scene& scene, const LoadOptions& options) {
+    return load(name, scene, options, {});
+}
+
+Result<SlotLoadReport> SaveSlots::load(std::string_view name, Scene& scene, const LoadOptions& options,
+                                       const SlotLoadOptions& slot) {
     const Result<void> valid = check_slot_name(name);
-    return valid ? state_->idle_store().load(name, scene, options) : valid.error();
+    return valid ? state_->idle_store().load(name, scene, options, slot) : valid.error();
 }
 
 Result<SlotInfo> SaveSlots::info(std::string_view name, const SlotInfoOptions& options) {

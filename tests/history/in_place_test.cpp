@@ -148,7 +148,11 @@ TEST_P(InPlace, ADenseMapComesBackInItsOrder) {
         sprite.layers[key] = 0;
     }
     there_and_back([&] { sprite.layers.erase(5); });
-    EXPECT_THAT(sprite.layers, ElementsAre(testing::Key(5), testing::Key(1), testing::Key(9)));
+    std::vector<int> keys;
+    for (const auto& [key, layer] : sprite.layers) {
+        keys.push_back(key);
+    }
+    EXPECT_THAT(keys, ElementsAre(5, 1, 9));
 }
 
 TEST_P(InPlace, SettersThatDependOnEachOtherGiveTheRightValues) {

@@ -46,6 +46,12 @@ struct Convert {
 };
 Exit run(const Convert& command);
 
+struct Salvage {
+    std::string input;
+    Output output;
+};
+Exit run(const Salvage& command);
+
 struct Diff {
     std::string before;
     std::string after;

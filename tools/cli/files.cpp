@@ -33,6 +33,15 @@ ks::Result<ks::Bytes> read_standard_input() {
     return bytes;
 }
 
+/// With a key, a save without a seal is refused as the game would refuse it, unless it is here to get one.
+bool needs_unsealing(ks::ByteView bytes) {
+    return sealer && (!seals_output || ks::is_sealed(bytes));
+}
+
+ks::Result<ks::Bytes> named(const std::string& file, ks::Result<ks::Bytes> save) {
+    return save ? std::move(save) : ks::Error{save.error().code, source_name(file) + ": " + save.error().message};
+}
+
 } // namespace
 
 std::string source_name(const std::string& file) {
@@ -63,15 +72,29 @@ ks::Result<ks::Bytes> read_as_is(const std::string& file) {
 
 ks::Result<ks::Bytes> read_input(const std::string& file, Empty empty) {
     ks::Result<ks::Bytes> bytes = read_as_is(file);
-    // With a key, a save without a seal is refused as the game would refuse it, unless it is here to get one.
-    if (!bytes || !sealer || (seals_output && !ks::is_sealed(*bytes)) || (empty == Empty::allowed && bytes->empty())) {
+    if (!bytes || !needs_unsealing(*bytes) || (empty == Empty::allowed && bytes->empty())) {
         return bytes;
     }
-    ks::Result<ks::Bytes> save = sealer->unseal(*bytes);
-    if (!save) {
-        return ks::Error{save.error().code, source_name(file) + ": " + save.error().message};
+    return named(file, sealer->unseal(*bytes));
+}
+
+ks::Result<ks::Bytes> read_damaged_input(const std::string& file) {
+    ks::Result<ks::Bytes> bytes = read_as_is(file);
+    if (!bytes || !sealer) {
+        return bytes;
     }
-    return save;
+    ks::Result<ks::Bytes> save = named(file, sealer->unseal(*bytes));
+    if (save) {
+        return save;
+    }
+    // Damage may have hit the very bytes that say that it is sealed.
+    ks::Result<ks::Bytes> unverified = sealer->unseal_unverified(*bytes);
+    if (unverified && (save.error().code == ks::ErrorCode::damaged || !ks::is_sealed(*bytes))) {
+        warn({{ks::ErrorCode::damaged,
+               source_name(file) + ": the seal is damaged, so it cannot show that the save was not edited"}});
+        return unverified;
+    }
+    return needs_unsealing(*bytes) ? std::move(save) : std::move(bytes);
 }
 
 std::optional<ks::SaveInfo> inspect_in_place(const std::string& file) {

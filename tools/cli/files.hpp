@@ -37,6 +37,8 @@ enum class Empty { refused, allowed };
 /// For what is never sealed, such as a schema file.
 ks::Result<ks::Bytes> read_as_is(const std::string& file);
 ks::Result<ks::Bytes> read_input(const std::string& file, Empty empty = Empty::refused);
+/// The same, but a seal that is damaged costs only a warning.
+ks::Result<ks::Bytes> read_damaged_input(const std::string& file);
 /// Of a packed file it reads the header alone. Nothing unless it is a valid save without a seal, which can be read
 /// again.
 [[nodiscard]] std::optional<ks::SaveInfo> inspect_in_place(const std::string& file);

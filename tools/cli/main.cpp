@@ -75,6 +75,17 @@ CLI::App* declare(CLI::App& app, Convert& command) {
     return parser;
 }
 
+CLI::App* declare(CLI::App& app, Salvage& command) {
+    CLI::App* parser =
+        app.add_subcommand("salvage", "Write all that is intact in a damaged save, and list what is lost");
+    declare_file(*parser, "FILE", command.input, "A packed save that is damaged or cut short");
+    parser->add_option("-o,--output", command.output.file, "The file to write; it may not be FILE")
+        ->required()
+        ->type_name("OUT");
+    declare_encoding(*parser, command.output);
+    return parser;
+}
+
 CLI::App* declare(CLI::App& app, Diff& command) {
     const auto set_output = [&command](const std::string& file) {
         command.writes_delta = true;
@@ -160,6 +171,7 @@ Exit run_command_line(const std::vector<std::string>& words) {
     add_command<Diff>(app, invocation);
     add_command<Patch>(app, invocation);
     add_command<Merge>(app, invocation);
+    add_command<Salvage>(app, invocation);
     add_command<SchemaCheck>(app, invocation);
 
     try {

@@ -73,7 +73,7 @@ enum class FileKind { regular, folder, other };
 Outcome<FileKind> kind_of(const Path& path);
 /// Whether the two are hard links to one file. False if that cannot be told.
 [[nodiscard]] bool are_linked(const Path& left, const Path& right);
-/// Whether `path` would open a file whose name has another case. Only Windows can tell.
+/// Whether `path` would open a file whose name has another case, as on the usual volumes of Windows and macOS.
 [[nodiscard]] bool has_other_spelling(const Path& path);
 /// The file that a symbolic link names, or else `path`. A link that cannot be followed is a failure.
 Outcome<Path> behind_links(Path path);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
@@ -36,6 +37,29 @@ Failure open_into(std::intptr_t& handle, const Path& path, int flags, mode_t mod
 
 int descriptor(std::intptr_t handle) noexcept {
     return static_cast<int>(handle);
+}
+
+/// On macOS fsync() leaves the data in the drive's cache. Network and FUSE volumes refuse the call that does not, each
+/// with a code of its own.
+int sync_to_medium(int file) {
+#ifdef F_FULLFSYNC
+    const int result = despite_signals([&] { return ::fcntl(file, F_FULLFSYNC); });
+    if (result >= 0 || (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL)) {
+        return result;
+    }
+#endif
+    return ::fsync(file);
+}
+
+/// True may be chance: a folder that tells case apart can hold both names.
+bool may_ignore_case(const Path& path) {
+    std::string name = path.filename().native();
+    for (char& c : name) {
+        const int lower = c | 0x20;
+        c = static_cast<char>(lower >= 'a' && lower <= 'z' ? c ^ 0x20 : c);
+    }
+    struct stat status{};
+    return ::lstat((path.parent_path() / name).c_str(), &status) == 0;
 }
 
 Path from_environment(const char* variable) {
@@ -115,7 +139,7 @@ Failure File::write_all(ByteView bytes) {
 }
 
 Failure File::sync() {
-    return failure_of(::fsync(descriptor(handle_)));
+    return failure_of(sync_to_medium(descriptor(handle_)));
 }
 
 Failure File::close() noexcept {
@@ -140,8 +164,17 @@ bool are_linked(const Path& left, const Path& right) {
            one.st_ino == other.st_ino;
 }
 
-bool has_other_spelling(const Path&) {
-    return false;
+bool has_other_spelling(const Path& path) {
+    if (!may_ignore_case(path)) {
+        return false;
+    }
+    const auto [names, unlisted] = names_in(path.parent_path());
+    const std::string wanted = path.filename().native();
+    // A name of another length is the same name decomposed, as HFS+ stores it.
+    const auto stands_in = [&](const std::string& name) {
+        return name.size() == wanted.size() && are_linked(path, path.parent_path() / name);
+    };
+    return unlisted || (std::ranges::find(names, wanted) == names.end() && std::ranges::any_of(names, stands_in));
 }
 
 Outcome<Path> behind_links(Path path) {
@@ -188,7 +221,7 @@ Failure create_folder(const Path& folder) {
 
 Failure sync_folder(const Path& folder) {
     const int opened = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const Failure failure = failure_of(opened < 0 ? opened : ::fsync(opened));
+    const Failure failure = failure_of(opened < 0 ? opened : sync_to_medium(opened));
     if (opened >= 0) {
         ::close(opened);
     }

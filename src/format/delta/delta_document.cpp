@@ -30,6 +30,7 @@ public:
     StreamedDelta(ByteView text, std::unique_ptr<std::string> converted, Problems& problems)
         : converted_{std::move(converted)}, in_{text}, problems_{problems} {
         const Problems before = problems;
+        in_.mend_text();
         if (Path path; in_.peek() != Token::object || !check_object(path, head_)) {
             problems = before;
             lists_.clear();
@@ -41,6 +42,7 @@ public:
             in_.finish();
         }
         values_.report_syntax_error({});
+        in_.warn_of_mended_text(problems);
         if (!pending_.empty() && !problems.failed()) {
             resolve_by_id(head_, pending_, problems);
         }

@@ -19,11 +19,13 @@ public:
           assembly_{request, result, problems} {}
 
     void parse() {
+        in_.mend_text();
         const bool has_entities = parse_top();
         if (!problems_.stopped()) {
             in_.finish();
         }
         values_.report_syntax_error({current_entity_});
+        in_.warn_of_mended_text(problems_);
         // Whatever else is wrong with a document that is no scene is beside the point.
         if (const std::optional<Value> keys = has_entities ? std::nullopt : top_level_keys();
             keys && !keys->contains("entities")) {
@@ -208,6 +210,7 @@ private:
     /// As an object of nulls; nothing if the syntax is broken.
     [[nodiscard]] std::optional<Value> top_level_keys() const {
         Reader in{input_};
+        in.mend_text();
         Value keys;
         bool ok = in.peek() == Token::object;
         std::string_view key;

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "format/document/keys.hpp"
 #include "format/document/marks.hpp"
+#include "layout/value_codec.hpp"
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
@@ -109,7 +110,31 @@ void warn_of_unplaced_keys(const SnapshotData& world, Problems& problems) {
     warn_of_keys_without_component(world, std::move(holders), problems);
 }
 
+/// Keys that are pointers or Values may differ in the game and be equal in content.
+bool may_repeat_keys(const Layout& layout, std::set<const Layout*>& seen) {
+    if (layout.fixed_size != 0 || !seen.insert(&layout).second) {
+        return false;
+    }
+    const bool has_keys = layout.kind == Kind::set || layout.kind == Kind::map;
+    return (has_keys && (layout.element().kind == Kind::optional || layout.element().kind == Kind::value)) ||
+           std::ranges::any_of(layout.fields, [&](const Field& field) { return may_repeat_keys(*field.layout, seen); });
+}
+
 } // namespace
+
+void check_document_keys(const SnapshotData& world, Problems& problems) {
+    for (const Table& table : world.tables) {
+        if (std::set<const Layout*> seen; !may_repeat_keys(*table.type->layout, seen)) {
+            continue;
+        }
+        for (std::size_t row = 0; row < table.size() && !problems.failed(); ++row) {
+            if (std::optional<Fault> fault = find_unloadable(row_value(table, row), SIZE_MAX, problems.limits())) {
+                fault->error.message += ", which a document cannot hold; packed can";
+                problems.fail(std::move(fault->error), table.place(row, std::move(fault->path)));
+            }
+        }
+    }
+}
 
 void warn_of_document_losses(const SnapshotData& world, Problems& problems) {
     warn_of_mixed_versions(world, problems);

@@ -13,6 +13,7 @@ public:
 
     std::size_t follow(std::size_t offset, const Path& path) {
         Reader in{input_};
+        in.mend_text();
         in.seek(offset);
         in.peek();
         const std::size_t start = in.offset();

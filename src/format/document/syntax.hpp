@@ -13,6 +13,7 @@
 //   enter(), next(cursor), key()          walk an array or an object
 //   take_key(plain)                       the key that is expected, if it comes in its usual spelling
 //   take_again(text)                      a part of the input, if it comes again next; see precedent.hpp
+//   mend_text(), warn_of_mended_text()    take text that JavaScript has cut inside a character
 //   scalar()                              anything but an array or an object
 //   read(bool / number / string_view)     the fast way; false, with nothing consumed, for anything out of the ordinary
 //

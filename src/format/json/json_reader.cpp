@@ -29,6 +29,10 @@ bool keeps_digits(std::string_view literal, double number) {
     return literal == shortest || literal == print(std::chars_format::fixed);
 }
 
+std::string half_of_a_pair(std::string_view escape) {
+    return concat(escape, " is half of a surrogate pair");
+}
+
 } // namespace
 
 KEEPSAKE_NOINLINE bool JsonReader::fail(ErrorCode code, std::string message) {
@@ -99,7 +103,7 @@ const char* JsonReader::parse_real(T& number) {
 template <class T>
 bool JsonReader::read_real(T& number) {
     const char* end = parse_real(number);
-    if (end == nullptr || std::isinf(number)) {
+    if (end == nullptr || is_infinite(number)) {
         return false;
     }
     at_ = end;
@@ -126,7 +130,7 @@ Value JsonReader::read_number() {
         integer && integer->negative == literal.starts_with('-')) {
         return integer->to_value();
     }
-    if (std::isinf(number)) {
+    if (is_infinite(number)) {
         remark_ = {ErrorCode::out_of_range, concat(excerpt(literal), " is too large for a double")};
         number = 0;
     } else if (literal.find_first_of(".eE") == std::string_view::npos && !keeps_digits(literal, number)) {
@@ -197,10 +201,31 @@ void JsonReader::read_escape() {
     if (append_utf16(unescaped_, {units.data(), 1}) == 1) {
         return;
     }
+    const char* next = at_;
     units[1] = std::string_view{at_, end_}.starts_with("\\u") ? read_code_unit() : u'\0';
-    if (append_utf16(unescaped_, {units.data(), 2}) != 2) {
-        at_ = start;
-        fail(ErrorCode::malformed, concat("\\u", hex(units[0], 4), " is half of a surrogate pair"));
+    if (append_utf16(unescaped_, {units.data(), 2}) == 2) {
+        return;
+    }
+    at_ = start;
+    if (!mends_text_ || error_) {
+        fail(ErrorCode::malformed, half_of_a_pair(concat("\\u", hex(units[0], 4))));
+        return;
+    }
+    if (offset() > last_mended_) {
+        last_mended_ = offset();
+        first_mended_ = std::min(first_mended_, last_mended_);
+        ++mended_count_;
+    }
+    unescaped_ += "\xef\xbf\xbd";
+    at_ = next;
+}
+
+void JsonReader::warn_of_mended_text(Problems& problems) const {
+    if (mended_count_ != 0) {
+        problems.warn_once(
+            "half of a pair",
+            {ErrorCode::ambiguous, half_of_a_pair({begin_ + first_mended_, 6}) + ", and was read as U+FFFD"},
+            {first_mended_}, mended_count_);
     }
 }
 

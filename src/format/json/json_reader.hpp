@@ -32,6 +32,10 @@ public:
     /// Set by scalar() for a number that is too large, or an integer that it had to round.
     [[nodiscard]] std::optional<Error> take_remark() { return std::exchange(remark_, std::nullopt); }
 
+    /// From now on an escape that is half of a surrogate pair reads as U+FFFD. Until then it is an error.
+    void mend_text() noexcept { mends_text_ = true; }
+    void warn_of_mended_text(Problems& problems) const;
+
     Token peek() {
         switch (next_char()) {
         case '{':
@@ -210,6 +214,11 @@ private:
     std::string unescaped_;
     std::optional<SyntaxError> error_;
     std::optional<Error> remark_;
+    bool mends_text_ = false;
+    /// Where the first half of a pair was, and the last so far, so that text which is read again does not count again.
+    std::size_t first_mended_ = nowhere;
+    std::size_t last_mended_ = 0;
+    std::size_t mended_count_ = 0;
 };
 
 } // namespace keepsake::detail

@@ -74,10 +74,10 @@ public:
         if constexpr (std::is_floating_point_v<T>) {
             if (is_small_integer(value)) {
                 number(static_cast<std::int64_t>(value));
-            } else if (std::isfinite(value)) {
+            } else if (is_finite(value)) {
                 out_.advance_to(write_real(start_value(max_number_size), value));
             } else {
-                marked_text("Number", std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+                marked_text("Number", is_nan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
             }
         } else if (char* at = start_value(max_number_size); static_cast<std::uint64_t>(value) < 10) {
             *at = static_cast<char>('0' + value);

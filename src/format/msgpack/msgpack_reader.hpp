@@ -24,6 +24,8 @@ public:
         seek(offset);
     }
     [[nodiscard]] static std::optional<Error> take_remark() noexcept { return std::nullopt; }
+    static void mend_text() noexcept {}
+    static void warn_of_mended_text(Problems& /*problems*/) noexcept {}
 
     Token peek() {
         const std::uint8_t first = marker();

@@ -7,15 +7,12 @@
 #include "format/packed/compression.hpp"
 #include "format/packed/packed.hpp"
 
-#include <keepsake/version.hpp>
-
 #include <array>
 
 namespace keepsake::detail {
 namespace {
 
 constexpr std::size_t size_offset = 12;
-constexpr std::size_t preamble_size = 16;
 constexpr std::size_t checksum_size = sizeof(std::uint64_t);
 
 } // namespace
@@ -30,9 +27,9 @@ Error wrong_kind(FileKind expected, FileKind found) {
     return {ErrorCode::wrong_kind, concat("expected ", describe(expected), ", found ", describe(found))};
 }
 
-void begin_frame(FileKind kind, ByteWriter& out) {
+void begin_frame(FileKind kind, ByteWriter& out, std::uint16_t format_version) {
     out.put_bytes(packed_magic);
-    out.put(packed_format_version);
+    out.put(format_version);
     out.put(kind);
     out.put(std::uint32_t{0});
 }
@@ -55,10 +52,12 @@ Result<Frame> read_frame(ByteView file) {
     if (in.ok() && !has_magic) {
         return Error{ErrorCode::damaged, "the packed file's first bytes are damaged; was it copied as text?"};
     }
-    if (frame.format_version > packed_format_version) {
+    const std::uint16_t newest =
+        !in.ok() || frame.kind == FileKind::scene ? newest_packed_format_version : packed_format_version;
+    if (frame.format_version > newest) {
         return Error{ErrorCode::newer_format,
                      concat("packed format version ", frame.format_version,
-                            " is newer than this program, which reads up to version ", packed_format_version)};
+                            " is newer than this program, which reads up to version ", newest)};
     }
     frame.block = in.bytes(in.get<std::uint32_t>());
     const ByteView summed = in.since(file.data());

@@ -5,12 +5,17 @@
 #include <keepsake/detail/function_ref.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/result.hpp>
+#include <keepsake/version.hpp>
 
 namespace keepsake::detail {
 
 // What every packed file starts with: the magic, the versions, one block of bytes, and a checksum of it all.
 
 inline constexpr std::string_view packed_magic = "\x89KEEP\r\n\x1a";
+/// What comes before the block.
+inline constexpr std::size_t preamble_size = 16;
+/// The format version of a scene whose thumbnail follows its frame. No other content has it.
+inline constexpr std::uint16_t thumbnail_format_version = 2;
 
 /// The numbers are the packed format's.
 enum class FileKind : std::uint16_t { scene = 1, plain_data, archive, delta, replay };
@@ -20,7 +25,7 @@ enum class FileKind : std::uint16_t { scene = 1, plain_data, archive, delta, rep
 [[nodiscard]] Error wrong_kind(FileKind expected, FileKind found);
 
 /// The writer must be empty. The block is what it is given between the two calls.
-void begin_frame(FileKind kind, ByteWriter& out);
+void begin_frame(FileKind kind, ByteWriter& out, std::uint16_t format_version = packed_format_version);
 void end_frame(ByteWriter& out);
 
 /// How many bytes the frame has, as far as `start` tells.

@@ -54,6 +54,11 @@ TableTypePtr read_type(ByteReader& in, const Limits& limits) {
 namespace {
 
 Result<PackedHeader> read_content(ByteReader& in, PackedHeader header, const Limits& limits) {
+    const bool has_pixels = header.format_version == thumbnail_format_version;
+    if (has_pixels) {
+        header.pixels_size = in.get<std::uint32_t>();
+        header.pixels_checksum = in.get<std::uint64_t>();
+    }
     header.name = in.string().text();
     header.scene_version = read_version(in);
     if (in.get<std::uint8_t>() != 0) {
@@ -81,7 +86,9 @@ Result<PackedHeader> read_content(ByteReader& in, PackedHeader header, const Lim
     }
     const bool is_one_resource =
         header.types.size() == 1 && header.types.front()->role == Role::resource && header.sections.front().ids == 0;
-    if (!in.ok() || in.left() != 0 || (header.is_plain_data && !is_one_resource)) {
+    const Bytes* place = thumbnail_pixels(header.metadata);
+    if (!in.ok() || in.left() != 0 || (header.is_plain_data && !is_one_resource) ||
+        (has_pixels && (place == nullptr || !place->empty()))) {
         return Error{ErrorCode::malformed, "the header is not valid"};
     }
     return header;
@@ -89,18 +96,29 @@ Result<PackedHeader> read_content(ByteReader& in, PackedHeader header, const Lim
 
 } // namespace
 
+const Bytes* thumbnail_pixels(const Value& metadata) {
+    return metadata[slot_key]["thumbnail"]["pixels"].get_if<Bytes>();
+}
+
 Bytes encode_header(const PackedHeader& header) {
     Bytes bytes;
     {
         ByteWriter out{bytes};
-        begin_frame(header.is_plain_data ? FileKind::plain_data : FileKind::scene, out);
+        begin_frame(header.is_plain_data ? FileKind::plain_data : FileKind::scene, out, header.format_version);
+        Value metadata = header.metadata.empty() ? Value{} : header.metadata;
+        Bytes pixels;
+        if (header.format_version == thumbnail_format_version) {
+            pixels.swap(*metadata[slot_key]["thumbnail"]["pixels"].get_if<Bytes>());
+            out.put(static_cast<std::uint32_t>(pixels.size()));
+            out.put(checksum(pixels));
+        }
         out.put_string(header.name);
         out.put_varint(header.scene_version);
         out.put(header.time.has_value());
         if (header.time) {
             write_date(*header.time, out);
         }
-        encode_value(header.metadata.empty() ? Value{} : header.metadata, out);
+        encode_value(metadata, out);
         out.put_varint(header.types.size());
         for (const TableTypePtr& type : header.types) {
             write_type(*type, out);
@@ -110,20 +128,50 @@ Bytes encode_header(const PackedHeader& header) {
         }
 
         end_frame(out);
+        out.put_bytes(pixels);
     }
     return bytes;
 }
 
+std::uint64_t header_size(ByteView start) noexcept {
+    ByteReader in{start};
+    in.bytes(packed_magic.size());
+    const bool has_pixels = in.get<std::uint16_t>() == thumbnail_format_version;
+    in.bytes(preamble_size - packed_magic.size() - sizeof(std::uint16_t));
+    return frame_size(start) + (has_pixels ? in.get<std::uint32_t>() : 0);
+}
+
+Result<PackedHeader> decode_header_block(const Frame& frame, const Limits& limits, FileKind expected) {
+    if (frame.kind != FileKind::scene && frame.kind != FileKind::plain_data) {
+        return wrong_kind(expected, frame.kind);
+    }
+    ByteReader body{frame.block};
+    return read_content(body, {frame.format_version, frame.kind == FileKind::plain_data}, limits);
+}
+
+Result<void> read_pixels(ByteView rest, PackedHeader& header) {
+    if (header.format_version != thumbnail_format_version) {
+        return {};
+    }
+    if (rest.size() < header.pixels_size) {
+        return Error{ErrorCode::damaged, "the packed file is cut short: it ends inside its thumbnail"};
+    }
+    const ByteView pixels = rest.first(header.pixels_size);
+    if (checksum(pixels) != header.pixels_checksum) {
+        return Error{ErrorCode::damaged, "the packed file is damaged: its thumbnail fails its checksum"};
+    }
+    header.metadata[slot_key]["thumbnail"]["pixels"] = to_bytes(pixels);
+    return {};
+}
+
 Result<PackedHeader> decode_header(ByteView file, const Limits& limits, FileKind expected) {
     const Result<Frame> frame = read_frame(file);
-    if (!frame) {
-        return frame.error();
+    Result<PackedHeader> header = frame ? decode_header_block(*frame, limits, expected) : frame.error();
+    if (!header) {
+        return header;
     }
-    if (frame->kind != FileKind::scene && frame->kind != FileKind::plain_data) {
-        return wrong_kind(expected, frame->kind);
-    }
-    ByteReader body{frame->block};
-    return read_content(body, {frame->format_version, frame->kind == FileKind::plain_data}, limits);
+    const Result<void> pixels = read_pixels(file.subspan(static_cast<std::size_t>(frame_size(file))), *header);
+    return pixels ? std::move(header) : pixels.error();
 }
 
 Result<Value> read_checked_object(ByteReader& in, const Limits& limits) {

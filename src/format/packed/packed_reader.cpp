@@ -205,6 +205,19 @@ Error content_too_large(const Limits& limits) {
                                               limits.max_decompressed_bytes, " bytes (max_decompressed_bytes)")};
 }
 
+Result<void> read_packed_section(ByteView stored, const PackedHeader& header, std::size_t index, SnapshotData& world,
+                                 const Limits& limits, Expansion& expansion) {
+    TableTypePtr type = index >= sections_before_tables ? header.types[index - sections_before_tables] : nullptr;
+    return read_section({header.sections[index], stored, std::move(type)}, index, world, limits, expansion);
+}
+
+std::string_view section_name(const PackedHeader& header, std::size_t index) {
+    if (index >= sections_before_tables) {
+        return header.types[index - sections_before_tables]->name;
+    }
+    return index == 0 ? "entities" : "sceneData";
+}
+
 void read_packed(ByteView file, const ReadRequest& request, Decoded& result, Problems& problems) {
     Result<PackedHeader> header = decode_header(file, problems.limits(), request.expected);
     if (!header) {
@@ -212,7 +225,7 @@ void read_packed(ByteView file, const ReadRequest& request, Decoded& result, Pro
         return;
     }
     ByteReader in{file};
-    in.bytes(frame_size(file));
+    in.bytes(header_size(file));
     if (const Result<void> sizes = check_sizes(*header, in.left(), problems.limits()); !sizes) {
         problems.stop(sizes.error());
         return;
@@ -226,11 +239,8 @@ void read_packed(ByteView file, const ReadRequest& request, Decoded& result, Pro
         const auto offset = static_cast<std::size_t>(sections[i].bytes.data() - file.data());
         const Result<void> read = read_section(std::move(sections[i]), i, world, problems.limits(), expansion);
         if (!read) {
-            const std::string_view name = i == 0   ? "entities"
-                                          : i == 1 ? "sceneData"
-                                                   : header->types[i - sections_before_tables]->name.c_str();
-            const Error error{read.error().code,
-                              concat("section ", quote(name), " at byte ", offset, ": ", read.error().message)};
+            const Error error{read.error().code, concat("section ", quote(section_name(*header, i)), " at byte ",
+                                                        offset, ": ", read.error().message)};
             // Without the entities, every row would be reported.
             i == 0 ? problems.stop(error) : problems.fail(error);
         }

@@ -159,8 +159,14 @@ void write_at_once(std::span<Section> sections, bool compress, ByteWriter& out, 
 
 } // namespace
 
-std::uint64_t write_packed(const SnapshotData& world, bool compress, ByteWriter& out, const Executor& executor) {
-    PackedHeader header{.is_plain_data = world.is_plain_data,
+std::uint64_t write_packed(const SnapshotData& world, bool compress, ByteWriter& out, const Executor& executor,
+                           Pixels pixels) {
+    const Bytes* thumbnail =
+        pixels == Pixels::apart && !world.is_plain_data ? thumbnail_pixels(world.metadata) : nullptr;
+    PackedHeader header{.format_version = thumbnail != nullptr && thumbnail->size() <= UINT32_MAX
+                                              ? thumbnail_format_version
+                                              : packed_format_version,
+                        .is_plain_data = world.is_plain_data,
                         .name = world.name,
                         .scene_version = world.scene_version,
                         .time = world.time,
