@@ -49,6 +49,8 @@ struct FieldChange {
     std::optional<Value> before;
     /// Nothing if it is gone.
     std::optional<Value> after;
+    /// The delta has only a part of it, and so neither value. See TrackerOptions::splices.
+    bool is_splice = false;
 
     friend bool operator==(const FieldChange&, const FieldChange&) = default;
 };

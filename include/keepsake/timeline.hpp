@@ -22,7 +22,8 @@ class TimelineState;
 struct TimelineOptions {
     /// Past it the oldest ticks go. Two working copies of the world come on top.
     std::size_t max_bytes = std::size_t{64} << 20;
-    /// A whole world is kept at least this often. It bounds the work of a seek.
+    /// A whole world is kept at least this often, sharing what it can with the one before. It bounds the work of a
+    /// seek.
     std::size_t keyframe_interval = 60;
     /// zstd: more ticks fit, and each costs more.
     bool compress = false;

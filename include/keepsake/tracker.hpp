@@ -32,6 +32,9 @@ struct TrackerOptions {
     /// Whether scene data, resources, the scene's name and its metadata are tracked.
     bool scene_data = true;
     Limits limits = {};
+    /// Of a large container, string or Value without references, a delta holds only the bytes that changed. Its
+    /// receiver must then have that field exactly as it was.
+    bool splices = false;
 };
 
 /// Finds what has changed in a scene by comparing it with a baseline, so a write through any reference counts.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace keepsake {
 namespace {
@@ -55,6 +56,41 @@ void for_each_change(const DeltaData& delta, const EntityChanges& entities, OnEn
     }
 }
 
+Operation operation_of(const FieldKey& field) {
+    return field.role == Role::component ? Operation::component_updated : Operation::scene_data_set;
+}
+
+/// Calls `visit(splices, is_listed)` for each row or key that splices change. It is listed if for_each_change() has it.
+template <class Visit>
+void for_each_spliced_row(const DeltaData& delta, Visit visit) {
+    std::set<FieldKey> listed;
+    for (const RowChanges& changes : delta.splices.empty() ? std::span<const RowChanges>{} : delta.rows) {
+        if (changes.operation == RowOperation::updated && !changes.implied) {
+            changes.after.ids.for_each(
+                [&](std::size_t, Id id) { listed.insert({changes.type().role, changes.type().name, id}); });
+        }
+    }
+    const auto row_of = [](const Splice& splice) {
+        return FieldKey{splice.field.role, splice.field.name, splice.field.id};
+    };
+    for (std::span<const Splice> rest = delta.splices; !rest.empty();) {
+        const FieldKey row = row_of(rest.front());
+        const std::span<const Splice> splices{rest.begin(), std::ranges::upper_bound(rest, row, {}, row_of)};
+        if (!std::ranges::all_of(splices, &Splice::implied)) {
+            visit(splices, listed.contains(row));
+        }
+        rest = rest.subspan(splices.size());
+    }
+}
+
+std::string dotted(const FieldPath& path) {
+    std::string text;
+    for (const std::string& key : path) {
+        text += concat(&key == path.data() ? "" : ".", key);
+    }
+    return text;
+}
+
 std::vector<FieldChange> fields_of(const EntityChange& entity, Operation operation, bool has_old_values) {
     std::vector<FieldChange> fields;
     const bool shows_old = has_old_values && operation == Operation::entity_updated;
@@ -92,11 +128,8 @@ std::vector<FieldChange> fields_of(const LooseChange& change, RowMixer& mixer) {
         fields.push_back({"__version", change.before.type->version, change.after.type->version});
     }
     for (const FieldPath& path : change.fields.empty() ? FieldPaths{{}} : change.fields) {
-        FieldChange field{"", before ? copy_of(find_field(*before, path)) : std::nullopt,
+        FieldChange field{dotted(path), before ? copy_of(find_field(*before, path)) : std::nullopt,
                           copy_of(find_field(after, path))};
-        for (const std::string& key : path) {
-            field.path += concat(&key == path.data() ? "" : ".", key);
-        }
         if (field.before != field.after || (fields.empty() && (path.empty() || path == change.fields.back()))) {
             fields.push_back(std::move(field));
         }
@@ -161,7 +194,9 @@ std::string to_string(const Change& change) {
         }
         const std::string values = is_gone ? show(field.before.value_or(Value{}))
                                            : concat(field.before ? concat(show(*field.before), " -> ") : "",
-                                                    field.after ? show(*field.after) : "(absent)");
+                                                    field.after       ? show(*field.after)
+                                                    : field.is_splice ? "(a part of it)"
+                                                                      : "(absent)");
         text += concat(text.empty() ? "" : "\n", head,
                        field.path.empty()       ? ""
                        : change.subject.empty() ? ", "
@@ -185,6 +220,11 @@ DeltaStats Delta::stats() const {
         delta, EntityChanges{delta}, [&](Operation operation, Id) { count(operation); },
         [&](const RowChanges& changes, std::size_t) { count(operation_of(changes)); },
         [&](const ValueChange& change) { count(operation_of(change)); });
+    for_each_spliced_row(delta, [&](std::span<const Splice> splices, bool is_listed) {
+        if (!is_listed) {
+            count(operation_of(splices.front().field));
+        }
+    });
     return stats;
 }
 
@@ -215,6 +255,22 @@ std::vector<Change> Delta::changes() const {
             std::move(fields));
     };
     for_each_change(delta, entities, on_entity, on_row, on_value);
+    std::multimap<std::pair<Id, std::string>, std::size_t> listed;
+    for (std::size_t i = 0; !delta.splices.empty() && i < list.size(); ++i) {
+        listed.emplace(std::pair{list[i].entity, list[i].subject}, i);
+    }
+    for_each_spliced_row(delta, [&](std::span<const Splice> splices, bool is_listed) {
+        const FieldKey& row = splices.front().field;
+        if (!is_listed) {
+            add(operation_of(row), row.id, row.name, {});
+        }
+        Change& change = is_listed ? list[listed.find({row.id, row.name})->second] : list.back();
+        for (const Splice& splice : splices) {
+            if (!splice.implied()) {
+                change.fields.push_back({dotted(splice.field.path), {}, {}, true});
+            }
+        }
+    });
     std::ranges::stable_sort(list, {}, [](const Change& change) {
         return std::tuple{change.entity, change.operation == Operation::scene_updated,
                           std::string_view{change.subject}};

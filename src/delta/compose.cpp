@@ -1,5 +1,6 @@
+#include "base/byte_edits.hpp"
 #include "base/text.hpp"
-#include "delta/loose_rows.hpp"
+#include "delta/splices.hpp"
 #include "snapshot/id_index.hpp"
 
 #include <algorithm>
@@ -242,7 +243,58 @@ private:
     DeltaData both_;
 };
 
+/// Resolves the splices of fields that the other delta has whole. `side` is where the delta meets that one.
+Result<void> resolve_against(DeltaData& delta, DeltaSide side, const DeltaData& other) {
+    DeltaFields fields{other, side == DeltaSide::after ? DeltaSide::before : DeltaSide::after};
+    const auto is_touched = [&](const Splice& splice) { return fields.touches(splice.field); };
+    if (side == DeltaSide::after && !delta.has_old_values) {
+        std::erase_if(delta.splices, [&](const Splice& splice) { return fields.replaces(splice.field); });
+    } else if (Result<void> resolved =
+                   resolve_splices(delta, side, [&](const Splice& splice) { return fields.find(splice); });
+               !resolved) {
+        return resolved;
+    }
+    const auto left = std::ranges::find_if(delta.splices, is_touched);
+    return left != delta.splices.end() ? splice_misfit(*left) : Result<void>{};
+}
+
+Result<DeltaData> compose_spliced(DeltaData first, DeltaData second) {
+    Result<void> resolved = resolve_against(second, DeltaSide::before, first);
+    resolved = resolved ? resolve_against(first, DeltaSide::after, second) : resolved;
+    Result<DeltaData> both = resolved ? compose_rows(first, second) : resolved.error();
+    if (!both) {
+        return both;
+    }
+    std::map<FieldKey, Splice> splices;
+    for (const Splice& splice : first.splices) {
+        splices.emplace(splice.field, splice);
+    }
+    for (const Splice& next : second.splices) {
+        const auto [entry, is_new] = splices.try_emplace(next.field, next);
+        Splice& splice = entry->second;
+        if (is_new) {
+            continue;
+        }
+        if (splice.after.checksum != next.before.checksum || !splice.type->same_rows(*next.type)) {
+            return splice_misfit(next);
+        }
+        const bool is_undone = splice.before.checksum == next.after.checksum;
+        splice.after = {next.after.checksum, is_undone ? Bytes{} : joined_edits(splice.after.edits, next.after.edits)};
+        splice.before.edits = is_undone ? Bytes{} : joined_edits(next.before.edits, splice.before.edits);
+        splice.has_references = splice.has_references || next.has_references;
+        splice.limits = splice.limits ? splice.limits : next.limits;
+    }
+    for (auto& [field, splice] : splices) {
+        both->splices.push_back(std::move(splice));
+    }
+    return both;
+}
+
 } // namespace
+
+Result<DeltaData> compose_rows(const DeltaData& first, const DeltaData& second) {
+    return Composer{first, second}.run();
+}
 
 Result<DeltaData> compose(const DeltaData& first, const DeltaData& second) {
     if (first.stream != second.stream || (first.stream != 0 && first.to != second.from)) {
@@ -252,8 +304,8 @@ Result<DeltaData> compose(const DeltaData& first, const DeltaData& second) {
                          : concat("a delta from version ", second.from.version,
                                   " does not follow this one, which leads to version ", first.to.version)};
     }
-
-    return Composer{first, second}.run();
+    return first.splices.empty() && second.splices.empty() ? compose_rows(first, second)
+                                                           : compose_spliced(first, second);
 }
 
 } // namespace keepsake::detail

@@ -14,7 +14,8 @@ namespace detail {
 
 bool DeltaData::empty() const noexcept {
     return added.empty() && removed.empty() && std::ranges::all_of(rows, &RowChanges::implied) &&
-           std::ranges::none_of(links, &Link::moved) && std::ranges::all_of(values, &ValueChange::implied);
+           std::ranges::none_of(links, &Link::moved) && std::ranges::all_of(values, &ValueChange::implied) &&
+           std::ranges::all_of(splices, &Splice::implied);
 }
 
 std::size_t DeltaData::memory() const {
@@ -31,6 +32,10 @@ std::size_t DeltaData::memory() const {
             total += encoded.size() + skip_value(in, SIZE_MAX).count * sizeof(Value);
         }
     }
+    for (const Splice& splice : splices) {
+        total += sizeof splice + splice.after.edits.size() + splice.before.edits.size() +
+                 splice.field.path.size() * sizeof(std::string);
+    }
     return total;
 }
 
@@ -45,6 +50,11 @@ void DeltaData::for_each_entity(FunctionRef<void(Id)> visit) const {
     }
     for (const Link& link : links) {
         visit(link.child);
+    }
+    for (const Splice& splice : splices) {
+        if (splice.field.id != no_id) {
+            visit(splice.field.id);
+        }
     }
 }
 
@@ -112,7 +122,34 @@ DeltaData invert(const DeltaData& delta) {
             inverse.scene_version = change.after->as<std::uint32_t>().value_or(inverse.scene_version);
         }
     }
+    for (Splice& splice : inverse.splices) {
+        std::swap(splice.before, splice.after);
+    }
     return inverse;
+}
+
+void drop_old_values(DeltaData& delta) {
+    delta.has_old_values = false;
+    const IdIndex removed{delta.removed};
+    const IdIndex added{delta.added};
+    for (RowChanges& changes : delta.rows) {
+        changes.before = {};
+        if (changes.operation == RowOperation::removed) {
+            keep_rows(changes.after, [&](std::size_t row) { return !removed.contains(changes.after.ids[row]); });
+        }
+    }
+    std::erase_if(delta.rows, [](const RowChanges& changes) { return changes.after.size() == 0; });
+    std::erase_if(delta.links,
+                  [&](const Link& link) { return removed.contains(link.child) && !added.contains(link.child); });
+    for (Link& link : delta.links) {
+        link.before = {};
+    }
+    for (ValueChange& change : delta.values) {
+        change.before.reset();
+    }
+    for (Splice& splice : delta.splices) {
+        splice.before.edits = Bytes{};
+    }
 }
 
 } // namespace detail
@@ -170,24 +207,7 @@ Delta Delta::without_old_values() const {
         return *this;
     }
     DeltaData lean = *data_;
-    lean.has_old_values = false;
-    const IdIndex removed{lean.removed};
-    const IdIndex added{lean.added};
-    for (RowChanges& changes : lean.rows) {
-        changes.before = {};
-        if (changes.operation == RowOperation::removed) {
-            keep_rows(changes.after, [&](std::size_t row) { return !removed.contains(changes.after.ids[row]); });
-        }
-    }
-    std::erase_if(lean.rows, [](const RowChanges& changes) { return changes.after.size() == 0; });
-    std::erase_if(lean.links,
-                  [&](const Link& link) { return removed.contains(link.child) && !added.contains(link.child); });
-    for (Link& link : lean.links) {
-        link.before = {};
-    }
-    for (ValueChange& change : lean.values) {
-        change.before.reset();
-    }
+    drop_old_values(lean);
     return DeltaAccess::make(std::move(lean));
 }
 

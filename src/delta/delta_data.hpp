@@ -54,6 +54,44 @@ struct ValueChange {
     bool implied = false;
 };
 
+/// Which field of which row, or which key of the scene data.
+struct FieldKey {
+    /// Nothing for the scene data.
+    std::optional<Role> role;
+    std::string name;
+    Id id = no_id;
+    FieldPath path = {};
+
+    friend auto operator<=>(const FieldKey&, const FieldKey&) = default;
+};
+
+enum class DeltaSide : std::uint8_t { after, before };
+
+/// A small change of a large field, as edits of its bytes. Nothing else in its delta changes that field.
+struct Splice {
+    /// How to get to one side from the other.
+    struct Way {
+        /// Of the field's bytes on that side.
+        std::uint64_t checksum = 0;
+        /// Those that lead back are there only with old values.
+        Bytes edits = {};
+    };
+
+    FieldKey field;
+    /// Of the row. If it is dynamic, the field's bytes are those of its Value.
+    TableTypePtr type;
+    Way after = {};
+    Way before = {};
+    /// On either side.
+    bool has_references = false;
+    /// If it came from a file: those that the edited field is held to.
+    std::optional<Limits> limits = {};
+
+    [[nodiscard]] const Way& to(DeltaSide side) const noexcept { return side == DeltaSide::after ? after : before; }
+    /// As in RowChange.
+    [[nodiscard]] bool implied() const noexcept { return after.edits.empty(); }
+};
+
 /// A state in a tracker's line of deltas. The mark sums up the way there, so two branches from one base differ.
 struct StreamPosition {
     std::uint64_t version = 0;
@@ -66,25 +104,27 @@ struct StreamPosition {
 struct DeltaData {
     /// 0 if no tracker of ours made it, so that its base cannot be told by its position.
     std::uint64_t stream = 0;
-    StreamPosition from;
-    StreamPosition to;
-    Date time;
-    std::string scene_name;
+    StreamPosition from = {};
+    StreamPosition to = {};
+    Date time = {};
+    std::string scene_name = {};
     /// 0 if it is not known.
     std::uint32_t scene_version = 0;
     bool has_old_values = false;
 
     /// Removals come first, so an id can be in both.
-    IdColumn removed;
-    IdColumn added;
+    IdColumn removed = {};
+    IdColumn added = {};
     /// Only with old values are there removals for the rows of removed entities.
-    std::vector<RowChanges> rows;
-    std::vector<Link> links;
-    std::vector<ValueChange> values;
+    std::vector<RowChanges> rows = {};
+    std::vector<Link> links = {};
+    std::vector<ValueChange> values = {};
+    /// By field. Whoever writes a delta into a world first resolves them; see splices.hpp.
+    std::vector<Splice> splices = {};
 
     /// For messages.
-    std::map<Id, std::string> names;
-    std::vector<Warning> warnings;
+    std::map<Id, std::string> names = {};
+    std::vector<Warning> warnings = {};
 
     [[nodiscard]] bool empty() const noexcept;
     /// Whether it is the inverse of a tracker's delta.
@@ -101,8 +141,11 @@ struct DeltaAccess {
 };
 
 [[nodiscard]] Result<DeltaData> compose(const DeltaData& first, const DeltaData& second);
+/// The part of that which is not about splices. The result has none.
+[[nodiscard]] Result<DeltaData> compose_rows(const DeltaData& first, const DeltaData& second);
 /// It must have old values.
 [[nodiscard]] DeltaData invert(const DeltaData& delta);
+void drop_old_values(DeltaData& delta);
 
 /// The type of a removal's rows, which have no content.
 [[nodiscard]] TableTypePtr removal_type(Role role, std::string_view name);

@@ -2,6 +2,8 @@
 
 #include "snapshot/references.hpp"
 
+#include <algorithm>
+
 namespace keepsake::detail {
 
 namespace {
@@ -59,6 +61,10 @@ void renumber(DeltaData& delta, const IdMap& new_ids) {
         map_column(changes.after.ids);
         map_column(changes.before.ids);
     }
+    for (Splice& splice : delta.splices) {
+        splice.field.id = map(splice.field.id);
+    }
+    std::ranges::sort(delta.splices, {}, &Splice::field);
     for (Link& link : delta.links) {
         for (Id* id :
              {&link.child, &link.after.parent, &link.after.previous, &link.before.parent, &link.before.previous}) {

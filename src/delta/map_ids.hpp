@@ -5,12 +5,10 @@
 
 namespace keepsake::detail {
 
-enum class DeltaSide : std::uint8_t { after, before };
-
 /// Maps the references in one side of a delta, sparse rows included. No two ids may get the same.
 void map_references(DeltaData& delta, DeltaSide side, FunctionRef<Id(Id)> map);
 
-/// Gives entities other ids, wherever those stand.
+/// Gives entities other ids, wherever those stand. No splice may have references.
 void renumber(DeltaData& delta, const IdMap& new_ids);
 
 } // namespace keepsake::detail

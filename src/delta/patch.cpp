@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "delta/loose_rows.hpp"
 #include "delta/preconditions.hpp"
+#include "delta/splices.hpp"
 #include "snapshot/integrity.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
@@ -322,7 +323,13 @@ private:
 } // namespace
 
 void patch_snapshot(SnapshotData& world, const DeltaData& delta, Problems& problems) {
-    Patcher{world, delta, problems}.run();
+    if (delta.splices.empty()) {
+        return Patcher{world, delta, problems}.run();
+    }
+    DeltaData whole = delta;
+    SnapshotFields fields{world};
+    const Result<void> resolved = resolve_all_splices(whole, [&](const Splice& splice) { return fields.find(splice); });
+    resolved ? Patcher{world, whole, problems}.run() : problems.stop(resolved.error());
 }
 
 } // namespace detail

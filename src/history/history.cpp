@@ -1,6 +1,7 @@
 #include "base/unwind.hpp"
 #include "delta/map_ids.hpp"
 #include "history/remembered_ids.hpp"
+#include "history/step_splices.hpp"
 #include "level/level.hpp"
 #include "operations/apply.hpp"
 #include "prefab/prefab.hpp"
@@ -58,12 +59,14 @@ public:
             return looked;
         }
         DeltaData delta = baseline_.changes({.keep_old_values = true, .sparse = true, .keeps_short_rows = true});
+        secure_steps(delta);
         if (delta.empty()) {
             advance();
             // A drag may start with a frame in which nothing moves.
             is_open_ = is_open_ && merges;
             return {};
         }
+        make_splices(delta, [](const Splice&) { return true; });
         // A step that ends at the mark, or that undo has come back to, is closed.
         merges = merges && is_open_ && saved != position && steps.back().label == label;
         Result<DeltaData> both = merges ? compose(steps.back().delta, delta) : Error{};
@@ -96,15 +99,16 @@ public:
             return Error{ErrorCode::not_found, back ? "there is nothing to undo" : "there is nothing to redo"};
         }
         const SceneState& state = baseline_.state();
-        const auto take_next = [&] { return take(steps[back ? position - 1 : position], back); };
+        DeltaData taken;
+        const auto take_next = [&] { return take(steps[back ? position - 1 : position], back, taken); };
         // If only a hook has thrown, the step is taken. Half a step is a change like any other.
         Result<ApplyReport> report = on_exception(take_next, [&, before = state.writes] {
             if (state.writes.has_ended_since(before)) {
-                arrive(back);
+                arrive(back, taken);
             }
         });
         if (report) {
-            arrive(back);
+            arrive(back, taken);
         }
         return report;
     }
@@ -174,7 +178,7 @@ private:
         }
         const IdMap new_ids = std::exchange(new_ids_, {});
         const auto follow = [&] {
-            renumber_steps(new_ids);
+            renumber_all(new_ids);
             renumber(baseline_.base(), new_ids);
             eras_.renumber(new_ids);
             for (const auto& [id, is_covered] : std::exchange(covered_, {})) {
@@ -188,10 +192,37 @@ private:
         is_renumbered_ = true;
     }
 
-    void renumber_steps(const IdMap& new_ids) {
-        for (Step& step : steps) {
-            renumber(step.delta, new_ids);
+    [[nodiscard]] bool has_splices() const {
+        return std::ranges::any_of(steps, [](const Step& step) { return !step.delta.splices.empty(); });
+    }
+
+    /// For work that may make splices whole.
+    void change_steps(FunctionRef<void(const StepsAround&)> work) {
+        StepsAround around;
+        std::vector<std::size_t> spliced;
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            (i < position ? around.done : around.undone).push_back(&steps[i].delta);
+            spliced.push_back(steps[i].delta.splices.size());
         }
+        std::ranges::reverse(around.done);
+        work(around);
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            if (Step& step = steps[i]; step.delta.splices.size() != spliced[i]) {
+                const std::size_t now = step.delta.memory() + step.label.size();
+                bytes = bytes + now - std::exchange(step.bytes, now);
+            }
+        }
+    }
+
+    void secure_steps(const DeltaData& taken) {
+        if (has_splices()) {
+            change_steps(
+                [&](const StepsAround& around) { secure_splices(around, baseline_.base(), taken, baseline_.live()); });
+        }
+    }
+
+    void renumber_all(const IdMap& new_ids) {
+        change_steps([&](const StepsAround& around) { renumber_steps(around, baseline_.base(), new_ids); });
     }
 
     /// An entity whose id has gone to one outside the history comes back under another.
@@ -207,15 +238,25 @@ private:
             }
         });
         if (!new_ids.empty()) {
-            on_exception([&] { renumber_steps(new_ids); }, [this] { break_off(); });
+            on_exception([&] { renumber_all(new_ids); }, [this] { break_off(); });
         }
     }
 
-    Result<ApplyReport> take(const Step& step, bool back) {
+    /// `taken` gets the step as it is meant to be written, if any step has splices.
+    Result<ApplyReport> take(const Step& step, bool back, DeltaData& taken) {
         SceneState& state = baseline_.state();
         Problems problems{{.limits = baseline_.options().limits}};
         avoid_living_ids(back ? step.delta.removed : step.delta.added, back ? step.delta.added : step.delta.removed);
         DeltaData delta = back ? invert(step.delta) : step.delta;
+        if (has_splices()) {
+            SnapshotFields base{baseline_.base()};
+            if (Result<void> resolved =
+                    resolve_all_splices(delta, [&](const Splice& splice) { return base.find(splice); });
+                !resolved) {
+                return resolved.error();
+            }
+            taken = delta;
+        }
         if (const std::size_t era = back ? step.era_before : step.era_after; era != eras_.current()) {
             eras_.bury_references(delta, era, baseline_.base().entities, state);
         }
@@ -225,7 +266,7 @@ private:
     }
 
     /// Once the step before or after the position is written.
-    void arrive(bool back) {
+    void arrive(bool back, const DeltaData& taken) {
         const Step& step = steps[back ? --position : position++];
         const auto settle = [&] {
             // What was lost outside a filter stays lost.
@@ -237,7 +278,7 @@ private:
             }
             (back ? step.delta.removed : step.delta.added).for_each([&](std::size_t, Id id) { covered_[id] = true; });
             // What listeners and hooks did along the way belongs to the step, and is no new one.
-            static_cast<void>(rebase());
+            static_cast<void>(rebase(&taken));
         };
         on_exception(settle, [this] { break_off(); });
     }
@@ -276,9 +317,13 @@ private:
         return looked;
     }
 
-    Result<void> rebase() {
+    /// Without a step that was taken, the steps are about to be forgotten.
+    Result<void> rebase(const DeltaData* taken = nullptr) {
         Result<void> looked = look();
         broken_ = looked ? std::nullopt : std::optional{looked.error()};
+        if (looked && taken != nullptr) {
+            secure_steps(*taken);
+        }
         if (looked) {
             advance();
         }

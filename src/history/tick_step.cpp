@@ -1,17 +1,24 @@
 #include "history/tick_step.hpp"
 
+#include "base/byte_edits.hpp"
 #include "base/value_tools.hpp"
 #include "format/packed/snapshot_bytes.hpp"
+#include "history/row_splices.hpp"
 #include "layout/layout_codec.hpp"
 #include "layout/value_codec.hpp"
+#include "snapshot/row_check.hpp"
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace keepsake::detail {
 namespace {
 
-enum StepFlags : std::uint8_t { new_aliases = 1, new_metadata = 2, new_unknown_keys = 4 };
+enum StepFlags : std::uint8_t { new_aliases = 1, new_metadata = 2, new_unknown_keys = 4, with_edits = 8 };
+
+/// How a step has the tables of a type.
+enum class TableForm : std::uint8_t { whole, rows, rows_and_splices };
 
 /// The new size of a column, which positions the step has for it, and all its gaps.
 void write_edit(std::size_t size, const Positions& positions, std::span<const Gap> gaps, ByteWriter& out) {
@@ -61,8 +68,21 @@ void edit_ids(IdColumn& ids, const Edit& edit, const IdColumn& changed) {
     changed.for_each([&](std::size_t index, Id id) { ids.set(edit.positions[index], id); });
 }
 
-void edit_table(Table& table, const Edit& edit, Table changed) {
-    if (table.has_fixed_rows() && table.unknown_fields.empty() && changed.unknown_fields.empty()) {
+/// Whether each row that is spliced leaves its place, so that no row is multiplied.
+bool moves_rows(const Edit& edit, std::span<const RowSplice> splices) {
+    return std::ranges::all_of(splices, [&](const RowSplice& splice) {
+        return splice.position < edit.size && !std::ranges::binary_search(edit.positions, splice.position) &&
+               (splice.source >= edit.size || std::ranges::binary_search(edit.positions, splice.source) ||
+                std::ranges::binary_search(splices, splice.source, {}, &RowSplice::position));
+    });
+}
+
+void edit_table(Table& table, const Edit& edit, Table changed, std::span<const RowSplice> splices) {
+    if (splices.empty() && changed.size() == 0 && edit.size == table.size()) {
+        table.gaps = edit.gaps;
+        return;
+    }
+    if (splices.empty() && table.has_fixed_rows() && table.unknown_fields.empty() && changed.unknown_fields.empty()) {
         const std::size_t row_size = table.type->row_size();
         edit_ids(table.ids, edit, changed.ids);
         table.owned.resize(edit.size * row_size);
@@ -71,9 +91,18 @@ void edit_table(Table& table, const Edit& edit, Table changed) {
         }
     } else {
         TableBuilder builder{table.type};
+        builder.out().expect(table.rows().size() + changed.rows().size() + table.rows().size() / 64);
         for (std::size_t row = 0, index = 0; row < edit.size; ++row) {
-            index < changed.size() && edit.positions[index] == row ? builder.copy_row(changed, index++)
-                                                                   : builder.copy_row(table, row);
+            if (!splices.empty() && splices.front().position == row) {
+                const std::size_t source = splices.front().source;
+                write_edited(table.row(source), splices.front().edits, builder.out());
+                builder.add_unknown_fields(table.unknown_fields_of(source));
+                builder.end_row(table.ids[source]);
+                splices = splices.subspan(1);
+            } else {
+                index < changed.size() && edit.positions[index] == row ? builder.copy_row(changed, index++)
+                                                                       : builder.copy_row(table, row);
+            }
         }
         changed.unknown_versions.merge(table.unknown_versions);
         table = builder.finish();
@@ -106,8 +135,12 @@ bool identical(const Value* left, const Value& right) {
     return left != nullptr && encode_value(*left) == encode_value(right);
 }
 
-void write_scene_values(const SnapshotData& before, const SnapshotData& after, const Positions& entities,
-                        SnapshotData& changed, ByteWriter& out) {
+/// By key.
+using ValueEdits = std::vector<std::pair<std::string_view, Bytes>>;
+
+/// Returns the large values that change little, which it leaves out.
+ValueEdits write_scene_values(const SnapshotData& before, const SnapshotData& after, const Positions& entities,
+                              SnapshotData& changed, ByteWriter& out) {
     const bool aliases = !same_aliases(before, after, entities);
     const bool metadata = !identical(&before.metadata, after.metadata);
     const bool unknown_keys = !identical(&before.unknown_keys, after.unknown_keys);
@@ -127,14 +160,97 @@ void write_scene_values(const SnapshotData& before, const SnapshotData& after, c
     for (const std::string_view key : deleted) {
         out.put_string(key);
     }
+    ValueEdits edited;
     for_each_child(after.data, [&](const Value& value, const PathStepView& step) {
-        if (const auto key = std::get<std::string_view>(step); !identical(before.data.find(key), value)) {
-            changed.data[key] = value;
+        const auto key = std::get<std::string_view>(step);
+        const Value* former = before.data.find(key);
+        const Bytes old_bytes = former != nullptr ? encode_value(*former) : Bytes{};
+        const Bytes new_bytes = encode_value(value);
+        if (same_bytes(old_bytes, new_bytes)) {
+            return;
         }
+        std::optional<Bytes> edits = new_bytes.size() >= least_edited_size
+                                         ? find_edits(old_bytes, new_bytes, new_bytes.size() / 2)
+                                         : std::nullopt;
+        edits ? void(edited.emplace_back(key, std::move(*edits))) : void(changed.data[key] = value);
     });
+    return edited;
 }
 
-void read_scene_values(SnapshotData& world, SnapshotData& changed, ByteReader& in) {
+void take_value_edits(Value& data, ByteReader& in, const Limits& limits) {
+    std::set<std::string_view> keys;
+    for (std::size_t left = in.count(); left != 0; --left) {
+        const std::string_view key = in.string().text();
+        const ByteView edits = in.string();
+        Value* value = keys.insert(key).second ? data.find(key) : nullptr;
+        const Bytes old_bytes = value != nullptr ? encode_value(*value) : Bytes{};
+        const Bytes new_bytes =
+            value != nullptr && edits_fit(edits, old_bytes.size()) ? edited(old_bytes, edits) : Bytes{};
+        ByteReader checked{new_bytes};
+        if (Expansion expansion;
+            value == nullptr || !check_part(dynamic_layout(), checked, limits, expansion) || checked.left() != 0) {
+            return in.fail();
+        }
+        *value = decode_value(new_bytes);
+    }
+}
+
+void write_tables(const TablePair& pair, std::span<const RowSplice> splices, SnapshotData& changed, ByteWriter& out) {
+    if (pair.aligned && pair.positions.empty() && pair.before[0]->gaps == pair.after[0]->gaps) {
+        return;
+    }
+    const TableType& type = *(pair.after.empty() ? pair.before : pair.after).front()->type;
+    // Where nearly all rows differ, the whole table is no larger, and far quicker to copy.
+    const auto is_mostly_kept = [&](const Table& table) {
+        const auto changed_size = [&] {
+            std::size_t size = 0;
+            for (const std::size_t row : pair.positions) {
+                size += row < table.size() ? table.row(row).size() : 0;
+            }
+            return size;
+        };
+        return pair.positions.size() <= table.size() - table.size() / 16 ||
+               (!table.has_fixed_rows() && changed_size() < table.rows().size() / 2);
+    };
+    const TableForm form = !splices.empty() ? TableForm::rows_and_splices
+                           : pair.aligned && type.role != Role::resource && is_mostly_kept(*pair.after[0])
+                               ? TableForm::rows
+                               : TableForm::whole;
+    out.put(type.role);
+    out.put_string(type.name);
+    out.put(form);
+    if (form == TableForm::whole) {
+        for (const Table* table : pair.after) {
+            changed.tables.push_back(*table);
+        }
+        return;
+    }
+    const Table& table = *pair.after.front();
+    Positions unspliced;
+    if (!splices.empty()) {
+        std::ranges::copy_if(pair.positions, std::back_inserter(unspliced), [&](std::size_t row) {
+            return !std::ranges::binary_search(splices, row, {}, &RowSplice::position);
+        });
+    }
+    const Positions& positions = splices.empty() ? pair.positions : unspliced;
+    write_edit(table.size(), positions, table.gaps, out);
+    if (!splices.empty()) {
+        write_row_splices(splices, out);
+    }
+    TableBuilder rows{table.type};
+    for (const std::size_t row : positions) {
+        if (row < table.size()) {
+            rows.copy_row(table, row);
+        }
+    }
+    if (type.role != Role::resource) {
+        changed.tables.push_back(rows.finish());
+        changed.tables.back().unknown_versions = table.unknown_versions;
+    }
+}
+
+/// Returns the flags.
+std::uint8_t read_scene_values(SnapshotData& world, SnapshotData& changed, ByteReader& in) {
     const auto flags = in.get<std::uint8_t>();
     if ((flags & new_aliases) != 0) {
         world.handles.aliases = std::move(changed.handles.aliases);
@@ -151,9 +267,26 @@ void read_scene_values(SnapshotData& world, SnapshotData& changed, ByteReader& i
     for_each_child(changed.data, [&](const Value& value, const PathStepView& key) {
         world.data[std::get<std::string_view>(key)] = value;
     });
+    return flags;
 }
 
-void take_tables(std::vector<Table>& tables, std::vector<Table>& changed, ByteReader& in) {
+/// `limits` are those to check edited rows by; null for our own.
+void take_rows(Table& table, Table changed, TableForm form, ByteReader& in, const Limits* limits) {
+    const Edit edit = read_edit(table.size(), changed.size(), in);
+    std::vector<RowSplice> splices =
+        form == TableForm::rows_and_splices ? read_row_splices(table, in) : std::vector<RowSplice>{};
+    if (!in.ok() || !moves_rows(edit, splices)) {
+        return in.fail();
+    }
+    const bool is_checked = limits != nullptr && !splices.empty();
+    splice_in_place(table, splices);
+    edit_table(table, edit, std::move(changed), splices);
+    if (Expansion expansion; is_checked && !check_rows(table, *limits, expansion)) {
+        in.fail();
+    }
+}
+
+void take_tables(std::vector<Table>& tables, std::vector<Table>& changed, ByteReader& in, const Limits* limits) {
     using ByName = std::multimap<std::pair<Role, std::string>, Table*>;
     const auto by_name = [&](std::vector<Table>& all) {
         ByName index;
@@ -168,14 +301,20 @@ void take_tables(std::vector<Table>& tables, std::vector<Table>& changed, ByteRe
         const std::pair<Role, std::string> name{in.get<Role>(), read_name(in)};
         const auto [first, last] = kept.equal_range(name);
         const auto rows = edits.find(name);
-        if (in.get<std::uint8_t>() == 0) {
+        if (const auto form = in.get<TableForm>(); form == TableForm::whole) {
             std::for_each(first, last, [](const auto& table) { *table.second = {}; });
             kept.erase(first, last);
-        } else if (first == last || rows == edits.end() || name.first == Role::resource ||
-                   !first->second->type->same_rows(*rows->second->type)) {
+        } else if (first == last || form > TableForm::rows_and_splices ||
+                   (name.first == Role::resource) != (rows == edits.end()) ||
+                   (rows != edits.end() && !first->second->type->same_rows(*rows->second->type))) {
             in.fail();
-        } else if (const Edit edit = read_edit(first->second->size(), rows->second->size(), in); in.ok()) {
-            edit_table(*first->second, edit, std::exchange(*edits.extract(rows).mapped(), {}));
+        } else {
+            Table& table = *first->second;
+            take_rows(table, rows != edits.end() ? std::exchange(*edits.extract(rows).mapped(), {}) : Table{}, form, in,
+                      limits);
+            if (name.first == Role::resource && table.size() != 1) {
+                in.fail();
+            }
         }
     }
     std::ranges::move(changed, std::back_inserter(tables));
@@ -193,7 +332,21 @@ Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Com
 
     Bytes index;
     ByteWriter out{index};
-    write_scene_values(before, after, comparison.entities, changed, out);
+    const ValueEdits value_edits = write_scene_values(before, after, comparison.entities, changed, out);
+    std::vector<std::vector<RowSplice>> splices;
+    bool any_edits = !value_edits.empty();
+    for (const TablePair& pair : comparison.pairs) {
+        splices.push_back(pair.aligned ? find_row_splices(pair) : std::vector<RowSplice>{});
+        any_edits = any_edits || !splices.back().empty();
+    }
+    if (any_edits) {
+        out.since(0).front() |= std::byte{with_edits};
+        out.put_varint(value_edits.size());
+        for (const auto& [key, edits] : value_edits) {
+            out.put_string(key);
+            out.put_string(edits);
+        }
+    }
 
     write_edit(after.entities.size(), comparison.entities, after.handles.gaps, out);
     for (const std::size_t position : comparison.entities) {
@@ -207,33 +360,8 @@ Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Com
     changed.handles.free_list.assign(free_list.bytes().first((free_list.size() - kept) * free_list.width()),
                                      free_list.width());
 
-    for (const TablePair& pair : comparison.pairs) {
-        if (pair.aligned && pair.positions.empty() && pair.before[0]->gaps == pair.after[0]->gaps) {
-            continue;
-        }
-        const TableType& type = *(pair.after.empty() ? pair.before : pair.after).front()->type;
-        // Where nearly all rows differ, the whole table is no larger, and far quicker to copy.
-        const bool in_place = pair.aligned && type.role != Role::resource &&
-                              pair.positions.size() <= pair.after[0]->size() - pair.after[0]->size() / 16;
-        out.put(type.role);
-        out.put_string(type.name);
-        out.put(in_place);
-        if (!in_place) {
-            for (const Table* table : pair.after) {
-                changed.tables.push_back(*table);
-            }
-            continue;
-        }
-        const Table& table = *pair.after.front();
-        write_edit(table.size(), pair.positions, table.gaps, out);
-        TableBuilder rows{table.type};
-        for (const std::size_t row : pair.positions) {
-            if (row < table.size()) {
-                rows.copy_row(table, row);
-            }
-        }
-        changed.tables.push_back(rows.finish());
-        changed.tables.back().unknown_versions = table.unknown_versions;
+    for (std::size_t i = 0; i < comparison.pairs.size(); ++i) {
+        write_tables(comparison.pairs[i], splices[i], changed, out);
     }
 
     Bytes packed;
@@ -245,7 +373,11 @@ Bytes make_step(const SnapshotData& before, const SnapshotData& after, const Com
     return to_bytes(whole.since(0));
 }
 
-Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits) {
+bool has_edits(ByteView step) noexcept {
+    return (ByteReader{ByteReader{step}.string()}.get<std::uint8_t>() & with_edits) != 0;
+}
+
+Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits, bool is_trusted) {
     ByteReader whole{step};
     ByteReader in{whole.string()};
     Result<SnapshotData> changed = unpack_snapshot(whole.bytes(whole.left()), limits);
@@ -253,7 +385,9 @@ Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits)
         return changed.error();
     }
     world.name = std::move(changed->name);
-    read_scene_values(world, *changed, in);
+    if ((read_scene_values(world, *changed, in) & with_edits) != 0) {
+        take_value_edits(world.data, in, limits);
+    }
 
     const Edit entities = read_edit(world.entities.size(), changed->entities.size(), in);
     IdColumn free_list = std::move(changed->handles.free_list);
@@ -269,7 +403,7 @@ Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits)
         in.fail();
     }
 
-    take_tables(world.tables, changed->tables, in);
+    take_tables(world.tables, changed->tables, in, is_trusted ? nullptr : &limits);
     return in.ok() ? Result<void>{} : Error{ErrorCode::malformed, "its changes do not fit the tick before it"};
 }
 

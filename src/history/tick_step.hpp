@@ -11,6 +11,9 @@ namespace keepsake::detail {
                               bool compress);
 
 /// After an error the snapshot is of no use. It does not check how the tables fit together.
-Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits);
+Result<void> take_step(SnapshotData& world, ByteView step, const Limits& limits, bool is_trusted);
+
+/// Whether the step has edits of bytes, which a replay of version 1 cannot hold.
+[[nodiscard]] bool has_edits(ByteView step) noexcept;
 
 } // namespace keepsake::detail

@@ -1,6 +1,8 @@
+#include "base/byte_edits.hpp"
 #include "base/source_name.hpp"
 #include "base/text.hpp"
 #include "format/packed/frame.hpp"
+#include "history/tick_step.hpp"
 #include "history/timeline_state.hpp"
 
 #include <keepsake/file.hpp>
@@ -13,6 +15,13 @@
 namespace keepsake {
 
 using namespace detail;
+
+namespace {
+
+/// The numbers are the replay's.
+enum class TickForm : std::uint8_t { step, keyframe, edited_keyframe };
+
+} // namespace
 
 Timeline::Timeline(Scene& scene, const TimelineOptions& options)
     : state_{std::make_unique<TimelineState>(scene, options)} {}
@@ -76,17 +85,34 @@ void Timeline::clear() noexcept {
 }
 
 Result<void> Timeline::save(Bytes& out) const {
+    const std::deque<Tick>& all = state_->ticks;
+    const bool is_edited = std::ranges::any_of(
+        all, [](const Tick& tick) { return tick.is_keyframe ? tick.root.use_count() > 1 : has_edits(tick.bytes); });
     const auto write = [&](ByteWriter& file) {
         file.expect(file.size() + bytes());
-        for (std::size_t index = 0; index < size(); ++index) {
-            const Tick& tick = state_->ticks[index];
-            const std::optional<Bytes> keyframe = state_->keyframe_for_file(index);
+        // Keyframes that share a root here share one in the file: the last that it has whole.
+        const Bytes* root = nullptr;
+        std::pair<std::size_t, std::size_t> root_in_file;
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            const Tick& tick = all[index];
+            std::optional<Bytes> keyframe = state_->keyframe_for_file(index);
+            Bytes scratch;
+            const ByteView whole = keyframe ? *keyframe : tick.whole_bytes(scratch);
+            const std::optional<Bytes> edits =
+                tick.root && tick.root.get() == root
+                    ? find_edits(file.since(root_in_file.first).first(root_in_file.second), whole, whole.size() / 2)
+                    : std::nullopt;
             file.put_varint(tick.number);
-            file.put(tick.is_keyframe);
-            file.put_string(keyframe ? *keyframe : tick.bytes);
+            file.put(edits ? TickForm::edited_keyframe : tick.is_keyframe ? TickForm::keyframe : TickForm::step);
+            file.put_string(edits ? *edits : whole);
+            if (tick.is_keyframe && !edits) {
+                root = tick.root.get();
+                root_in_file = {file.size() - whole.size(), whole.size()};
+            }
         }
     };
-    return write_whole_frame(FileKind::replay, write, false, state_->options.limits, out);
+    return write_whole_frame(FileKind::replay, write, false, state_->options.limits, out,
+                             is_edited ? edited_replay_version : packed_format_version);
 }
 
 Result<void> Timeline::save_file(const std::filesystem::path& path) const {
@@ -102,10 +128,20 @@ Result<void> Timeline::load(ByteView replay, const DecodeOptions& options) {
         return at_place(options.source, content.error());
     }
     std::deque<Tick> ticks;
+    std::size_t last_whole = 0;
     for (ByteReader in{*content}; in.left() != 0;) {
-        Tick tick{in.varint(), in.get<std::uint8_t>() != 0, to_bytes(in.string())};
-        if (!in.ok() || tick.bytes.size() < frame_size({}) ||
-            (ticks.empty() ? !tick.is_keyframe : tick.number <= ticks.back().number)) {
+        const std::uint64_t number = in.varint();
+        const auto form = in.get<TickForm>();
+        Tick tick{number, form != TickForm::step, to_bytes(in.string())};
+        if (form == TickForm::edited_keyframe && !ticks.empty()) {
+            Tick& whole = ticks[last_whole];
+            whole.root = whole.root ? whole.root : std::make_shared<const Bytes>(std::exchange(whole.bytes, {}));
+            tick.root = whole.root;
+        }
+        last_whole = form == TickForm::keyframe ? ticks.size() : last_whole;
+        const bool is_sound = tick.root ? edits_fit(tick.bytes, tick.root->size())
+                                        : form < TickForm::edited_keyframe && tick.bytes.size() >= frame_size({});
+        if (!in.ok() || !is_sound || (ticks.empty() ? !tick.is_keyframe : tick.number <= ticks.back().number)) {
             return at_place(options.source,
                             {ErrorCode::malformed,
                              concat("the replay's list of ticks is not valid, from entry ", ticks.size(), " on")});

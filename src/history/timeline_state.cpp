@@ -1,6 +1,8 @@
 #include "history/timeline_state.hpp"
 
+#include "base/byte_edits.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "format/packed/snapshot_bytes.hpp"
 #include "history/tick_step.hpp"
 #include "level/level.hpp"
@@ -16,6 +18,7 @@ namespace {
 /// A longer way back is a rewind, which is rare.
 constexpr std::size_t deepest_rollback = 32;
 constexpr std::size_t records_after_a_rollback = 256;
+constexpr std::size_t least_root_size = std::size_t{64} << 10;
 
 Error in_tick(const Tick& tick, const Error& error) {
     return {error.code, concat("tick ", tick.number, ": ", error.message)};
@@ -23,9 +26,9 @@ Error in_tick(const Tick& tick, const Error& error) {
 
 Result<void> take_tick(SnapshotData& world, const Tick& tick, const Limits& limits) {
     Result<void> taken;
-    if (!tick.is_keyframe) {
-        taken = take_step(world, tick.bytes, limits);
-    } else if (Result<SnapshotData> whole = unpack_snapshot(tick.bytes, limits)) {
+    if (Bytes scratch; !tick.is_keyframe) {
+        taken = take_step(world, tick.bytes, limits, tick.provenance.trusted);
+    } else if (Result<SnapshotData> whole = unpack_snapshot(tick.whole_bytes(scratch), limits)) {
         world = std::move(*whole);
     } else {
         taken = whole.error();
@@ -53,6 +56,10 @@ Result<Snapshot> checked(Snapshot snapshot, const Tick& tick, const Limits& limi
 }
 
 } // namespace
+
+ByteView Tick::whole_bytes(Bytes& scratch) const {
+    return !root ? bytes : bytes.empty() ? *root : scratch = edited(*root, bytes);
+}
 
 std::size_t TimelineState::index_of(std::uint64_t number) const noexcept {
     return static_cast<std::size_t>(std::ranges::lower_bound(ticks, number, {}, &Tick::number) - ticks.begin());
@@ -90,7 +97,7 @@ Tick TimelineState::encode(std::size_t index, std::uint64_t number, const Snapsh
         tick.bytes = make_step(baseline_.base(), world, *comparison, options.compress);
         // Ticks go a keyframe's worth at a time, so that must be a small part of the whole.
         const std::size_t keyframe = keyframe_of(index - 1);
-        const std::size_t whole = ticks[keyframe].memory();
+        const std::size_t whole = ticks[keyframe].memory() + ticks[keyframe].root_memory();
         std::size_t steps = tick.memory();
         for (std::size_t i = keyframe + 1; i < index; ++i) {
             steps += ticks[i].memory();
@@ -100,9 +107,60 @@ Tick TimelineState::encode(std::size_t index, std::uint64_t number, const Snapsh
     }
     if (tick.is_keyframe) {
         pack_snapshot(world, options.compress, tick.bytes);
-        tick.bytes = to_bytes(tick.bytes); // Without exceptions, shrink_to_fit does nothing.
+        share_root(index, tick);
     }
     return tick;
+}
+
+// Where few worlds fit, nearly any saving is worth having, as long as it leaves room for several keyframes.
+std::size_t TimelineState::most_edits(std::size_t root_size) const noexcept {
+    const std::size_t room = options.max_bytes - std::min(root_size, options.max_bytes);
+    return std::min(root_size / (root_size > options.max_bytes / 8 ? 2 : 16), room / 4);
+}
+
+void TimelineState::share_root(std::size_t index, Tick& keyframe) const {
+    const Tick* before = index != 0 ? &ticks[keyframe_of(index - 1)] : nullptr;
+    if (before != nullptr && before->root) {
+        if (std::optional<Bytes> edits = find_edits(*before->root, keyframe.bytes, most_edits(before->root->size()))) {
+            keyframe.bytes = std::move(*edits);
+            keyframe.root = before->root;
+            return;
+        }
+    }
+    keyframe.bytes = to_bytes(keyframe.bytes); // Without exceptions, shrink_to_fit does nothing.
+    if (keyframe.bytes.size() >= least_root_size) {
+        keyframe.root = std::make_shared<const Bytes>(std::exchange(keyframe.bytes, {}));
+    }
+}
+
+void TimelineState::pass_to_root(std::size_t index, const std::shared_ptr<const Bytes>& root) {
+    const AtExit count{[this]() noexcept { recount(); }};
+    Bytes scratch;
+    for (std::size_t used = root->size(); index != 0 && used <= options.max_bytes; used += ticks[index].memory()) {
+        Tick& tick = ticks[--index];
+        if (!tick.is_keyframe) {
+            continue;
+        }
+        std::optional<Bytes> edits =
+            tick.root ? find_edits(*root, tick.whole_bytes(scratch), most_edits(root->size())) : std::nullopt;
+        if (!edits) {
+            return;
+        }
+        tick.bytes = std::move(*edits);
+        tick.root = root;
+    }
+}
+
+void TimelineState::recount() noexcept {
+    bytes = 0;
+    const Bytes* counted = nullptr;
+    for (const Tick& tick : ticks) {
+        bytes += tick.memory();
+        if (tick.root && tick.root.get() != counted) {
+            counted = tick.root.get();
+            bytes += tick.root_memory();
+        }
+    }
 }
 
 Result<void> TimelineState::record(std::uint64_t number) {
@@ -126,10 +184,14 @@ Result<void> TimelineState::record(std::uint64_t number) {
         return looked;
     }
     Tick tick = encode(index, number, baseline_.live(), *is_step ? &baseline_.comparison() : nullptr);
-    if (tick.memory() > options.max_bytes) {
+    if (const std::size_t size = tick.memory() + tick.root_memory(); size > options.max_bytes) {
         return Error{ErrorCode::limit_exceeded,
-                     concat("one tick takes ", tick.memory(), " bytes, which is more than the timeline's ",
-                            options.max_bytes, " (max_bytes)")};
+                     concat("one tick takes ", size, " bytes, which is more than the timeline's ", options.max_bytes,
+                            " (max_bytes)")};
+    }
+    if (tick.root.use_count() == 1 && tick.root_memory() > options.max_bytes / 8 &&
+        bytes + tick.root_memory() > options.max_bytes) {
+        pass_to_root(index, tick.root);
     }
     baseline_.advance();
     based_on_.reset();
@@ -181,6 +243,9 @@ Result<void> TimelineState::encode_recent(std::size_t end) {
         Tick tick = encode(index, ticks[index].number, SnapshotAccess::stored(world), *is_step ? &comparison : nullptr);
         bytes = bytes + tick.memory() - ticks[index].memory();
         ticks[index] = std::move(tick);
+        if (ticks[index].root) {
+            recount();
+        }
         std::swap(baseline_.base(), SnapshotAccess::change(world));
         based_on_ = ticks[index].number;
         spares_.push_back(std::move(world));
@@ -191,7 +256,7 @@ Result<void> TimelineState::encode_recent(std::size_t end) {
 void TimelineState::keep(std::size_t index, Tick tick) {
     spares_.reserve(rollback_depth_ + 1);
     for (; ticks.size() > index; ticks.pop_back()) {
-        bytes -= ticks.back().memory();
+        release(ticks.back());
         if (ticks.back().recent && spares_.size() <= rollback_depth_) {
             spares_.push_back(std::move(*ticks.back().recent));
         }
@@ -199,11 +264,14 @@ void TimelineState::keep(std::size_t index, Tick tick) {
     built_ = built_ >= tick.number ? std::nullopt : built_;
     based_on_ = based_on_ >= tick.number ? std::nullopt : based_on_;
     bytes += ticks.emplace_back(std::move(tick)).memory();
+    if (ticks.back().root) {
+        recount();
+    }
 }
 
 void TimelineState::drop_oldest() {
     for (; bytes > options.max_bytes || !ticks.front().is_keyframe; ticks.pop_front()) {
-        bytes -= ticks.front().memory();
+        release(ticks.front());
     }
     moved_ids.forget_before(ticks.front().number);
 }
@@ -243,9 +311,7 @@ Result<Snapshot> TimelineState::replay_steps(std::size_t index) {
 void TimelineState::replace(std::deque<Tick>& others) noexcept {
     clear();
     ticks.swap(others);
-    for (const Tick& tick : ticks) {
-        bytes += tick.memory();
-    }
+    recount();
 }
 
 void TimelineState::clear() noexcept {
@@ -275,12 +341,13 @@ std::optional<Bytes> TimelineState::keyframe_for_file(std::size_t index) const {
     if (!key && !tick.recent && level.empty()) {
         return std::nullopt;
     }
-    SnapshotData world = tick.recent ? SnapshotAccess::stored(*tick.recent)
-                                     : unpack_snapshot(tick.bytes, without_size_limits(options.limits)).value();
+    Bytes packed;
+    SnapshotData world = tick.recent
+                             ? SnapshotAccess::stored(*tick.recent)
+                             : unpack_snapshot(tick.whole_bytes(packed), without_size_limits(options.limits)).value();
     world.shorthand = std::move(key);
     write_link_key(world);
     level.write_into(world);
-    Bytes packed;
     pack_snapshot(world, options.compress, packed);
     return packed;
 }

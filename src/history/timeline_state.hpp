@@ -22,7 +22,13 @@ struct Tick {
     Provenance provenance = {};
     /// In place of the bytes, while the tick is among the last few.
     std::optional<Snapshot> recent = {};
+    /// A packed world that large keyframes share. The bytes are then the edits that make it this one.
+    std::shared_ptr<const Bytes> root = {};
 
+    /// The bytes, or what they make of the root. That may lie in `scratch`.
+    [[nodiscard]] ByteView whole_bytes(Bytes& scratch) const;
+    [[nodiscard]] std::size_t root_memory() const noexcept { return root ? root->capacity() : 0; }
+    /// Without the root.
     [[nodiscard]] std::size_t memory() const noexcept {
         return sizeof(Tick) + bytes.capacity() + (recent ? SnapshotAccess::stored(*recent).memory() : 0);
     }
@@ -57,6 +63,15 @@ private:
     /// `comparison` is that of the baseline and the world, or null for a keyframe.
     [[nodiscard]] Tick encode(std::size_t index, std::uint64_t number, const SnapshotData& world,
                               const Comparison* comparison) const;
+    /// Gives a large keyframe the root of the one before it, or one of its own.
+    void share_root(std::size_t index, Tick& keyframe) const;
+    /// Moves the keyframes before `index` to a new root, if the old one will have to go.
+    void pass_to_root(std::size_t index, const std::shared_ptr<const Bytes>& root);
+    [[nodiscard]] std::size_t most_edits(std::size_t root_size) const noexcept;
+    void recount() noexcept;
+    void release(const Tick& tick) noexcept {
+        bytes -= tick.memory() + (tick.root.use_count() == 1 ? tick.root_memory() : 0);
+    }
     Result<Snapshot> replay_steps(std::size_t index);
 
     /// False if the world is too large for that.

@@ -1,4 +1,5 @@
 #include "base/checksum.hpp"
+#include "delta/splices.hpp"
 #include "format/packed/snapshot_bytes.hpp"
 #include "layout/value_codec.hpp"
 #include "operations/delta_streams.hpp"
@@ -29,6 +30,9 @@ std::uint32_t mark_after(const DeltaData& delta) {
     for (const ValueChange& change : delta.values) {
         add(change.key);
         add(change.after ? encode_value(*change.after) : Bytes{});
+    }
+    for (const Splice& splice : delta.splices) {
+        add(splice.after.edits);
     }
     return static_cast<std::uint32_t>(total >> 32);
 }
@@ -99,7 +103,8 @@ private:
     Delta describe() {
         SceneState& scene = baseline_.state();
         const TrackerOptions& options = baseline_.options();
-        DeltaData delta = baseline_.changes({options.keep_old_values, options.structure_only});
+        const bool splices = options.splices && !options.structure_only;
+        DeltaData delta = baseline_.changes({options.keep_old_values || splices, options.structure_only});
         delta.scene_name = scene.values.name;
         if (const auto* names = std::as_const(scene.registry()).storage<Name>(); names != nullptr && !names->empty()) {
             delta.for_each_entity([&](Id id) {
@@ -115,6 +120,13 @@ private:
             });
         }
         baseline_.null_untracked(delta);
+        if (splices) {
+            // A receiver has handles of its own, and its containers go by those.
+            make_splices(delta, [](const Splice& splice) { return !splice.has_references; });
+            if (!options.keep_old_values) {
+                drop_old_values(delta);
+            }
+        }
         delta.stream = stream_;
         delta.from = position_;
         delta.to = delta.empty() ? position_ : StreamPosition{position_.version + 1, mark_after(delta)};

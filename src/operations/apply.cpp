@@ -2,10 +2,12 @@
 
 #include "base/text.hpp"
 #include "base/unwind.hpp"
+#include "delta/splices.hpp"
 #include "format/delta/delta_formats.hpp"
 #include "layout/migration_path.hpp"
 #include "operations/apply_rows.hpp"
 #include "operations/delta_streams.hpp"
+#include "operations/live_fields.hpp"
 
 #include <list>
 
@@ -131,10 +133,18 @@ private:
 
 } // namespace
 
-Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& delta, Base base, Problems& problems,
+Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& given, Base base, Problems& problems,
                                 Locator* locator) {
     require(!state.committing, "a listener or hook must not apply a delta during a load");
-    base = base == Base::unknown ? check_base(state, delta, problems) : base;
+    base = base == Base::unknown ? check_base(state, given, problems) : base;
+    std::optional<DeltaData> whole;
+    if (!given.splices.empty() && !problems.failed()) {
+        const auto live = [&](const Splice& splice) { return find_live_field(state, splice, problems.limits()); };
+        if (const Result<void> resolved = resolve_all_splices(whole.emplace(given), live); !resolved) {
+            problems.stop(resolved.error());
+        }
+    }
+    const DeltaData& delta = whole ? *whole : given;
     const Problems earlier = problems;
     std::optional<Applier> applier;
     const auto prepare = [&] {

@@ -1,6 +1,8 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "format/delta/delta_formats.hpp"
+#include "format/delta/splice_record.hpp"
 #include "format/detect.hpp"
 #include "format/encode.hpp"
 #include "layout/value_codec.hpp"
@@ -93,6 +95,7 @@ DecodedDelta read_delta(ByteView input, Problems& problems) {
         read.delta = read_delta_document(input, read.source, problems);
     }
     if (!problems.failed()) {
+        take_splice_record(read.delta, problems);
         check_delta(read.delta, problems);
     }
     return read;
@@ -103,7 +106,9 @@ DecodedDelta read_delta(ByteView input, Problems& problems) {
 using namespace detail;
 
 Result<SaveReport> encode(const Delta& delta, Bytes& out, const DeltaEncodeOptions& options) {
-    const DeltaData& data = DeltaAccess::data(delta);
+    const DeltaData& given = DeltaAccess::data(delta);
+    const DeltaData spliced = given.splices.empty() ? DeltaData{} : with_splice_record(given);
+    const DeltaData& data = given.splices.empty() ? given : spliced;
     const EncodeOptions common{options.format, options.pretty, options.compress, options.strict, options.limits};
     SaveReport report{data.warnings, data.added.size()};
     if (options.format != Format::packed && std::ranges::any_of(data.rows, &RowChanges::sparse)) {
@@ -111,15 +116,22 @@ Result<SaveReport> encode(const Delta& delta, Bytes& out, const DeltaEncodeOptio
             {ErrorCode::not_saved,
              "the delta has only the changed fields of some components, and ESEngine would reset the others"});
     }
+    if (options.format != Format::packed && !given.splices.empty()) {
+        report.warnings.push_back({ErrorCode::not_saved, "the delta has splices, and ESEngine would pass over them"});
+    }
     Result<void> verdict = options.strict && !report.warnings.empty() ? report.warnings.front() : check_options(common);
     if (verdict && options.format == Format::packed) {
         verdict = write_whole_frame(
             FileKind::delta, [&](ByteWriter& file) { write_packed_delta(data, options.whole_components, file); },
             options.compress, options.limits, out);
     } else if (verdict) {
-        ByteWriter file{out};
-        write_delta_document(data, options, file);
-        verdict = file.size() > options.limits.max_input_bytes ? too_large("the delta", options.limits) : verdict;
+        on_exception(
+            [&] {
+                ByteWriter file{out};
+                write_delta_document(data, options, file);
+            },
+            [&] { out.clear(); });
+        verdict = out.size() > options.limits.max_input_bytes ? too_large("the delta", options.limits) : verdict;
     }
     if (!verdict) {
         out.clear();

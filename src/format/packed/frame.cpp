@@ -3,6 +3,7 @@
 #include "base/checksum.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "format/detect.hpp"
 #include "format/packed/compression.hpp"
 #include "format/packed/packed.hpp"
@@ -52,8 +53,9 @@ Result<Frame> read_frame(ByteView file) {
     if (in.ok() && !has_magic) {
         return Error{ErrorCode::damaged, "the packed file's first bytes are damaged; was it copied as text?"};
     }
-    const std::uint16_t newest =
-        !in.ok() || frame.kind == FileKind::scene ? newest_packed_format_version : packed_format_version;
+    const std::uint16_t newest = !in.ok() || frame.kind == FileKind::scene || frame.kind == FileKind::replay
+                                     ? newest_packed_format_version
+                                     : packed_format_version;
     if (frame.format_version > newest) {
         return Error{ErrorCode::newer_format,
                      concat("packed format version ", frame.format_version,
@@ -78,11 +80,11 @@ Result<Frame> read_frame(ByteView file) {
 }
 
 Result<void> write_whole_frame(FileKind kind, FunctionRef<void(ByteWriter&)> write_content, bool compress,
-                               const Limits& limits, Bytes& out) {
+                               const Limits& limits, Bytes& out, std::uint16_t format_version) {
     Result<void> verdict;
-    {
+    const auto write = [&] {
         ByteWriter file{out};
-        begin_frame(kind, file);
+        begin_frame(kind, file, format_version);
         file.put(compress ? Compression::zstd : Compression::none);
         const std::size_t start = file.size();
         write_content(file);
@@ -94,7 +96,8 @@ Result<void> write_whole_frame(FileKind kind, FunctionRef<void(ByteWriter&)> wri
             compress_section(std::move(content), {}, 0, file);
         }
         end_frame(file);
-    }
+    };
+    on_exception(write, [&] { out.clear(); });
     if (out.size() > limits.max_input_bytes) {
         verdict = too_large(describe(kind), limits);
     } else if (out.size() > UINT32_MAX) {

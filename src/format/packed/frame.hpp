@@ -14,8 +14,10 @@ namespace keepsake::detail {
 inline constexpr std::string_view packed_magic = "\x89KEEP\r\n\x1a";
 /// What comes before the block.
 inline constexpr std::size_t preamble_size = 16;
-/// The format version of a scene whose thumbnail follows its frame. No other content has it.
+/// The format version of a scene whose thumbnail follows its frame.
 inline constexpr std::uint16_t thumbnail_format_version = 2;
+/// That of a replay which has edits of bytes.
+inline constexpr std::uint16_t edited_replay_version = 2;
 
 /// The numbers are the packed format's.
 enum class FileKind : std::uint16_t { scene = 1, plain_data, archive, delta, replay };
@@ -41,7 +43,7 @@ Result<Frame> read_frame(ByteView file);
 
 /// A file that is a frame and nothing more. On failure `out` is empty.
 Result<void> write_whole_frame(FileKind kind, FunctionRef<void(ByteWriter&)> write_content, bool compress,
-                               const Limits& limits, Bytes& out);
+                               const Limits& limits, Bytes& out, std::uint16_t format_version = packed_format_version);
 
 /// The content of such a file. It lies in `file` or, if it was compressed, in `unpacked`.
 Result<ByteView> read_whole_frame(FileKind kind, ByteView file, const Limits& limits, Bytes& unpacked);
