@@ -2,8 +2,6 @@
 
 #include <keepsake/detail/is_a.hpp>
 
-#include <entt/container/fwd.hpp>
-
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
@@ -12,9 +10,12 @@
 namespace keepsake {
 
 namespace detail {
-/// Hash containers that iterate in the order in which they were filled.
+/// Hash containers that hold their elements side by side, as entt::dense_map does, iterate in the order of filling.
 template <class C>
-inline constexpr bool is_dense = is_a<C, entt::dense_map> || is_a<C, entt::dense_set>;
+inline constexpr bool is_dense = requires(const C& container) {
+    typename C::hasher;
+    container.begin() + 1;
+};
 } // namespace detail
 
 /// Tells Keepsake that C is a container. Types shaped like the standard ones need nothing. For any other, specialise

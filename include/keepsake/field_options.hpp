@@ -24,6 +24,8 @@ struct Unsaved {};
 
 struct Archived {};
 
+struct Shared {};
+
 struct Formerly {
     std::vector<std::string> names;
 };
@@ -68,6 +70,9 @@ template <std::convertible_to<std::string_view>... Names>
 
 /// The field is saved by its `serialize(Archive&, T&)`, with the versions of Schema::archive_versions.
 inline constexpr detail::Archived archived{};
+
+/// The field's shared and weak pointers keep their identity: those that lead to one object come back leading to one.
+inline constexpr detail::Shared shared{};
 
 /// Saves the field as another type. `to` turns the member into a Stored and `from` turns it back; either may return a
 /// Result. The member itself needs no description.

@@ -31,8 +31,8 @@ inline constexpr detail::TransientTag transient{};
 template <class T>
 class TypeBuilder {
 public:
-    /// A data member, under the key that files use. Options: formerly, range, clamp, stored_as, archived, unsaved,
-    /// and a Clone policy.
+    /// A data member, under the key that files use. Options: formerly, range, clamp, stored_as, archived, shared,
+    /// unsaved, and a Clone policy.
     template <auto Member, class... Options>
         requires std::is_member_object_pointer_v<decltype(Member)>
     TypeBuilder& field(std::string_view key, const Options&... options) {
@@ -181,6 +181,14 @@ public:
         return *this;
     }
 
+    /// A name that a save has and this list lacks, as that of a missing mod, loads as a number which no listed value
+    /// has. That number is saved as the name again, wherever the game has moved it.
+    EnumBuilder& open() {
+        static_assert(requires { E{std::underlying_type_t<E>{}}; }, "An open enum needs a fixed underlying type");
+        draft_.edit().is_open = true;
+        return *this;
+    }
+
 private:
     friend class Schema;
     explicit EnumBuilder(detail::Draft draft) noexcept : draft_{draft} {}
@@ -195,17 +203,25 @@ public:
     /// Derived needs a description of its own, from Schema::type, that includes the fields it inherits.
     template <std::derived_from<Base> Derived>
     BaseBuilder& derived() {
-        draft_.edit().derived.push_back({
-            .binding = detail::binding_of<Derived>,
-            .from_base = [](const void* base) -> const void* {
-                return static_cast<const Derived*>(static_cast<const Base*>(base));
-            },
-            .create = [](void*& base) -> void* {
-                auto* object = new Derived();
-                base = static_cast<Base*>(object);
-                return object;
-            },
-        });
+        detail::TypeDescription& type = draft_.edit();
+        type.derived.push_back(detail::describe_derived<Base, Derived>());
+        if constexpr (std::is_abstract_v<Base>) {
+            if (type.stand_in.binding == nullptr) {
+                type.stand_in = detail::describe_stand_in<Base, Derived>();
+            }
+        }
+        return *this;
+    }
+
+    /// An object of a class that a save has and this list lacks, as that of a missing mod, loads as a default-made
+    /// StandIn, which is saved as that object again. For an abstract Base it is the first derived class, unless named.
+    template <std::derived_from<Base> StandIn = Base>
+    BaseBuilder& open() {
+        constexpr bool is_left_to_derived = std::is_same_v<StandIn, Base> && std::is_abstract_v<Base>;
+        draft_.edit().is_open = true;
+        if constexpr (!is_left_to_derived) {
+            draft_.edit().stand_in = detail::describe_stand_in<Base, StandIn>();
+        }
         return *this;
     }
 
@@ -215,6 +231,15 @@ private:
 
     detail::Draft draft_;
 };
+
+/// The name of the class that an object stands in for; empty for any other object. See BaseBuilder::open, whose Base
+/// this must be.
+template <class Base>
+[[nodiscard]] std::string_view unknown_class(const Base& object) noexcept {
+    const Value* carried = detail::CarriedObject::of(std::addressof(object));
+    const auto* name = carried != nullptr ? (*carried)["type"].get_if<std::string>() : nullptr;
+    return name != nullptr ? *name : std::string_view{};
+}
 
 /// The game's types, each described once, in any order. Names are what files hold, so keep them stable.
 ///

@@ -120,6 +120,10 @@ const std::string* key_of_field(const Value& object, const Value::Object::Member
 }
 
 FieldType FieldType::of(const Value& type, const Value& types) {
+    if (const Value* content = type.find("shared")) {
+        const FieldType pointee = of(*content, types);
+        return pointee.kind == Kind::structure || pointee.kind == Kind::variant ? pointee : FieldType{};
+    }
     FieldType result{.spelling = &type, .types = &types};
     const std::string& word = text_in(type);
     if (const auto simple = std::ranges::find(simple_kinds, word, &NamedKind::first); simple != simple_kinds.end()) {
@@ -146,6 +150,10 @@ FieldType FieldType::of(const Value& type, const Value& types) {
 }
 
 FieldType FieldType::for_value(const Value& value) const {
+    // It only names a shared object, whose fields are elsewhere.
+    if (value.size() == 1 && value.contains("__shared")) {
+        return {.kind = Kind::opaque};
+    }
     return kind != Kind::any && can_show(*this, value) ? *this : FieldType{.kind = own_kind(value)};
 }
 

@@ -1,6 +1,7 @@
 #include "layout/layout.hpp"
 
 #include "base/text.hpp"
+#include "layout/forms.hpp"
 
 #include <algorithm>
 #include <array>
@@ -34,6 +35,16 @@ std::size_t leaf_size(const Layout& layout) {
     }
 }
 
+bool claims_unknown(const Layout& variant) {
+    const Layout& inner = inner_layout(variant);
+    return form_of(variant) != Form::plain &&
+           (!inner.dropped_keys.empty() ||
+            std::ranges::any_of(inner.enumerators,
+                                [](const Enumerator& value) { return !value.former_names.empty(); }) ||
+            std::ranges::any_of(inner.fields,
+                                [](const Field& derived) { return !derived.layout->former_names.empty(); }));
+}
+
 unsigned own_content(const Layout& layout) {
     switch (layout.kind) {
     case Kind::boolean:
@@ -44,6 +55,8 @@ unsigned own_content(const Layout& layout) {
         return has_guids;
     case Kind::value:
         return has_values;
+    case Kind::variant:
+        return form_of(layout) == Form::shared ? has_shared : claims_unknown(layout) ? has_claims_on_unknown : 0U;
     case Kind::structure:
         return has_structs |
                (std::ranges::any_of(layout.fields, [](const Field& field) { return field.range.has_value(); })
@@ -100,6 +113,9 @@ std::string type_name(const Layout& layout) {
                                "set",    "map",      "optional", "variant", "",       "archive"};
     if (!layout.name.empty()) {
         return layout.name;
+    }
+    if (form_of(layout) == Form::shared) {
+        return type_name(inner_layout(layout));
     }
     std::string name = names[static_cast<std::size_t>(layout.kind)];
     for (const Field& field : layout.fields) {

@@ -121,6 +121,9 @@ enum Content : unsigned {
     has_structs = 1U << 5,
     /// Saved data may need more than matching by name: a migration, a rename, a retirement.
     has_past = 1U << 6,
+    has_shared = 1U << 7,
+    /// What was carried as unknown may be something that has since been renamed or retired.
+    has_claims_on_unknown = 1U << 8,
 };
 
 /// How a type lies in a row, without any C++ type. docs/packed-format.md gives the bytes of each kind.

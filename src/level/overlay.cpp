@@ -135,7 +135,7 @@ void LevelOverlay::complete(const SceneState& state, SnapshotData& world, const 
             if (Value fields = pool->contains(live) ? row_value(table, row) : Value{};
                 pool->contains(live) && rows.take(row, fields)) {
                 if (live_row.truncate(0);
-                    !write_object_row(*type, pool->value(live), id_of, problems.limits(), live_row)) {
+                    !write_object_row(*type, pool->value(live), id_of, state.shared, problems.limits(), live_row)) {
                     ByteReader in{live_row.since(0)};
                     lay_under(*current->layout, fields, read_as_value(*current->layout, in));
                 }

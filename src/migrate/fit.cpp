@@ -134,7 +134,8 @@ bool migrate_scene(SnapshotData& world, const Catalog& catalog, MigrationLog& lo
 void fit_table(Table& table, const TableTypePtr& current, bool from_outside, MigrationLog& log, Problems& problems,
                bool is_edit) {
     if (table.type->same_rows(*current) &&
-        !(from_outside && !table.unknown_fields.empty() && has_claims(*current->layout))) {
+        !(from_outside && ((!table.unknown_fields.empty() && has_claims(*current->layout)) ||
+                           (current->layout->content & has_claims_on_unknown) != 0))) {
         table.type = current;
     } else {
         table = migrate_table(table, current, log, problems, is_edit);

@@ -1,6 +1,7 @@
 #include "migrate/value_migrator.hpp"
 
 #include "base/text.hpp"
+#include "layout/forms.hpp"
 #include "snapshot/row_value.hpp"
 
 #include <algorithm>
@@ -15,6 +16,9 @@ constexpr std::string_view version_key = "__version";
 
 /// Takes one type's name off the front of `text`. With `same_sort`, an integer does not pass for a float.
 bool take_name(const Layout& layout, std::string_view& text, bool same_sort) {
+    if (form_of(layout) == Form::shared) {
+        return take_name(inner_layout(layout), text, same_sort);
+    }
     const std::string_view word = text.substr(0, text.find_first_of("<,>"));
     text.remove_prefix(word.size());
     if (!layout.name.empty()) {
@@ -122,7 +126,7 @@ bool ValueMigrator::migrate_row(const Layout& layout, Value& row) {
     if (row.is_null()) {
         row = Value::Object{};
     }
-    migrate_struct(layout, row, saved_.version);
+    migrate_struct(layout, row, versions_->version);
     return usable_;
 }
 
@@ -145,7 +149,14 @@ bool ValueMigrator::migrate(const Layout& layout, Value& value) {
         migrate_map(layout, value);
         return true;
     case Kind::variant:
-        return migrate_variant(layout, value);
+        switch (form_of(layout)) {
+        case Form::open_enum:
+            return migrate_enum(inner_layout(layout), value);
+        case Form::shared:
+            return migrate_shared(inner_layout(layout), value);
+        default:
+            return migrate_variant(layout, value);
+        }
     default:
         return migrate_sequence(layout, value);
     }
@@ -155,9 +166,9 @@ std::uint32_t ValueMigrator::saved_version(const Layout& layout, Value& value) c
     if (const Value* mark = value.find(version_key); mark != nullptr && mark->as<std::uint32_t>()) {
         return *value.take(version_key).as<std::uint32_t>();
     }
-    std::uint32_t version = nested_version(saved_, layout.name);
+    std::uint32_t version = nested_version(*versions_, layout.name);
     for (const std::string& name : layout.former_names) {
-        version = std::max(version, nested_version(saved_, name));
+        version = std::max(version, nested_version(*versions_, name));
     }
     return version;
 }
@@ -178,7 +189,7 @@ bool ValueMigrator::run_steps(const Layout& layout, Value& value, std::uint32_t 
                 ValueToRow::Severity::warning, layout.name);
         return false;
     }
-    const Result<void> done = path ? run_migrations(*path, layout.name, value, saved_, log_) : path.error();
+    const Result<void> done = path ? run_migrations(*path, layout.name, value, *versions_, log_) : path.error();
     if (!done) {
         report_({done.error(), trail_.path()}, ValueToRow::Severity::error, {});
     }
@@ -285,12 +296,72 @@ bool ValueMigrator::migrate_variant(const Layout& layout, Value& value) {
         return true;
     }
     const Field* alternative = find_alternative(layout, *name);
-    if (alternative == nullptr) {
-        return !contains(layout.dropped_keys, *name);
+    const bool is_open = form_of(layout) == Form::open_base;
+    if (alternative == nullptr || (is_open && alternative == &layout.fields.back())) {
+        const bool is_retired = contains(layout.dropped_keys, *name);
+        // The saves to come will have other versions than it has.
+        if (is_open && !value.contains(carried_versions_key)) {
+            Value& versions = value[carried_versions_key] = Value::Object{};
+            for (const auto& [nested, version] : versions_->nested) {
+                versions[nested] = version;
+            }
+        }
+        return !is_retired;
     }
     *name = alternative->key;
     const Trail::Step step{trail_, "value"};
-    return migrate(*alternative->layout, value["value"]);
+    if (std::as_const(value)[carried_versions_key].kind() != Value::Kind::object) {
+        return migrate(*alternative->layout, value["value"]);
+    }
+    TableType carried{versions_->role, versions_->name, versions_->version, {}, versions_->layout, {}, {}};
+    const Value versions = value.take(carried_versions_key);
+    for (const auto& [nested, version] : *versions.get_if<Value::Object>()) {
+        carried.nested.emplace(nested, version.as<std::uint32_t>().value_or(1));
+    }
+    const TableType* outer = std::exchange(versions_, &carried);
+    visits_all_ = true;
+    const bool stays = migrate(*alternative->layout, value["value"]);
+    versions_ = outer;
+    return stays;
+}
+
+bool ValueMigrator::migrate_shared(const Layout& content, Value& value) {
+    if (!value.contains(shared_key)) {
+        return migrate(content, value);
+    }
+    const bool has_content = !only_names_shared(value);
+    const auto migrate_object = [&](Value& object) {
+        if (Value* held = object.find(shared_content_key)) {
+            return migrate(content, *held);
+        }
+        if (!object.contains(shared_key)) {
+            return migrate(content, object);
+        }
+        // The game's migrations see the object alone.
+        Value key = object.take(shared_key);
+        const bool stays = migrate(content, object);
+        const bool is_whole = object.kind() != Value::Kind::object || object.empty();
+        object =
+            is_whole ? Value{Value::Object{{std::string{shared_content_key}, std::move(object)}}} : std::move(object);
+        object[shared_key] = std::move(key);
+        return stays;
+    };
+    Value more = value.take(more_shared_key);
+    if (auto* others = more.get_if<Value::Array>()) {
+        const Trail::Step list{trail_, more_shared_key};
+        keep_elements(*others, [&](Value& other, std::size_t index) {
+            const Trail::Step step{trail_, index};
+            return migrate_object(other);
+        });
+    }
+    const bool stays = !has_content || migrate_object(value);
+    if (more.is_null()) {
+        return stays;
+    }
+    // Other pointers may lead to the rest.
+    value = stays ? std::move(value) : Value{Value::Object{{std::string{shared_key}, value[shared_key]}}};
+    value[more_shared_key] = std::move(more);
+    return true;
 }
 
 } // namespace detail

@@ -32,7 +32,8 @@ class ValueMigrator {
 public:
     /// `saved` gives the versions. `edited` values may have at_version's marks anywhere.
     ValueMigrator(const TableType& saved, bool edited, MigrationLog& log, ValueToRow::Report report)
-        : saved_{saved}, log_{log}, report_{report}, visits_all_{edited || !saved.nested.empty()}, migrated_{edited} {}
+        : versions_{&saved}, log_{log}, report_{report}, visits_all_{edited || !saved.nested.empty()},
+          migrated_{edited} {}
 
     /// False if the row is of no further use, which it has reported.
     bool migrate_row(const Layout& layout, Value& row);
@@ -44,12 +45,14 @@ private:
     bool migrate_sequence(const Layout& layout, Value& value);
     void migrate_map(const Layout& layout, Value& value);
     bool migrate_variant(const Layout& layout, Value& value);
+    bool migrate_shared(const Layout& content, Value& value);
     bool run_steps(const Layout& layout, Value& value, std::uint32_t version);
     void migrate_field(const Field& field, Value& object, bool drops_nulls);
     void rename_keys(const Field& field, Value& object);
     [[nodiscard]] std::uint32_t saved_version(const Layout& layout, Value& value) const;
 
-    const TableType& saved_;
+    /// Of the row, or of the carried object that is being looked at.
+    const TableType* versions_;
     MigrationLog& log_;
     ValueToRow::Report report_;
     /// Else only the parts of a layout that have a past are looked at.

@@ -107,7 +107,7 @@ LooseRow RowApplier::live_row(const StoredType& type, entt::entity owner, const 
     const auto id_of = [&](entt::entity handle) { return *held_.insert(state_.ids.id_of(handle)).first; };
     LooseRow row{type.table};
     if (ByteWriter out{row.bytes};
-        std::optional<Fault> fault = write_object_row(type, object, id_of, problems_.limits(), out)) {
+        std::optional<Fault> fault = write_object_row(type, object, id_of, state_.shared, problems_.limits(), out)) {
         problems_.stop(std::move(fault->error), place);
         return {};
     }

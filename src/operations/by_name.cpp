@@ -51,7 +51,7 @@ public:
         const void* object = owner_ == entt::null ? resource() : state_.pool_of(*known_)->value(owner_);
         const auto id_of = [&](entt::entity handle) { return state_.ids.id_of(handle); };
         if (ByteWriter out{row.bytes};
-            std::optional<Fault> fault = write_object_row(*known_, object, id_of, limits_, out)) {
+            std::optional<Fault> fault = write_object_row(*known_, object, id_of, state_.shared, limits_, out)) {
             return placed(std::move(fault->error), std::move(fault->path));
         }
         Value fields = RowMixer{}.value_of(row);

@@ -40,7 +40,8 @@ void KeptReferences::stage_one(SceneWriter& scene_writer, const StoredType& type
         return id;
     };
     TableBuilder builder{type.table};
-    if (std::optional<Fault> fault = write_object_row(type, object, id_of, problems.limits(), builder.out())) {
+    if (std::optional<Fault> fault =
+            write_object_row(type, object, id_of, state_.shared, problems.limits(), builder.out())) {
         problems.fail(std::move(fault->error),
                       {.subject = "Transient " + type.table->name, .path = std::move(fault->path)});
         return;

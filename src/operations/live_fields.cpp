@@ -23,9 +23,9 @@ std::optional<HeldField> find_live_field(const SceneState& state, const Splice& 
                          : pool != nullptr && pool->contains(owner) ? pool->value(owner)
                                                                     : nullptr;
     TableBuilder row{type->table};
-    if (object == nullptr ||
-        write_object_row(
-            *type, object, [&](entt::entity handle) { return state.ids.id_of(handle); }, limits, row.out())) {
+    if (object == nullptr || write_object_row(
+                                 *type, object, [&](entt::entity handle) { return state.ids.id_of(handle); },
+                                 state.shared, limits, row.out())) {
         return std::nullopt;
     }
     row.add_unknown_fields(splice.type->is_dynamic() ? state.unknown.fields(*type, owner) : ByteView{});

@@ -150,6 +150,9 @@ private:
     void stage() {
         scene_writer_.emplace(state_, world(), merging() ? state_.ids : plan_.ids,
                               [this](const IdColumn& column) { return handles_of(column); });
+        if (merging()) {
+            scene_writer_->keep_shared_apart();
+        }
         scene_writer_->stage_all(problems_);
         if (!merging()) {
             KeptReferences& references =

@@ -60,7 +60,9 @@ std::optional<Fault> write_dictionary(const Value& value, const Limits& limits, 
 std::optional<Fault> write_struct(const Codec& codec, const void* data, const Value& unknown, const Limits& limits,
                                   TableBuilder& builder) {
     const auto id_of = [](entt::entity handle) { return Id{entt::to_integral(handle)}; };
-    if (ObjectWriter writer{builder.out(), id_of, limits}; !codec.layout->is_tag() && !writer.write(codec, data)) {
+    SharedKeys shared;
+    if (ObjectWriter writer{builder.out(), id_of, shared, limits};
+        !codec.layout->is_tag() && !writer.write(codec, data)) {
         return writer.fault();
     }
     if (!unknown.is_null() && unknown.kind() != Value::Kind::object) {
@@ -89,7 +91,8 @@ Table capture_plain_data(const Target& target, const void* data, const UnknownFi
 }
 
 /// Fits the snapshot's table to the target. For a struct, returns it with the saved values.
-Objects build_plain_data(SnapshotData& world, const Target& target, MigrationLog& log, Problems& problems) {
+Objects build_plain_data(SnapshotData& world, const Target& target, MigrationLog& log, Problems& problems,
+                         bool is_kept = true) {
     Table& table = world.tables.front();
     if (target.type && table.type->name != target.type->name &&
         !contains(target.type->layout->former_names, table.type->name)) {
@@ -104,9 +107,15 @@ Objects build_plain_data(SnapshotData& world, const Target& target, MigrationLog
     }
     Objects fresh = make_objects(*target.codec->type, 1);
     const auto no_entity = [](Id) { return entt::entity{entt::null}; };
-    if (ObjectReader reader{no_entity, {.partial = table.partial}};
-        !reader.read_row(*target.codec, table.row(0), fresh.get())) {
+    SharedArrival shared{nullptr};
+    ObjectReader reader{no_entity, shared, {.partial = table.partial}};
+    if (!reader.read_row(*target.codec, table.row(0), fresh.get())) {
         problems.fail(reader.fault().error, table.place(0, reader.fault().path));
+    } else if (std::optional<Warning> warning = reader.take_warning()) {
+        problems.warn(std::move(*warning), table.place(0));
+    }
+    if (is_kept && !problems.failed()) {
+        shared.commit();
     }
     return fresh;
 }
@@ -128,7 +137,7 @@ void check_plain_data(SnapshotData& world, const CompiledSchema& schema, Problem
         return;
     }
     MigrationLog log;
-    static_cast<void>(build_plain_data(world, {type, schema.codec_of(*type->layout)}, log, problems));
+    static_cast<void>(build_plain_data(world, {type, schema.codec_of(*type->layout)}, log, problems, false));
 }
 
 Result<SaveReport> save_data(const DataKind& kind, const void* data, Bytes* out, const std::filesystem::path& path,

@@ -288,7 +288,7 @@ private:
         // By the new ids, so that equal bytes mean equal handles.
         const auto id_of = [&](entt::entity handle) { return plan_.ids.id_of(handle); };
         scratch_writer_.truncate(0);
-        return !write_object_row(type, component, id_of, problems_.limits(), scratch_writer_) &&
+        return !write_object_row(type, component, id_of, state_.shared, problems_.limits(), scratch_writer_) &&
                same_bytes(scratch_writer_.since(0), table.row(row));
     }
 

@@ -20,7 +20,10 @@ bool run_on_copy(const SceneState& state, const StoredType& type, entt::entity e
     const auto id_of = [&](entt::entity handle) { return state.ids.id_of(handle); };
     const auto handle_of = [&](Id id) { return state.ids.handle_of(id); };
 
-    ObjectReader reader{handle_of, {.run_validators = false}};
+    // The hooks get copies of shared objects too, under the same keys.
+    SharedArrival copies{&state.shared};
+    copies.keep_apart();
+    ObjectReader reader{handle_of, copies, {.run_validators = false}};
     const auto fail = [&](const Fault& fault) {
         problems.fail(fault.error, {nowhere, id_of(entity), type.table->name, fault.path});
         return false;
@@ -28,7 +31,7 @@ bool run_on_copy(const SceneState& state, const StoredType& type, entt::entity e
     // Through a row, which copies even a type that has no copy constructor.
     const Objects copy = make_objects(*type.description, 1);
     const auto write = [&](const void* object) {
-        const std::optional<Fault> fault = write_object_row(type, object, id_of, problems.limits(), out);
+        const std::optional<Fault> fault = write_object_row(type, object, id_of, copies.keys(), problems.limits(), out);
         return !fault || fail(*fault);
     };
     const std::size_t start = out.size();

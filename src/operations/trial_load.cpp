@@ -31,7 +31,8 @@ bool TrialLoad::passes(const Table& table, ObjectReader::HandleOf handle_of, Pro
     }
     const Table& rows = clamped ? *clamped : table;
     const StoredType& type = *type_of(table);
-    ObjectReader reader{handle_of, {}};
+    SharedArrival shared{nullptr};
+    ObjectReader reader{handle_of, shared, {}};
     bool passed = true;
     constexpr std::size_t batch = 256;
     for (std::size_t first = 0; first < rows.size() && !problems.stopped(); first += batch) {

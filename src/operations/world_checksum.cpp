@@ -8,6 +8,7 @@
 #include "snapshot/comparable.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/row_value.hpp"
+#include "snapshot/shared_keys.hpp"
 
 #include <keepsake/checksum.hpp>
 
@@ -53,14 +54,20 @@ std::uint64_t sum_of(const Value& value) {
     return mix(static_cast<std::uint64_t>(kind), total);
 }
 
+/// Nothing if the table has none.
+std::optional<Table> without_bookkeeping(const Table& table) {
+    std::optional<Table> counted = with_counted_keys(table);
+    return counted ? std::move(counted) : without_overrides(table);
+}
+
 /// The snapshot as far as it counts, in `storage` if that takes a copy.
 const SnapshotData& as_compared(const Snapshot& snapshot, std::optional<SnapshotData>& storage) {
     Problems unheard{{}};
     const SnapshotData& world =
         without_idle_rows(without_dangling(SnapshotAccess::content(snapshot, storage), storage, unheard), storage);
     for (std::size_t i = 0; i < world.tables.size(); ++i) {
-        if (std::optional<Table> links = without_overrides(world.tables[i])) {
-            (storage ? *storage : storage.emplace(world)).tables[i] = std::move(*links);
+        if (std::optional<Table> plain = without_bookkeeping(world.tables[i])) {
+            (storage ? *storage : storage.emplace(world)).tables[i] = std::move(*plain);
         }
     }
     return storage ? *storage : world;
@@ -120,8 +127,8 @@ std::uint64_t checksum(const Snapshot& snapshot, const CompareOptions& options) 
         if (nulling.may_change(table)) {
             nulling.edit(nulled.emplace(table));
         }
-        if (std::optional<Table> links = without_overrides(nulled ? *nulled : table)) {
-            nulled = std::move(links);
+        if (std::optional<Table> plain = without_bookkeeping(nulled ? *nulled : table)) {
+            nulled = std::move(plain);
         }
         total += table.type == property_type(Property::parent) ? 0 : sum_of(nulled ? *nulled : table);
     }

@@ -95,12 +95,14 @@ std::optional<BaseRow> whole_row(const StoredType& type, const Value& fields) {
     const Objects object = make_objects(*type.description, 1);
     const auto handle_of = [](Id part) { return static_cast<entt::entity>(bits_of(part)); };
     const auto id_of = [](entt::entity part) { return Id{entt::to_integral(part)}; };
+    SharedArrival shared{nullptr};
     BaseRow row{type.table, {}};
     if (ByteWriter whole{row.bytes};
         !fits ||
-        !(type.table->layout->is_tag() || ObjectReader{handle_of, {.partial = true, .run_validators = false}}.read_row(
-                                              *type.codec, out.since(0), object.get())) ||
-        write_object_row(type, object.get(), id_of, {}, whole)) {
+        !(type.table->layout->is_tag() ||
+          ObjectReader{handle_of, shared, {.partial = true, .run_validators = false}}.read_row(
+              *type.codec, out.since(0), object.get())) ||
+        write_object_row(type, object.get(), id_of, shared.keys(), {}, whole)) {
         return std::nullopt;
     }
     return row;

@@ -49,8 +49,8 @@ SnapshotData capture_parts(SceneState& state, Handles parts, Problems& problems)
             }
             if (is_link) {
                 links.write_rows(pool->value(part), 1, state.ids, rows.out().claim(ShortLink::row_size));
-            } else if (std::optional<Fault> fault =
-                           write_object_row(type, pool->value(part), id_of, problems.limits(), rows.out())) {
+            } else if (std::optional<Fault> fault = write_object_row(type, pool->value(part), id_of, state.shared,
+                                                                     problems.limits(), rows.out())) {
                 problems.fail(std::move(fault->error),
                               {nowhere, id_of(part), type.table->name, std::move(fault->path)});
                 return world;

@@ -5,6 +5,7 @@
 #include "scene/unknown_data.hpp"
 #include "scene/write_progress.hpp"
 #include "schema/compiled_schema.hpp"
+#include "schema/shared_objects.hpp"
 
 #include <keepsake/scene.hpp>
 
@@ -96,6 +97,8 @@ public:
     IdTable ids;
     std::shared_ptr<const Lineage> lineage = std::make_shared<Lineage>();
     UnknownData unknown{registry_};
+    /// An object gets its key when it is first written as a row, which changes nothing that the game can see.
+    mutable SharedKeys shared;
     /// A feature's; null if no pool has one.
     ShortForm* short_form = nullptr;
     /// A feature's, for each capture; it may be empty.

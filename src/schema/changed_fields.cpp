@@ -39,13 +39,13 @@ bool is_set_by_setter(const FieldChange& change) {
 }
 
 /// A setter may judge by a field that was not built.
-bool has_taken(const FieldChange& change, ObjectWriter::IdOf id_of, const void* object) {
+bool has_taken(const FieldChange& change, ObjectWriter::IdOf id_of, SharedKeys& shared, const void* object) {
     Bytes bytes;
     ByteWriter out{bytes};
     const Limits limits;
     bool is_written = false;
     const auto write = [&](const void* stored) {
-        is_written = ObjectWriter{out, id_of, limits}.write(*change.step->codec, stored);
+        is_written = ObjectWriter{out, id_of, shared, limits}.write(*change.step->codec, stored);
     };
     return change.step->accessor->read(offset_by(object, change.owner + change.step->offset), write) && is_written &&
            same_bytes(out.since(0), change.bytes);
@@ -63,7 +63,7 @@ bool read_changed_fields(FieldChanges changes, ObjectReader& reader, ObjectWrite
                                    return reader.read_step(*change.step, change.bytes, offset_by(object, change.owner));
                                }) &&
            std::ranges::all_of(changes, [&](const FieldChange& change) {
-               return !is_set_by_setter(change) || has_taken(change, id_of, object);
+               return !is_set_by_setter(change) || has_taken(change, id_of, reader.shared().keys(), object);
            });
 }
 

@@ -98,6 +98,9 @@ const ClonePlan* ClonePlans::plan_for(const CloneBinding* binding, const SchemaS
         require(described != schema.types.end(), "a derived class is not described", derived.binding->cpp_name());
         plan.parts.push_back(plan_for(described->cloning, schema));
     }
+    if (type->role == TypeRole::base && type->is_open) {
+        plan.parts.push_back(plan_for(clone_binding_of<Value>, schema));
+    }
     for (const FieldDescription& field : type->fields) {
         if (const FieldCloning& cloning = field.cloning; cloning.binding != nullptr) {
             plan.fields.push_back({&field, plan_for(cloning.binding, schema),

@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "layout/layout.hpp"
+#include "schema/spare_values.hpp"
 
 #include <keepsake/detail/description.hpp>
 
@@ -31,8 +32,12 @@ struct Codec {
     const Layout* layout = nullptr;
     /// Of a struct; for a pointer, of its base class if it has one.
     const TypeDescription* type = nullptr;
-    /// As Binding::parts; for a pointer to a base class, the derived classes.
+    /// As Binding::parts; for a pointer to a base class, its classes as derived_classes.hpp counts them.
     std::vector<const Codec*> parts;
+    /// A pointer that keeps its identity.
+    bool is_shared = false;
+    /// Of an open enum.
+    std::unique_ptr<SpareValues> spare_values;
 
     /// A struct's fields, one step each.
     std::vector<Step> fields;

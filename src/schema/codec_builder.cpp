@@ -2,6 +2,7 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "layout/forms.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -93,24 +94,38 @@ const TypeDescription& CodecBuilder::require_described(const Binding* binding, c
     return *type;
 }
 
-const Codec& CodecBuilder::codec_for(const Binding* binding, const std::string& user) {
-    if (const auto known = built_.find(binding); known != built_.end()) {
+bool CodecBuilder::leads_to_shared_pointer(const Binding* binding) const {
+    return described(binding) == nullptr &&
+           (binding->share != nullptr ||
+            std::ranges::any_of(binding->parts, [&](const Binding* part) { return leads_to_shared_pointer(part); }));
+}
+
+Layout& CodecBuilder::add_form_part(Kind kind) {
+    Layout& layout = layouts_.add();
+    layout.kind = kind;
+    form_parts_.push_back(&layout);
+    return layout;
+}
+
+const Codec& CodecBuilder::codec_for(const Binding* binding, const std::string& user, bool shares) {
+    shares = shares && leads_to_shared_pointer(binding);
+    if (const auto known = built_.find({binding, shares}); known != built_.end()) {
         return *known->second;
     }
     Codec& codec = codecs_.emplace_back();
     Layout& layout = layouts_.add();
-    built_.emplace(binding, &codec);
+    built_.emplace(std::pair{binding, shares}, &codec);
     codec.binding = binding;
     codec.layout = &layout;
     // A description wins over a container's shape.
     codec.shape =
         binding->shape != Shape::enumeration && described(binding) != nullptr ? Shape::described : binding->shape;
-    build(codec, layout, user);
+    build(codec, layout, user, shares);
     require(LayoutSet::measure(layout), "a type is too large to save", user);
     return codec;
 }
 
-void CodecBuilder::build(Codec& codec, Layout& layout, const std::string& user) {
+void CodecBuilder::build(Codec& codec, Layout& layout, const std::string& user, bool shares) {
     const Binding& binding = *codec.binding;
     if (codec.shape == Shape::described) {
         build_struct(codec, layout, require_described(&binding, user));
@@ -133,20 +148,18 @@ void CodecBuilder::build(Codec& codec, Layout& layout, const std::string& user) 
             ByteReader stored{{&bits, sizeof bits}};
             layout.enumerators.push_back({read_enum_bits(layout, stored), name, former_names});
         }
+        if (type.is_open) {
+            return open_enum(codec, layout);
+        }
     }
     if (layout.kind == Kind::archive) {
         layout.archive_versions.assign(schema_.archive_versions.all().begin(), schema_.archive_versions.all().end());
     }
     if (codec.shape == Shape::pointer) {
-        const Binding* target = binding.parts.front();
-        if (const TypeDescription* base = described(target); base != nullptr && base->role == TypeRole::base) {
-            build_derived(codec, layout, *base);
-            return;
-        }
-        require(!target->is_polymorphic, "a pointer to a class with virtual functions needs Schema::base", user);
+        return build_pointer(codec, layout, user, shares);
     }
     for (const Binding* part : binding.parts) {
-        add_part(codec, layout, part, user);
+        add_part(codec, layout, part, user, shares);
     }
     if (layout.kind == Kind::variant) {
         name_alternatives(layout, user);
@@ -154,8 +167,31 @@ void CodecBuilder::build(Codec& codec, Layout& layout, const std::string& user) 
     }
 }
 
-void CodecBuilder::add_part(Codec& codec, Layout& layout, const Binding* part, const std::string& user) {
-    codec.parts.push_back(&codec_for(part, user));
+void CodecBuilder::open_enum(Codec& codec, Layout& layout) {
+    Layout& closed = layouts_.add() = std::exchange(layout, {});
+    LayoutSet::measure(closed);
+    make_open_enum(layout, closed, [this](Kind kind) -> Layout& { return add_form_part(kind); });
+    codec.spare_values = std::make_unique<SpareValues>(closed);
+}
+
+void CodecBuilder::build_pointer(Codec& codec, Layout& layout, const std::string& user, bool shares) {
+    const Binding* target = codec.binding->parts.front();
+    codec.is_shared = shares && codec.binding->share != nullptr;
+    require(codec.is_shared || codec.binding->held != nullptr, "a weak_ptr needs keepsake::shared", user);
+    if (const TypeDescription* base = described(target); base != nullptr && base->role == TypeRole::base) {
+        build_derived(codec, layout, *base);
+    } else {
+        require(!target->is_polymorphic, "a pointer to a class with virtual functions needs Schema::base", user);
+        add_part(codec, layout, target, user, shares);
+    }
+    if (codec.is_shared) {
+        layout.fields.front().layout =
+            &make_shared_form(layout.element(), [this](Kind kind) -> Layout& { return add_form_part(kind); });
+    }
+}
+
+void CodecBuilder::add_part(Codec& codec, Layout& layout, const Binding* part, const std::string& user, bool shares) {
+    codec.parts.push_back(&codec_for(part, user, shares));
     layout.fields.push_back({"", codec.parts.back()->layout});
 }
 
@@ -177,7 +213,11 @@ void CodecBuilder::build_struct(Codec& codec, Layout& layout, const TypeDescript
             continue;
         }
         const std::string user = concat(type.name, ".", field.key);
-        Step step{.codec = &codec_for(field.binding, user), .accessor = field.accessor.get(), .path = {field.key}};
+        require(!field.is_shared || leads_to_shared_pointer(field.binding),
+                "keepsake::shared needs a shared_ptr or weak_ptr, or a container of them", user);
+        Step step{.codec = &codec_for(field.binding, user, field.is_shared),
+                  .accessor = field.accessor.get(),
+                  .path = {field.key}};
         if (field.locate != nullptr) {
             step.offset = static_cast<std::size_t>(static_cast<const std::byte*>(field.locate(sample.get())) -
                                                    static_cast<const std::byte*>(sample.get()));
@@ -191,16 +231,23 @@ void CodecBuilder::build_struct(Codec& codec, Layout& layout, const TypeDescript
 }
 
 void CodecBuilder::build_derived(Codec& codec, Layout& layout, const TypeDescription& base) {
-    require(!base.derived.empty(), "a base class has no derived classes", base.name);
+    require(!base.derived.empty() || base.is_open, "a base class has no derived classes", base.name);
     codec.type = &base;
     Layout& variant = layouts_.add();
     variant.kind = Kind::variant;
     variant.name = base.name;
     layout.fields.push_back({"", &variant});
     for (const DerivedDescription& derived : base.derived) {
-        add_part(codec, variant, derived.binding, base.name);
+        add_part(codec, variant, derived.binding, base.name, false);
     }
     name_alternatives(variant, base.name);
+    if (base.is_open) {
+        require(base.stand_in.binding != nullptr,
+                "an open base class needs a stand-in that is neither abstract nor final: name one with open<StandIn>()",
+                base.name);
+        codec.parts.push_back(&codec_for(base.stand_in.binding, base.name));
+        variant.fields.push_back({std::string{unknown_alternative}, codec.parts.back()->layout});
+    }
     variant.dropped_keys = schema_.retired;
 }
 
@@ -209,7 +256,7 @@ void CodecBuilder::plan_steps(Codec& codec) {
         return;
     }
     const auto planned = [this](const Codec* part) -> const Codec& {
-        Codec& editable = *built_.find(part->binding)->second;
+        auto& editable = const_cast<Codec&>(*part); // All are this builder's own.
         plan_steps(editable);
         return editable;
     };
@@ -220,7 +267,7 @@ void CodecBuilder::plan_steps(Codec& codec) {
     case Shape::duration:
     case Shape::date:
     case Shape::enumeration:
-        codec.plain = true;
+        codec.plain = !codec.spare_values;
         return;
     case Shape::array:
         codec.plain = planned(codec.parts.front()).plain;
@@ -256,6 +303,10 @@ void CodecBuilder::plan_steps(Codec& codec) {
 }
 
 void CodecBuilder::finish() {
+    // Their content may have been unfinished when they were made.
+    for (Layout* part : form_parts_) {
+        require(LayoutSet::measure(*part), "a shared type is too large to save");
+    }
     layouts_.finish();
     for (Codec& codec : codecs_) {
         plan_steps(codec);

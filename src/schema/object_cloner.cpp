@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "schema/codec.hpp"
+#include "schema/derived_classes.hpp"
 
 #include <algorithm>
 
@@ -302,8 +303,11 @@ ObjectCloner::Pointee ObjectCloner::resolve(const ClonePlan& pointer, const void
     if (target.type == nullptr || target.type->role != TypeRole::base) {
         return {&target, base, base};
     }
+    if (is_stand_in(*target.type, content)) {
+        return {target.parts.back(), const_cast<Value*>(CarriedObject::of(content)), base};
+    }
     const std::string name = target.type->name_of_derived(content);
-    for (std::size_t i = 0; i < target.parts.size(); ++i) {
+    for (std::size_t i = 0; i < target.type->derived.size(); ++i) {
         if (target.parts[i]->type->name == name) {
             return {target.parts[i], const_cast<void*>(target.type->derived[i].from_base(content)), base};
         }
@@ -318,7 +322,7 @@ ObjectCloner::Pointee ObjectCloner::duplicate(const ClonePlan& pointer, const Po
     Pointee fresh{source.plan};
     if (source.plan != &target) {
         const auto index = std::ranges::find(target.parts, source.plan) - target.parts.begin();
-        fresh.object = target.type->derived[static_cast<std::size_t>(index)].create(fresh.base);
+        fresh.object = derived_class(*target.type, static_cast<std::size_t>(index)).create(fresh.base);
     } else if (pointer.binding->create != nullptr) {
         fresh.object = fresh.base = pointer.binding->create(source.object);
     } else {

@@ -1,10 +1,14 @@
 #include "schema/object_reader.hpp"
 
+#include "base/text.hpp"
 #include "layout/archive_codec.hpp"
 #include "layout/value_codec.hpp"
+#include "schema/derived_classes.hpp"
 #include "schema/flat_rows.hpp"
 
 #include <entt/entity/entity.hpp>
+
+#include <algorithm>
 
 namespace keepsake::detail {
 
@@ -25,6 +29,9 @@ inline void ObjectReader::copy_to(void* object, std::size_t size) {
 
 bool ObjectReader::read_row(const Codec& codec, ByteView row, void* object) {
     in_ = ByteReader{row};
+    if ((codec.layout->content & has_shared) != 0) {
+        note_shared_classes(*codec.layout);
+    }
     return read(codec, object);
 }
 
@@ -34,6 +41,9 @@ bool ObjectReader::read_step(const Step& step, ByteView bytes, void* owner) {
     if (step.codec == nullptr) {
         copy_to(part, step.size);
         return true;
+    }
+    if ((step.codec->layout->content & has_shared) != 0) {
+        note_shared_classes(*step.codec->layout);
     }
     return step.accessor != nullptr ? read_through(step, part) : read(*step.codec, part);
 }
@@ -76,6 +86,8 @@ bool ObjectReader::read(const Codec& codec, void* object) {
             }
         }
         return true;
+    case Shape::enumeration:
+        return read_open_enum(codec, object);
     case Shape::optional:
     case Shape::pointer:
         return read_optional(codec, object);
@@ -159,17 +171,38 @@ bool ObjectReader::read_container(const Codec& codec, void* container) {
     return true;
 }
 
+bool ObjectReader::read_open_enum(const Codec& codec, void* object) {
+    if (in_.varint() == 0) {
+        copy_to(object, codec.binding->size);
+        return true;
+    }
+    const std::string_view name = in_.string().text();
+    const Layout& closed = codec.layout->element();
+    const auto known = std::ranges::find(closed.enumerators, name, &Enumerator::name);
+    const std::optional<std::uint64_t> bits =
+        known != closed.enumerators.end() ? known->bits : codec.spare_values->bits_for(name);
+    if (!bits) {
+        return fail({ErrorCode::limit_exceeded,
+                     concat(closed.name, " has no number left for the unknown value ", quote(name))});
+    }
+    copy_bytes(object, &*bits, codec.binding->size);
+    return true;
+}
+
 bool ObjectReader::read_optional(const Codec& codec, void* holder) {
     if (in_.get<std::uint8_t>() == 0) {
         codec.binding->clear(holder);
         return true;
+    }
+    if (codec.is_shared) {
+        return read_shared(codec, holder);
     }
     if (codec.type == nullptr) {
         return read(*codec.parts.front(), codec.binding->hold(holder, 0));
     }
     const auto index = static_cast<std::size_t>(in_.varint());
     void* base = nullptr;
-    void* derived = codec.type->derived[index].create(base);
+    void* derived = derived_class(*codec.type, index).create(base);
     codec.binding->adopt(holder, base);
     return read(*codec.parts[index], derived) || failed_in("value");
 }

@@ -3,7 +3,9 @@
 #include "base/problems.hpp"
 #include "base/text.hpp"
 #include "layout/archive_codec.hpp"
+#include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
+#include "schema/derived_classes.hpp"
 #include "schema/flat_rows.hpp"
 
 #include <keepsake/detail/binding.hpp>
@@ -175,7 +177,17 @@ bool ObjectWriter::write(const Codec& codec, const void* object) {
         return fail_too_deep();
     }
     levels_ -= cost;
-    const bool ok = codec.shape == Shape::described ? write_struct(codec, object) : write_nested(codec, object);
+    bool ok = false;
+    if (codec.shape == Shape::described) {
+        ok = write_struct(codec, object);
+    } else if ((codec.layout->content & has_shared) == 0 || is_in_field_) {
+        ok = write_nested(codec, object);
+    } else {
+        // Deltas and overrides take fields one by one, so each must stand by itself.
+        is_in_field_ = true;
+        ok = write_apart([&] { return write_nested(codec, object); });
+        is_in_field_ = false;
+    }
     levels_ += cost;
     return ok;
 }
@@ -198,9 +210,11 @@ bool ObjectWriter::write_nested(const Codec& codec, const void* object) {
             }
         }
         return true;
+    case Shape::enumeration:
+        return write_open_enum(codec, object);
     case Shape::optional:
     case Shape::pointer:
-        return write_optional(codec, object);
+        return codec.is_shared ? write_shared(codec, object) : write_optional(codec, object);
     case Shape::variant: {
         std::size_t index = 0;
         const void* content = binding.held(object, index);
@@ -243,6 +257,10 @@ bool ObjectWriter::write_container(const Codec& codec, const void* container) {
     binding.for_each(container, [&](const void*, const void*) { ++count; });
     out_.put_varint(count);
 
+    // An entry goes with the entity that its key names, and must take no object along that others lead to.
+    const bool may_lose_entries = (codec.layout->content & has_shared) != 0 && codec.shape != Shape::list &&
+                                  (codec.layout->element().content & (has_references | has_values)) != 0 &&
+                                  (codec.layout->element().content & has_shared) == 0;
     std::vector<std::size_t> starts;
     std::size_t index = 0;
     bool ok = true;
@@ -250,8 +268,11 @@ bool ObjectWriter::write_container(const Codec& codec, const void* container) {
         if (!binding.is_ordered) {
             starts.push_back(out_.size());
         }
-        if (ok && !(write_part(*codec.parts.front(), element) &&
-                    (mapped == nullptr || write_part(*codec.parts.back(), mapped)))) {
+        const auto write_entry = [&] {
+            return write_part(*codec.parts.front(), element) &&
+                   (mapped == nullptr || write_part(*codec.parts.back(), mapped));
+        };
+        if (ok && !(may_lose_entries ? write_apart(write_entry) : write_entry())) {
             ok = failed_in({index});
         }
         ++index;
@@ -270,27 +291,51 @@ bool ObjectWriter::write_optional(const Codec& codec, const void* holder) {
         return content == nullptr || write_part(*codec.parts.front(), content);
     }
     pointers_.push_back(content);
-    const bool ok = codec.type != nullptr ? write_derived(codec, content) : write_part(*codec.parts.front(), content);
+    const bool ok = write_pointee(codec, content);
     pointers_.pop_back();
     return ok;
 }
 
-bool ObjectWriter::write_derived(const Codec& codec, const void* base) {
-    const Layout& variant = codec.layout->element();
-    const std::string name = codec.type->name_of_derived(base);
-    const Field* alternative = variant.find_field(name);
+std::size_t ObjectWriter::class_of(const Codec& pointer, const void* base) {
+    if (is_stand_in(*pointer.type, base)) {
+        return pointer.type->derived.size();
+    }
+    const Layout& variant = inner_layout(pointer.layout->element());
+    const std::string name = pointer.type->name_of_derived(base);
+    const Field* alternative = name != unknown_alternative ? variant.find_field(name) : nullptr;
     if (alternative == nullptr) {
-        return fail(
-            {ErrorCode::unknown_type, concat(quote(name), " is not a described class derived from ", variant.name)});
+        fail({ErrorCode::unknown_type, concat(quote(name), " is not a described class derived from ", variant.name)});
+        return nowhere;
     }
-    if (levels_ == 0) {
-        return fail_too_deep();
+    return static_cast<std::size_t>(alternative - variant.fields.data());
+}
+
+bool ObjectWriter::write_pointee(const Codec& pointer, const void* content) {
+    if (pointer.type == nullptr) {
+        return write_part(*pointer.parts.front(), content);
     }
-    const auto index = static_cast<std::size_t>(alternative - variant.fields.data());
+    const std::size_t index = class_of(pointer, content);
+    if (index == nowhere || levels_ == 0) {
+        return index != nowhere && fail_too_deep();
+    }
+    const auto write_class = [&] {
+        return write_alternative(pointer, index, derived_class(*pointer.type, index).from_base(content));
+    };
     --levels_;
-    const bool ok = write_alternative(codec, index, codec.type->derived[index].from_base(base));
+    // A program that lacks the class cannot look into it.
+    const bool ok = pointer.type->is_open ? write_apart(write_class) : write_class();
     ++levels_;
     return ok;
+}
+
+bool ObjectWriter::write_open_enum(const Codec& codec, const void* object) {
+    const Layout& closed = codec.layout->element();
+    ByteReader number{{object, closed.fixed_size}};
+    const std::uint64_t bits = read_enum_bits(closed, number);
+    const std::string* name = closed.find_enumerator(bits) == nullptr ? codec.spare_values->name_of(bits) : nullptr;
+    out_.put_varint(name != nullptr ? 1 : 0);
+    name != nullptr ? out_.put_string(*name) : out_.put_bytes({object, closed.fixed_size});
+    return true;
 }
 
 bool ObjectWriter::write_alternative(const Codec& codec, std::size_t index, const void* content) {

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "format/schema_file/model.hpp"
+#include "layout/forms.hpp"
 #include "schema/compiled_schema.hpp"
 #include "schema/object_writer.hpp"
 #include "snapshot/row_value.hpp"
@@ -41,7 +42,8 @@ std::optional<Value> field_value(const Step& field, const void* object) {
         ByteWriter out{row};
         const Limits limits;
         const auto no_entity = [](entt::entity) { return no_id; };
-        ObjectWriter writer{out, no_entity, limits};
+        SharedKeys shared;
+        ObjectWriter writer{out, no_entity, shared, limits};
         const auto write = [&](const void* stored) { written = writer.write(*field.codec, stored); };
         if (field.accessor == nullptr) {
             write(offset_by(object, field.offset));
@@ -127,7 +129,9 @@ private:
 
     Value declare_base(const Layout& layout) {
         Value type = Value::Object{{"role", "base"}};
-        put_list(type, "derived", parts_of(layout));
+        Value::Array derived = parts_of(layout);
+        derived.resize(derived.size() - (form_of(layout) == Form::open_base ? 1 : 0));
+        put_list(type, "derived", std::move(derived));
         return type;
     }
 
@@ -143,9 +147,17 @@ private:
     Value refer_to(const Layout& layout) {
         if (!layout.name.empty()) {
             if (layout.kind != Kind::structure && !types_.contains(layout.name)) {
-                types_[layout.name] = layout.kind == Kind::enumeration ? declare_enum(layout) : declare_base(layout);
+                const Layout& closed = inner_layout(layout);
+                Value type = closed.kind == Kind::enumeration ? declare_enum(closed) : declare_base(closed);
+                if (form_of(layout) != Form::plain) {
+                    type["open"] = true;
+                }
+                types_[layout.name] = std::move(type);
             }
             return simple_kind(layout.name) ? Value{Value::Object{{"named", layout.name}}} : Value{layout.name};
+        }
+        if (form_of(layout) == Form::shared) {
+            return Value::Object{{"shared", refer_to(inner_layout(layout))}};
         }
         const std::string kind = kind_name(layout.kind);
         switch (layout.kind) {

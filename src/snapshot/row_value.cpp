@@ -2,6 +2,7 @@
 
 #include "base/value_tools.hpp"
 #include "layout/archive_codec.hpp"
+#include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/duration_value.hpp"
 
@@ -58,6 +59,43 @@ Value read_optional(const Layout& layout, ByteReader& in) {
     return wrapped;
 }
 
+Value read_shared(const Layout& content, ByteReader& in) {
+    const auto key = in.get<std::uint64_t>();
+    Value pointee = Value::Object{{std::string{shared_key}, key}};
+    Value more;
+    for (std::size_t i = 0, count = in.count(); i < count; ++i) {
+        const auto own_key = in.get<std::uint64_t>();
+        Value object = Value::Object{{std::string{shared_key}, own_key}};
+        if (Value value = read_as_value(content, in); has_members(content) && value.kind() == Value::Kind::object) {
+            for (auto& [name, member] : *value.get_if<Value::Object>()) {
+                object[name] = std::move(member);
+            }
+        } else {
+            object[shared_content_key] = std::move(value);
+        }
+        i == 0 && own_key == key ? void(pointee = std::move(object)) : void(more.push_back(std::move(object)));
+    }
+    if (!more.is_null()) {
+        pointee[more_shared_key] = std::move(more);
+    }
+    return pointee;
+}
+
+Value read_variant(const Layout& layout, ByteReader& in) {
+    const Field& alternative = layout.fields[static_cast<std::size_t>(in.varint())];
+    const Form form = form_of(layout);
+    if (form == Form::shared) {
+        return read_shared(inner_layout(layout), in);
+    }
+    if (form == Form::open_enum || (form == Form::open_base && &alternative == &layout.fields.back())) {
+        return read_as_value(*alternative.layout, in);
+    }
+    Value variant;
+    variant["type"] = alternative.key;
+    variant["value"] = read_as_value(*alternative.layout, in);
+    return variant;
+}
+
 } // namespace
 
 bool is_wrapped_null(const Value& value) noexcept {
@@ -111,13 +149,8 @@ Value read_as_value(const Layout& layout, ByteReader& in) {
         return read_map(layout, in);
     case Kind::optional:
         return read_optional(layout, in);
-    case Kind::variant: {
-        const Field& alternative = layout.fields[static_cast<std::size_t>(in.varint())];
-        Value variant;
-        variant["type"] = alternative.key;
-        variant["value"] = read_as_value(*alternative.layout, in);
-        return variant;
-    }
+    case Kind::variant:
+        return read_variant(layout, in);
     default:
         return read_number(layout.kind, in);
     }

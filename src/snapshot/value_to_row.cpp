@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "layout/archive_codec.hpp"
+#include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/duration_value.hpp"
 #include "snapshot/ranges.hpp"
@@ -78,7 +79,13 @@ void ValueToRow::write(const Layout& layout, const Value& value, const Range* ra
         }
         return;
     case Kind::variant:
-        write_variant(layout, value);
+        if (const Form form = form_of(layout); form == Form::shared) {
+            write_shared(inner_layout(layout), value);
+        } else if (form == Form::open_enum) {
+            write_open_enum(inner_layout(layout), value);
+        } else {
+            write_variant(layout, value);
+        }
         return;
     default:
         is_number(layout.kind) ? write_in_range(layout.kind, value, options_.partial ? range : nullptr)
@@ -312,6 +319,65 @@ void ValueToRow::write_map(const Layout& layout, const Value& value) {
     }
 }
 
+void ValueToRow::note_carried(std::string_view what, const std::string& name, std::string_view hint) {
+    const std::string message = concat("unknown ", what, " ", quote(name), " is kept for the next save", hint);
+    warn({ErrorCode::unknown_type, message}, message);
+}
+
+void ValueToRow::write_open_enum(const Layout& closed, const Value& value) {
+    const auto* name = value.get_if<std::string>();
+    const bool is_unknown =
+        name != nullptr && is_name(*name) && std::ranges::count(closed.enumerators, *name, &Enumerator::name) == 0;
+    out_.put_varint(is_unknown ? 1 : 0);
+    if (!is_unknown) {
+        return write_enum(closed, value);
+    }
+    note_carried(
+        concat(closed.name, " value"), *name,
+        suggestion(*name, closed.enumerators, [](const Enumerator& known) { return std::string_view{known.name}; }));
+    out_.put_string(*name);
+}
+
+void ValueToRow::write_shared(const Layout& content, const Value& value) {
+    // What was saved before the field was shared has no key, and becomes an object of its own.
+    const auto put_key = [&](const Value& object) {
+        const Trail::Step step{trail_, shared_key};
+        const Value* key = object.find(shared_key);
+        check(write_number(Kind::uint64, key != nullptr ? *key : Value{0}, out_));
+    };
+    const auto put_object = [&](const Value& object) {
+        put_key(object);
+        if (!object.contains(shared_key) || object.contains(shared_content_key)) {
+            return write(content, object.contains(shared_key) ? object[shared_content_key] : object);
+        }
+        Value::Object members;
+        for (const auto& [name, member] : *object.get_if<Value::Object>()) {
+            if (name != shared_key && name != more_shared_key) {
+                members[name] = member;
+            }
+        }
+        write(content, std::move(members));
+    };
+    const Value* more = value.contains(shared_key) ? value.find(more_shared_key) : nullptr;
+    if (more != nullptr && more->kind() != Value::Kind::array) {
+        const Trail::Step step{trail_, more_shared_key};
+        return fail(mismatch("an array", *more));
+    }
+    const std::size_t others = more != nullptr ? more->size() : 0;
+    const bool has_content = !only_names_shared(value);
+    out_.put_varint(0);
+    put_key(value);
+    out_.put_varint(others + (has_content ? 1 : 0));
+    if (has_content) {
+        put_object(value);
+    }
+    for (std::size_t i = 0; i < others; ++i) {
+        const Trail::Step list{trail_, more_shared_key};
+        const Trail::Step step{trail_, i};
+        put_object((*more)[i]);
+    }
+}
+
 void ValueToRow::write_variant(const Layout& layout, const Value& value) {
     const Value* type = value.find("type");
     if (type == nullptr) {
@@ -320,6 +386,13 @@ void ValueToRow::write_variant(const Layout& layout, const Value& value) {
     }
     const auto* name = type->get_if<std::string>();
     const Field* alternative = name != nullptr ? layout.find_field(*name) : nullptr;
+    if (name != nullptr && form_of(layout) == Form::open_base &&
+        (alternative == nullptr || alternative == &layout.fields.back())) {
+        note_carried("class", *name, suggestion(*name, layout.fields, key_of));
+        out_.put_varint(layout.fields.size() - 1);
+        encode_value(value, out_);
+        return;
+    }
     if (alternative == nullptr) {
         const Trail::Step step{trail_, "type"};
         fail(not_among(*type, layout.fields, key_of));

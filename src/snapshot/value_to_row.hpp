@@ -44,6 +44,9 @@ private:
     void write_sequence(const Layout& layout, const Value& value, const Range* range);
     void write_map(const Layout& layout, const Value& value);
     void write_variant(const Layout& layout, const Value& value);
+    void write_open_enum(const Layout& closed, const Value& value);
+    void write_shared(const Layout& content, const Value& value);
+    void note_carried(std::string_view what, const std::string& name, std::string_view hint);
 
     template <class T>
     bool check(const Result<T>& result) {

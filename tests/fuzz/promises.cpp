@@ -47,7 +47,10 @@ void LiveGame::expect_survives(Format format) const {
     if (first != second && report.warnings.empty()) {
         // A load may tidy the list of overrides: data that is there counts as overridden without being listed.
         const std::string difference = first_difference(decoded(first), decoded(second)).value_or("");
-        expect(difference.empty() || difference.find("ks.Prefab.overrides") != std::string::npos,
+        // And to a scene without a level the file is one, so from then on its saves say what that level overrides.
+        const bool gains_record =
+            difference.starts_with("~ sceneData.ks.Level.instances: ") && difference.find(" -> ") == std::string::npos;
+        expect(difference.empty() || difference.find("ks.Prefab.overrides") != std::string::npos || gains_record,
                "a save loads to equal content", difference);
     }
 }

@@ -12,20 +12,49 @@ namespace {
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 
-TEST(PosixDirectory, NothingOutsideTheFolderIsWritten) {
+TEST(PosixDirectory, NoNameLeadsOutOfTheFolder) {
     const TempFolder folder;
     DirectoryStorage inner = DirectoryStorage::open(folder / "saves").value();
     write_text(folder / "outside.keep", "untouched");
-    fs::create_symlink("../outside.keep", folder / "saves/link.keep");
+
     fs::create_symlink("../outside.keep", folder / "saves/.keepsake.tmp");
 
-    for (const std::string& name : {std::string{"../outside"}, std::string{"link"}, (folder / "outside").string()}) {
+    for (const std::string& name : {std::string{"../outside"}, (folder / "outside").string()}) {
         ASSERT_OK(inner.write(name, "new", {.backups = 1}));
         ASSERT_OK(inner.remove(name));
     }
 
     EXPECT_THAT(folder.names(), ElementsAre("outside.keep", "saves"));
     EXPECT_EQ(read_text(folder / "outside.keep"), "untouched");
+}
+
+TEST(PosixDirectory, ASlotThatIsALinkStaysOne) {
+    const TempFolder folder;
+    DirectoryStorage storage = DirectoryStorage::open(folder / "saves").value();
+    fs::create_directory(folder / "cloud");
+    fs::create_symlink("../cloud/slot.keep", folder / "saves/slot.keep");
+    EXPECT_THAT(storage.read("slot", 0, {}), fails_with(ErrorCode::not_found));
+
+    for (const char* content : {"first", "second", "third"}) {
+        ASSERT_OK(storage.write("slot", std::string_view{content}, {.backups = 1}));
+        EXPECT_TRUE(fs::is_symlink(folder / "saves/slot.keep"));
+        EXPECT_EQ(read_text(folder / "cloud/slot.keep"), content);
+    }
+    EXPECT_EQ(ByteView{storage.read("slot", 1, {}).value().bytes}.text(), "second");
+    EXPECT_EQ(std::distance(fs::directory_iterator{folder / "cloud"}, {}), 1);
+
+    ASSERT_OK(storage.remove("slot"));
+    EXPECT_THAT(storage.names().value(), testing::IsEmpty());
+    EXPECT_EQ(read_text(folder / "cloud/slot.keep"), "third");
+}
+
+TEST(PosixDirectory, ALinkIntoAFolderThatIsGoneFailsTheSaveAndStays) {
+    const TempFolder folder;
+    DirectoryStorage storage = DirectoryStorage::open(folder.path()).value();
+    fs::create_symlink("unmounted/slot.keep", folder / "slot.keep");
+
+    EXPECT_THAT(storage.write("slot", "new", {}), fails_with(ErrorCode::io, "slot.keep"));
+    EXPECT_TRUE(fs::is_symlink(folder / "slot.keep"));
 }
 
 TEST(PosixDirectory, FilesThatWindowsCouldNotNameAreNotSlotsAndAreLeftAlone) {

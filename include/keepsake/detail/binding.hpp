@@ -82,6 +82,12 @@ struct Binding {
     void* (*hold)(void* holder, std::size_t index) = nullptr;
     /// Hands a pointer an object made with `new`.
     void (*adopt)(void* pointer, void* object) = nullptr;
+
+    /// For a shared or weak pointer: its object; a way to aim it; and an owner for an object made with `new`, or with
+    /// null for a new default one.
+    std::shared_ptr<void> (*share)(const void* pointer) = nullptr;
+    void (*point)(void* pointer, const std::shared_ptr<void>& owner, void* object) = nullptr;
+    std::shared_ptr<void> (*own)(void* object) = nullptr;
 };
 
 template <class T>
@@ -197,6 +203,36 @@ constexpr void bind_nullable(Binding& binding) {
     }
 }
 
+template <class T>
+constexpr void bind_sharing(Binding& binding) {
+    using Content = std::remove_const_t<typename T::element_type>;
+    binding.shape = Shape::pointer;
+    binding.parts = parts_of<Content>;
+    binding.clear = [](void* pointer) { as<T>(pointer).reset(); };
+    binding.share = [](const void* pointer) -> std::shared_ptr<void> {
+        if constexpr (is_a<T, std::weak_ptr>) {
+            return std::const_pointer_cast<Content>(as<T>(pointer).lock());
+        } else {
+            return std::const_pointer_cast<Content>(as<T>(pointer));
+        }
+    };
+    binding.point = [](void* pointer, const std::shared_ptr<void>& owner, void* object) {
+        as<T>(pointer) = std::shared_ptr<Content>{owner, static_cast<Content*>(object)};
+    };
+    binding.own = []([[maybe_unused]] void* object) -> std::shared_ptr<void> {
+        if constexpr (std::has_virtual_destructor_v<Content>) {
+            if (object != nullptr) {
+                return std::shared_ptr<Content>{static_cast<Content*>(object)};
+            }
+        }
+        if constexpr (std::is_abstract_v<Content>) {
+            return nullptr;
+        } else {
+            return std::shared_ptr<Content>{std::make_unique<Content>()};
+        }
+    };
+}
+
 template <class T, class Traits>
 constexpr void bind_map(Binding& binding) {
     using Key = typename Traits::Key;
@@ -276,6 +312,11 @@ constexpr void bind_class(Binding& binding) {
         bind_nullable<T, typename T::value_type>(binding);
     } else if constexpr (is_a<T, std::unique_ptr> || is_a<T, std::shared_ptr>) {
         bind_nullable<T, std::remove_const_t<typename T::element_type>>(binding);
+        if constexpr (is_a<T, std::shared_ptr>) {
+            bind_sharing<T>(binding);
+        }
+    } else if constexpr (is_a<T, std::weak_ptr>) {
+        bind_sharing<T>(binding);
     } else if constexpr (requires { typename Traits::Mapped; }) {
         bind_map<T, Traits>(binding);
     } else if constexpr (requires { typename Traits::Element; }) {

@@ -3,6 +3,7 @@
 #include <keepsake/detail/accessor.hpp>
 #include <keepsake/detail/binding.hpp>
 #include <keepsake/detail/clone_binding.hpp>
+#include <keepsake/detail/derived.hpp>
 #include <keepsake/detail/pool.hpp>
 #include <keepsake/field_options.hpp>
 #include <keepsake/fwd.hpp>
@@ -50,19 +51,13 @@ struct FieldDescription {
     std::optional<Range> range;
     std::vector<std::string> former_keys;
     FieldCloning cloning;
+    bool is_shared = false;
 };
 
 struct EnumeratorDescription {
     std::uint64_t bits = 0;
     std::string name;
     std::vector<std::string> former_names;
-};
-
-struct DerivedDescription {
-    const Binding* binding = nullptr;
-    const void* (*from_base)(const void* base) = nullptr;
-    /// A new object, as itself and as its base.
-    void* (*create)(void*& base) = nullptr;
 };
 
 enum class TypeRole : std::uint8_t { nested, enumeration, base, component, resource, runtime, dictionary };
@@ -97,6 +92,9 @@ struct TypeDescription {
     /// Keys of a struct, or names of an enum's values.
     std::vector<std::string> retired;
     std::vector<DerivedDescription> derived;
+    /// Whether an enum carries values that it lacks, or a base class the classes that it lacks, in `stand_in`.
+    bool is_open = false;
+    DerivedDescription stand_in;
     std::function<std::string(const void* base)> name_of_derived;
     std::vector<Validator> validators;
     std::vector<LoadHook> on_load;
@@ -141,6 +139,9 @@ inline void apply_option(FieldDescription& field, const Formerly& formerly) {
 }
 inline void apply_option(FieldDescription& field, Clone policy) {
     field.cloning.policy = policy;
+}
+inline void apply_option(FieldDescription& field, Shared /*option*/) {
+    field.is_shared = true;
 }
 inline void apply_option(FieldDescription& /*field*/, Archived /*option*/) {}
 inline void apply_option(FieldDescription& /*field*/, Unsaved /*option*/) {}

@@ -4,6 +4,7 @@
 #include "base/number.hpp"
 #include "format/schema_file/bounds.hpp"
 #include "format/schema_file/schema_node.hpp"
+#include "layout/forms.hpp"
 #include "snapshot/value_to_row.hpp"
 
 #include <algorithm>
@@ -196,10 +197,10 @@ private:
         Layout& layout = add(Kind::structure, type);
         if (role == "enum") {
             layout.kind = Kind::enumeration;
-            type.expect_keys({"role", "number", "formerly", "retired", "values"});
+            type.expect_keys({"role", "number", "formerly", "retired", "values", "open"});
         } else if (role == "base") {
             layout.kind = Kind::variant;
-            type.expect_keys({"role", "derived"});
+            type.expect_keys({"role", "derived", "open"});
         } else if (role == "dictionary") {
             layout.kind = Kind::value;
             type.expect_keys({"role", "version", "formerly", "migrations"});
@@ -217,6 +218,13 @@ private:
         declared_.emplace(name, &layout);
     }
 
+    static bool is_open(const SchemaNode& type) {
+        if (type.has("open")) {
+            type["open"].expect(type.value()["open"].kind() == Value::Kind::boolean, "true or false");
+        }
+        return type.value()["open"] == true;
+    }
+
     void define(const std::string& name, const SchemaNode& type) {
         Layout& layout = *declared_.find(name)->second;
         Scope names;
@@ -229,8 +237,17 @@ private:
             });
         } else if (layout.kind == Kind::enumeration) {
             read_values(type, layout, names);
+            if (is_open(type)) {
+                const Layout& closed = add(Kind::enumeration, type) = std::exchange(layout, {});
+                make_open_enum(layout, closed, [&](Kind kind) -> Layout& { return add(kind, type); });
+            }
         } else if (layout.kind == Kind::variant) {
-            read_parts(type["derived"], layout, max_containers);
+            if (type.has("derived") || !is_open(type)) {
+                read_parts(type["derived"], layout, max_containers);
+            }
+            if (is_open(type)) {
+                layout.fields.push_back({std::string{unknown_alternative}, &add(Kind::value, type)});
+            }
         }
     }
 
@@ -273,6 +290,11 @@ private:
         return *found->second;
     }
 
+    static bool has_level_left(const SchemaNode& type, std::size_t levels) {
+        return type.require(levels != 0, concat("containers are nested more than ", max_containers, " deep"),
+                            ErrorCode::limit_exceeded);
+    }
+
     /// After a fault the layout is of no use.
     const Layout& read_type(const SchemaNode& type, std::size_t levels) {
         if (const auto* name = type.value().get_if<std::string>()) {
@@ -283,11 +305,13 @@ private:
             type.expect_keys({"named"});
             return find_declared(type["named"]);
         }
-        using enum Kind;
-        for (const Kind kind : {duration, date, array, tuple, list, set, map, optional, variant}) {
-            if (type.has(kind_name(kind)) &&
-                type.require(levels != 0, concat("containers are nested more than ", max_containers, " deep"),
-                             ErrorCode::limit_exceeded)) {
+        if (type.has("shared") && has_level_left(type, levels) {
+            type.expect_keys({"shared"});
+            return make_shared_form(read_type(type["shared"], levels - 1),
+                                    [&](Kind kind) -> Layout& { return add(kind, type); });
+}
+using enum Kind; for (const Kind kind : {duration, date, array, tuple, list, set, map, optional, variant}) {
+            if (type.has(kind_name(kind)) && has_level_left(type, levels) {
                 Layout& layout = add(kind, type);
                 read_details(type, layout, levels - 1);
                 return layout;

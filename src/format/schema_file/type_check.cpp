@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "format/schema_file/number_change.hpp"
+#include "layout/forms.hpp"
 #include "migrate/value_migrator.hpp"
 
 #include <algorithm>
@@ -127,7 +128,11 @@ void TypeChecker::check_fields(const Layout& before, const Layout& after, bool i
 }
 
 void TypeChecker::check_value(const Layout& before, const Layout& after, const Spot& spot) {
-    if (are_numbers(before, after)) {
+    if (form_of(before) == Form::shared && form_of(after) != Form::shared) {
+        fail(spot, "it is no longer shared, so the pointers that only name their object lose it", "keep ks::shared");
+    } else if (&inner_layout(before) != &before || &inner_layout(after) != &after) {
+        check_value(inner_layout(before), inner_layout(after), spot);
+    } else if (are_numbers(before, after)) {
         check_numbers(before, after, spot);
     } else if (!check_parts(before, after, spot)) {
         fail(spot, concat(type_name(before), " became ", type_name(after)));
@@ -196,7 +201,8 @@ bool TypeChecker::check_sequence(const Layout& before, const Layout& after, cons
         Spot inside = spot;
         inside.place += parts == 1 ? "[]" : concat("[", i, "]");
         // A load merges the equal names of a set by itself.
-        inside.in_key = spot.in_key || (after.kind == Kind::set && after.element().kind != Kind::enumeration);
+        inside.in_key =
+            spot.in_key || (after.kind == Kind::set && inner_layout(after.element()).kind != Kind::enumeration);
         check_value(part(before, i), part(after, i), inside);
     }
     return true;
@@ -249,6 +255,9 @@ void TypeChecker::check_enum(const Layout& before, const Layout& after, const Sp
 
 void TypeChecker::check_variant(const Layout& before, const Layout& after, const Spot& spot) {
     for (const Field& alternative : before.fields) {
+        if (alternative.key == unknown_alternative) {
+            continue;
+        }
         const Field* today = find_alternative(after, alternative.key);
         std::vector<std::string> names{alternative.key};
         if (today != nullptr || types_.is_retired(alternative.key)) {

@@ -187,7 +187,7 @@ private:
         table.ids.clear();
         table.ids.push_back(no_id);
         ByteWriter out{table.owned};
-        ObjectWriter writer{out, *this, problems_.limits()};
+        ObjectWriter writer{out, *this, state_.shared, problems_.limits()};
         if (!type.table->layout->is_tag()) {
             write_objects(writer, type, resource, 1, table, 0);
         }
@@ -258,7 +258,7 @@ private:
             table.ends.reserve(needs_ends(table) ? table.size() : 0);
         }
 
-        ObjectWriter writer{out, *this, problems_.limits(), state_.ids.empty()};
+        ObjectWriter writer{out, *this, state_.shared, problems_.limits(), state_.ids.empty()};
         std::size_t row = 0;
         // A type without payload has no pages, but may still have fields behind getters.
         const Objects blank = make_objects(*type.description, ops.page_size == 0 ? 1 : 0);

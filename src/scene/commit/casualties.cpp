@@ -64,7 +64,8 @@ void Casualties::on_component(Watched& watched, entt::entity entity) {
     if (watched.type != nullptr) {
         TableBuilder& rows = watched.rows ? *watched.rows : watched.rows.emplace(watched.type->table);
         const auto id_of = [&](entt::entity handle) { return state_.ids.id_of(handle); };
-        write_object_row(*watched.type, state_.pool_of(*watched.type)->value(entity), id_of, {}, rows.out())
+        write_object_row(*watched.type, state_.pool_of(*watched.type)->value(entity), id_of, state_.shared, {},
+                         rows.out())
             ? rows.abandon_row()
             : rows.end_row(id_of(entity));
     }

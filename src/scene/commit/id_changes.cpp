@@ -74,7 +74,7 @@ private:
             references_.push_back(handle);
             return Id{first_token + references_.size() - 1};
         };
-        const bool is_written = !write_object_row(type, object, token_of, limits_, rows.out());
+        const bool is_written = !write_object_row(type, object, token_of, state_.shared, limits_, rows.out());
         is_written ? rows.end_row(no_id) : rows.abandon_row();
         return is_written;
     }
@@ -83,7 +83,8 @@ private:
         Problems problems{{.limits = limits_}};
         Table table = table_of(loose_row(all, row), no_id);
         ReferenceMapper{[&](Id id) { return id_after(new_ids_, id); }, problems}.edit(table);
-        Staged staged{type, table, {owner}, {}};
+        SharedArrival shared{&state_.shared};
+        Staged staged{type, table, {owner}, shared, {}};
         staged.build(
             [&](Id token) {
                 return token == no_id ? entt::null
@@ -93,6 +94,7 @@ private:
         if (problems.failed()) {
             return;
         }
+        shared.commit();
         // A listener of an earlier one may have removed it.
         if (owner == entt::null && state_.resource_of(type) != nullptr) {
             staged.write_resource(state_.registry());

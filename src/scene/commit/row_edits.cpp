@@ -18,11 +18,11 @@ std::optional<ByteView> RowEdits::row_of(const void* live, ObjectReader::HandleO
         return handle_of(id) == handle ? id : Id{~bits_of(id) - 1};
     };
     ByteWriter out{scratch_};
-    return write_object_row(*type_, live, id_of, {}, out) ? std::nullopt : std::optional{out.since(0)};
+    return write_object_row(*type_, live, id_of, shared_->keys(), {}, out) ? std::nullopt : std::optional{out.since(0)};
 }
 
-bool RowEdits::build(std::size_t row, const void* live, void* object, ObjectReader::HandleOf handle_of,
-                     bool run_validators) {
+bool RowEdits::build(std::size_t row, const void* live, void* object, ObjectReader& reader,
+                     ObjectReader::HandleOf handle_of, bool run_validators) {
     Row& edit = rows_[row];
     edit.wanted = table_->row(row);
     if (table_->partial) {
@@ -40,7 +40,7 @@ bool RowEdits::build(std::size_t row, const void* live, void* object, ObjectRead
     const bool is_validated = find_changed_fields(*type_->codec, *present, edit.wanted, changes_);
     edit.count = changes_.size() - edit.first;
     edit.is_edit = true;
-    ObjectReader reader{handle_of, {.run_validators = run_validators}};
+
     return !(is_validated && run_validators) && read_changed_fields(
                                                     FieldChanges{changes_}.subspan(edit.first, edit.count), reader,
                                                     [&](entt::entity handle) { return ids_->id_of(handle); }, object);
@@ -48,7 +48,8 @@ bool RowEdits::build(std::size_t row, const void* live, void* object, ObjectRead
 
 bool RowEdits::build_whole(std::size_t row, void* object) const {
     const auto handle_of = [&](Id id) { return ids_->handle_of(id); };
-    return ObjectReader{handle_of, {.run_validators = false}}.read_row(*type_->codec, rows_[row].wanted, object);
+    return ObjectReader{handle_of, *shared_, {.run_validators = false}}.read_row(*type_->codec, rows_[row].wanted,
+                                                                                 object);
 }
 
 void RowEdits::write(std::size_t row, void* live, void* object) {

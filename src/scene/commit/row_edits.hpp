@@ -12,15 +12,15 @@ namespace keepsake::detail {
 class RowEdits {
 public:
     /// `ids` must be right for the rows by the time that any is written.
-    RowEdits(const StoredType& type, const Table& table, const IdTable& ids)
-        : type_{&type}, table_{&table}, ids_{&ids}, rows_(table.size()) {}
+    RowEdits(const StoredType& type, const Table& table, const IdTable& ids, SharedArrival& shared)
+        : type_{&type}, table_{&table}, ids_{&ids}, shared_{&shared}, rows_(table.size()) {}
 
     /// Whether the type's objects could tell an edit from being written whole.
     [[nodiscard]] static bool are_worth_it(const StoredType& type) noexcept;
 
     /// Builds what differs from `live` in the default-made `object`. False if it wants the whole row built there.
-    [[nodiscard]] bool build(std::size_t row, const void* live, void* object, ObjectReader::HandleOf handle_of,
-                             bool run_validators);
+    [[nodiscard]] bool build(std::size_t row, const void* live, void* object, ObjectReader& reader,
+                             ObjectReader::HandleOf handle_of, bool run_validators);
 
     /// Whether the row's object holds no more than its changes.
     [[nodiscard]] bool is_edit(std::size_t row) const noexcept { return rows_[row].is_edit; }
@@ -45,6 +45,7 @@ private:
     const StoredType* type_;
     const Table* table_;
     const IdTable* ids_;
+    SharedArrival* shared_;
     std::vector<Row> rows_;
     std::vector<FieldChange> changes_;
     /// Of a partial table.

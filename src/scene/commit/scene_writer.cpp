@@ -53,7 +53,7 @@ void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<
         ShortForm* form = state_.short_form;
         options.short_form =
             form != nullptr && table.type->same_rows(*form->row_type()) && &form->type() == &type ? form : nullptr;
-        Staged& staged = staged_.emplace_back(type, table, std::move(handles), options);
+        Staged& staged = staged_.emplace_back(type, table, std::move(handles), shared_, options);
         const auto live = [&, pool = state_.pool_of(type)](entt::entity entity) -> void* {
             if (type.description->resource != nullptr) {
                 return state_.resource_of(type);
@@ -65,6 +65,7 @@ void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<
 }
 
 void SceneWriter::write_staged() {
+    shared_.commit();
     for (Staged& staged : staged_) {
         if (staged.type().description->resource != nullptr) {
             write_resource(staged);
@@ -260,6 +261,7 @@ void SceneWriter::run_hooks() {
 }
 
 bool SceneWriter::write(const Options& options) {
+    shared_.commit();
     // Listeners may need a resource to be there. Those that are there wait, so that what listeners do to them is
     // undone.
     std::vector<Staged*> waiting;

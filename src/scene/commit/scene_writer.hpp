@@ -23,6 +23,9 @@ public:
     /// From now on, a row whose entity `stays` changes no more of its component than differs. So does a resource's.
     void edit_in_place(std::function<bool(entt::entity)> stays) { stays_ = std::move(stays); }
 
+    /// For a merge: no shared object of the snapshot is one of the scene's.
+    void keep_shared_apart() noexcept { shared_.keep_apart(); }
+
     /// The table must outlive the writer.
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
                const Staged::Options& options, Problems& problems);
@@ -76,6 +79,7 @@ private:
     std::function<bool(entt::entity)> stays_;
     std::map<const StoredType*, std::vector<const Table*>> tables_;
     std::deque<Table> own_tables_;
+    SharedArrival shared_{&state_.shared};
     std::vector<Staged> staged_;
     Reseated reseated_;
 };

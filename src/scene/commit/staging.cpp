@@ -12,6 +12,12 @@ void* Staged::value(std::size_t row) const noexcept {
     return offset_by(values_.get(), row * type_->description->binding->size);
 }
 
+inline void Staged::pass_on_warning(ObjectReader& reader, std::size_t row, Problems& problems) const {
+    if (std::optional<Warning> warning = reader.take_warning()) [[unlikely]] {
+        problems.warn(std::move(*warning), table_->place(row));
+    }
+}
+
 void Staged::build(HandleOf handle_of, Problems& problems) {
     const TypeDescription& description = *type_->description;
     const Codec& codec = *type_->codec;
@@ -30,11 +36,12 @@ void Staged::build(HandleOf handle_of, Problems& problems) {
         read_flat_rows(codec, table_->rows(), values_.get(), table_->size(), handle_of);
         return;
     }
-    ObjectReader reader{handle_of, {.partial = table_->partial, .run_validators = options_.run_validators}};
+    ObjectReader reader{handle_of, *shared_, {.partial = table_->partial, .run_validators = options_.run_validators}};
     for (std::size_t row = 0, count = table_->size(); row < count && !problems.stopped(); ++row) {
         if (!reader.read_row(codec, table_->row(row), value(row))) [[unlikely]] {
             problems.fail(reader.fault().error, table_->place(row, reader.fault().path));
         }
+        pass_on_warning(reader, row, problems);
     }
 }
 
@@ -48,14 +55,18 @@ void Staged::build_changes(LiveObject live, const IdTable& ids, HandleOf handle_
         return build(handle_of, problems);
     }
     values_ = make_objects(*type_->description, table_->size());
-    edits_ = std::make_unique<RowEdits>(*type_, *table_, ids);
-    ObjectReader reader{handle_of, {.partial = table_->partial, .run_validators = options_.run_validators}};
+    edits_ = std::make_unique<RowEdits>(*type_, *table_, ids, *shared_);
+    ObjectReader of_changes{handle_of, *shared_, {.run_validators = options_.run_validators}};
+    ObjectReader reader{handle_of, *shared_, {.partial = table_->partial, .run_validators = options_.run_validators}};
     for (std::size_t row = 0; row < table_->size() && !problems.stopped(); ++row) {
         const void* object = live_at(row);
-        if ((object == nullptr || !edits_->build(row, object, value(row), handle_of, options_.run_validators)) &&
+        if ((object == nullptr ||
+             !edits_->build(row, object, value(row), of_changes, handle_of, options_.run_validators)) &&
             !reader.read_row(*type_->codec, table_->row(row), value(row))) {
             problems.fail(reader.fault().error, table_->place(row, reader.fault().path));
         }
+        pass_on_warning(of_changes, row, problems);
+        pass_on_warning(reader, row, problems);
     }
 }
 

@@ -23,8 +23,10 @@ public:
     };
 
     /// The table must have the type's layout, and outlive this. `handles` are those of its rows.
-    Staged(const StoredType& type, const Table& table, std::vector<entt::entity> handles, const Options& options)
-        : type_{&type}, table_{&table}, handles_{std::move(handles)}, options_{options} {}
+    /// `shared` must be committed before any is written.
+    Staged(const StoredType& type, const Table& table, std::vector<entt::entity> handles, SharedArrival& shared,
+           const Options& options)
+        : type_{&type}, table_{&table}, handles_{std::move(handles)}, shared_{&shared}, options_{options} {}
 
     [[nodiscard]] const StoredType& type() const noexcept { return *type_; }
     [[nodiscard]] const Table& table() const noexcept { return *table_; }
@@ -62,11 +64,13 @@ private:
                          std::vector<entt::entity>& added) const;
     [[nodiscard]] bool is_edit(std::size_t row) const noexcept { return edits_ && edits_->is_edit(row); }
     void write_value(std::size_t row, void* object);
+    void pass_on_warning(ObjectReader& reader, std::size_t row, Problems& problems) const;
     void overwrite(entt::sparse_set& pool, std::size_t row);
 
     const StoredType* type_;
     const Table* table_;
     std::vector<entt::entity> handles_;
+    SharedArrival* shared_;
     std::optional<std::vector<entt::entity>> added_;
     Options options_;
     /// Null where the rows are the objects already.

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "layout/layout.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace keepsake::detail {
+
+/// The numbers that an open enum has given to the names that it lacks. Any threads may share it.
+class SpareValues {
+public:
+    explicit SpareValues(const Layout& closed);
+
+    /// The same for a name every time. Nothing once there are none left.
+    [[nodiscard]] std::optional<std::uint64_t> bits_for(std::string_view name);
+    /// Null if the number was given to none. The name stays where it is.
+    [[nodiscard]] const std::string* name_of(std::uint64_t bits) const;
+
+private:
+    const Layout& closed_;
+    mutable std::mutex mutex_;
+    std::map<std::string, std::uint64_t, std::less<>> by_name_;
+    std::map<std::uint64_t, const std::string*> by_bits_;
+    /// They are given out from the largest down, far from those that games count up.
+    std::uint64_t next_;
+};
+
+} // namespace keepsake::detail
