@@ -29,7 +29,7 @@ function(keepsake_add_test name)
 endfunction()
 
 foreach(folder IN ITEMS base migrate delta merge format format/schema_file schema scene clone prefab level operations
-        history store net websocket postgres peers cli)
+        history model store net websocket postgres peers cli)
     add_subdirectory(${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -16,7 +16,7 @@ void write_splice(const Splice& splice, ByteWriter& out) {
     write_type(*splice.type, out);
     out.put(splice.field.role.has_value());
     if (splice.field.role) {
-        out.put_varint(splice.field.id + 1);
+        out.put_varint(bits_of(splice.field.id) + 1);
         out.put_varint(splice.field.path.size());
         for (const std::string& key : splice.field.path) {
             out.put_string(key);
@@ -39,7 +39,7 @@ std::optional<Splice> read_splice(ByteReader& in, const Limits& limits) {
     }
     FieldKey& field = splice.field;
     if (in.get<std::uint8_t>() != 0) {
-        field = {splice.type->role, splice.type->name, in.varint() - 1};
+        field = {splice.type->role, splice.type->name, Id{in.varint() - 1}};
         for (std::size_t left = in.count(); left != 0 && field.path.size() <= limits.max_nesting; --left) {
             field.path.emplace_back(in.string().text());
         }

@@ -305,13 +305,14 @@ private:
             type.expect_keys({"named"});
             return find_declared(type["named"]);
         }
-        if (type.has("shared") && has_level_left(type, levels) {
+        if (type.has("shared") && has_level_left(type, levels)) {
             type.expect_keys({"shared"});
             return make_shared_form(read_type(type["shared"], levels - 1),
                                     [&](Kind kind) -> Layout& { return add(kind, type); });
-}
-using enum Kind; for (const Kind kind : {duration, date, array, tuple, list, set, map, optional, variant}) {
-            if (type.has(kind_name(kind)) && has_level_left(type, levels) {
+        }
+        using enum Kind;
+        for (const Kind kind : {duration, date, array, tuple, list, set, map, optional, variant}) {
+            if (type.has(kind_name(kind)) && has_level_left(type, levels)) {
                 Layout& layout = add(kind, type);
                 read_details(type, layout, levels - 1);
                 return layout;
