@@ -1,5 +1,6 @@
 #include "base/byte_edits.hpp"
 #include "base/text.hpp"
+#include "base/value_tools.hpp"
 #include "delta/splices.hpp"
 #include "snapshot/id_index.hpp"
 
@@ -102,6 +103,29 @@ private:
         }
     }
 
+    /// The update that a removal and an addition come to.
+    LooseChange replacement(LooseChange removal, const LooseRow& added) {
+        if (removal.unknown_keys.empty() || added.type->role == Role::property) {
+            return {{RowOperation::updated}, added, std::move(removal.before)};
+        }
+        const Value after = mixer_.value_of(added);
+        const Value before = removal.before.type ? mixer_.value_of(removal.before) : Value{};
+        std::set<FieldPath> fields;
+        for (const std::string& key : removal.unknown_keys) {
+            fields.insert({key});
+        }
+        for (const Value* side : {&before, &after}) {
+            for_each_child(*side, [&](const Value&, const PathStepView& key) {
+                if (const auto* name = std::get_if<std::string_view>(&key)) {
+                    fields.insert({std::string{*name}});
+                }
+            });
+        }
+        return {{RowOperation::updated, {fields.begin(), fields.end()}},
+                dynamic_row(*added.type, after),
+                removal.before.type ? dynamic_row(*removal.before.type, before) : LooseRow{}};
+    }
+
     /// Turns `known` into both changes in a row. Its `after` has no type if they cancel out.
     Result<void> join(LooseChange& known, const LooseChange& next) {
         using enum RowOperation;
@@ -113,7 +137,14 @@ private:
             known.before = std::move(*before);
         }
         if (next.operation == removed) {
-            known = known.operation == added ? LooseChange{} : LooseChange{next, next.after, std::move(known.before)};
+            RowChange removal = next;
+            // An update of a row that is not typed may have taken such fields away already.
+            for (const FieldPath& path : known.after.type->is_dynamic() ? known.fields : FieldPaths{}) {
+                removal.unknown_keys.push_back(path.front());
+            }
+
+            known = known.operation == added ? LooseChange{}
+                                             : LooseChange{std::move(removal), next.after, std::move(known.before)};
             return {};
         }
         // A document without old values does not say whether a property is new.
@@ -122,7 +153,7 @@ private:
                 concat("its changes of ", next.after.type->name, " do not follow those of the first delta"));
         }
         if (known.operation == removed) {
-            known = {{updated}, next.after, std::move(known.before)};
+            known = replacement(std::move(known), next.after);
         } else if (Result<LooseRow> after = mixer_.overlay(known.after, known, next.after, next); !after) {
             return after.error();
         } else {

@@ -27,6 +27,9 @@ struct RowChange {
     bool sparse = false;
     /// No change of content. The row refers to an entity that comes or goes, and must find it on the receiver too.
     bool implied = false;
+    /// Of a removal, in memory only: the keys under which the row had unknown fields. An update that a later addition
+    /// makes of it must name them, or a receiver would keep them.
+    std::vector<std::string> unknown_keys = {};
 
     friend auto operator<=>(const RowChange&, const RowChange&) = default;
 };

@@ -5,6 +5,7 @@
 #include "base/value_tools.hpp"
 #include "delta/loose_rows.hpp"
 #include "delta/reference_finder.hpp"
+#include "layout/value_codec.hpp"
 #include "snapshot/references.hpp"
 
 #include <algorithm>
@@ -221,9 +222,16 @@ private:
 
     void remove(RowAt row) {
         removal_ = removal_ ? removal_ : removal_type(row.table->type->role, row.table->type->name);
-        out_.add(row.id(), {{RowOperation::removed},
-                            {removal_},
-                            request_.keep_old_values ? loose_row(*row.table, row.row) : LooseRow{}});
+        RowChange change{RowOperation::removed};
+        if (!row.is_plain()) {
+            for_each_child(decode_value(row.table->unknown_fields_of(row.row)),
+                           [&](const Value&, const PathStepView& key) {
+                               change.unknown_keys.emplace_back(std::get<std::string_view>(key));
+                           });
+        }
+        out_.add(
+            row.id(),
+            {std::move(change), {removal_}, request_.keep_old_values ? loose_row(*row.table, row.row) : LooseRow{}});
     }
 
     [[nodiscard]] bool is_relinked(RowAt row) const {

@@ -261,7 +261,9 @@ private:
     }
 
     Result<void> compare(const Value& expected) const {
-        Result<SnapshotData> world = options_.send_changes ? Result<SnapshotData>{server_world_} : replica_.capture();
+        Result<SnapshotData> world = options_.send_changes
+                                         ? Result<SnapshotData>{as_captured(server_world_, state_.schema.catalog())}
+                                         : replica_.capture();
         if (world && expected != hex_text(checksum_of(std::move(*world), connection_.checked))) {
             return Error{ErrorCode::wrong_base, "the replica's checksum differs from the server's"};
         }

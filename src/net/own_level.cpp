@@ -1,5 +1,6 @@
 #include "net/own_level.hpp"
 
+#include "operations/delta_streams.hpp"
 #include "operations/level_entities.hpp"
 #include "prefab/placed_parts.hpp"
 #include "prefab/prefab.hpp"
@@ -123,12 +124,15 @@ void OwnLevel::adopt(std::span<const Twin> twins) {
 
 void OwnLevel::take_back(std::span<const Twin> released) {
     std::vector<Alias> pairs;
+    IdColumn ids;
     for (const auto& [id, own] : released) {
         if (state_.registry().valid(own)) {
             pairs.push_back({id, bits_of(own)});
+            ids.push_back(id);
         }
     }
     change_ids(state_, pairs);
+    state_.feature<DeltaStreams>().add_arrived(ids);
     for (const auto& [id, own] : released) {
         if (state_.registry().valid(own)) {
             state_.registry().emplace_or_replace<Replicated>(own);

@@ -59,7 +59,11 @@ Result<void> Replica::apply(DeltaData delta) {
     auto& streams = state_.feature<DeltaStreams>();
     if (streams.find(stream_) == nullptr) {
         // What the client has loaded is its own.
-        streams.set_arrived({});
+        IdColumn replicated;
+        for (const entt::entity handle : state_.registry().view<Replicated>()) {
+            replicated.push_back(state_.ids.id_of(handle));
+        }
+        streams.set_arrived(std::move(replicated));
     }
     streams.set(stream_, delta.from);
     Problems problems{{.source = "the server", .limits = options_.limits}};

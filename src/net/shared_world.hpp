@@ -16,4 +16,8 @@ void keep_shared(SnapshotData& world, std::span<const std::string> without_types
 /// Of the entities, their properties, the scene data and these types.
 [[nodiscard]] std::uint64_t checksum_of(SnapshotData world, std::span<const std::string> types);
 
+/// A delta has a row with unknown fields as a Value, and a checksum counts a row in the form that it has. This gives
+/// the rows of a patched world the form that a scene's have.
+[[nodiscard]] SnapshotData as_captured(SnapshotData world, const Catalog& catalog);
+
 } // namespace keepsake::detail

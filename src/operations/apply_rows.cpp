@@ -284,7 +284,7 @@ std::vector<Warning> RowApplier::commit_departures(FunctionRef<void()> destroy_e
     destroy_entities();
     std::vector<Warning> warnings;
     if (casualties) {
-        casualties->revive(scene_writer_);
+        casualties->revive(scene_writer_, removals_);
         for (const auto& [entity, id] : casualties->entities()) {
             warnings.push_back(casualty_warning(id, state_.registry().valid(entity)));
         }

@@ -167,6 +167,10 @@ void Game::build_level() {
     guard.get<Stats>().hp = 20;
     guard.add<Serial>(++serial);
     guard.children().front().add<Serial>(++serial);
+    // A load leaves a placed entity a guid that the save lacks, as one that a patch gave.
+    for (const Entity entity : cast()) {
+        entity.set_guid(Guid::from_text("level " + std::to_string(entity.get<Serial>().number)));
+    }
     keep_level().value();
 }
 

@@ -59,10 +59,12 @@ private:
 };
 
 struct Replica {
-    Replica(ReplicationServer& host, const ClientView& view, ReplicationClientOptions options)
-        : server{host}, id{host.connect(view)} {
-        options.on_resync =
-            options.on_refused = [](const Error& cause) { throw std::logic_error{"a replica: " + cause.message}; };
+    Replica(const Scene& served, ReplicationServer& host, const ClientView& view, ReplicationClientOptions options)
+        : world{served}, server{host}, id{host.connect(view)} {
+        options.on_resync = options.on_refused = [this](const Error& cause) {
+            throw std::logic_error{"a replica: " + cause.message + " (" +
+                                   first_difference(ok(world.capture()), ok(game.capture())).value_or("") + ")"};
+        };
         client.emplace(game, std::move(options));
     }
 
@@ -81,6 +83,7 @@ struct Replica {
         }
     }
 
+    const Scene& world;
     ReplicationServer& server;
     ClientId id;
     Game game;
@@ -222,7 +225,7 @@ public:
 
     void follow(const Step& step) {
         if (!follower_) {
-            follower_.emplace(server_, ClientView{is_in_the_east},
+            follower_.emplace(game_, server_, ClientView{is_in_the_east},
                               ReplicationClientOptions{.format = *format_of(step.a).format});
             if (step.b % 2 == 0) {
                 follower_->game.build_level();
@@ -236,7 +239,7 @@ public:
 
     void edit_replica(const Step& step) {
         if (!editor_) {
-            editor_.emplace(server_, ClientView{},
+            editor_.emplace(game_, server_, ClientView{},
                             ReplicationClientOptions{.send_changes = true, .share = [](Entity) { return true; }});
         }
         editor_->talk();

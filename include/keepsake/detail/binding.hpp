@@ -205,30 +205,30 @@ constexpr void bind_nullable(Binding& binding) {
 
 template <class T>
 constexpr void bind_sharing(Binding& binding) {
-    using Content = std::remove_const_t<typename T::element_type>;
+    using Target = std::remove_const_t<typename T::element_type>;
     binding.shape = Shape::pointer;
-    binding.parts = parts_of<Content>;
+    binding.parts = parts_of<Target>;
     binding.clear = [](void* pointer) { as<T>(pointer).reset(); };
     binding.share = [](const void* pointer) -> std::shared_ptr<void> {
         if constexpr (is_a<T, std::weak_ptr>) {
-            return std::const_pointer_cast<Content>(as<T>(pointer).lock());
+            return std::const_pointer_cast<Target>(as<T>(pointer).lock());
         } else {
-            return std::const_pointer_cast<Content>(as<T>(pointer));
+            return std::const_pointer_cast<Target>(as<T>(pointer));
         }
     };
     binding.point = [](void* pointer, const std::shared_ptr<void>& owner, void* object) {
-        as<T>(pointer) = std::shared_ptr<Content>{owner, static_cast<Content*>(object)};
+        as<T>(pointer) = std::shared_ptr<Target>{owner, static_cast<Target*>(object)};
     };
     binding.own = []([[maybe_unused]] void* object) -> std::shared_ptr<void> {
-        if constexpr (std::has_virtual_destructor_v<Content>) {
+        if constexpr (std::has_virtual_destructor_v<Target>) {
             if (object != nullptr) {
-                return std::shared_ptr<Content>{static_cast<Content*>(object)};
+                return std::shared_ptr<Target>{static_cast<Target*>(object)};
             }
         }
-        if constexpr (std::is_abstract_v<Content>) {
+        if constexpr (std::is_abstract_v<Target>) {
             return nullptr;
         } else {
-            return std::shared_ptr<Content>{std::make_unique<Content>()};
+            return std::shared_ptr<Target>{std::make_unique<Target>()};
         }
     };
 }

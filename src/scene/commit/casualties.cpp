@@ -17,6 +17,9 @@ Casualties::Casualties(SceneState& state, std::function<bool(entt::entity)> stay
     }
     // The latest listener hears first, so these find each component as it was.
     connections_.emplace_back() = registry.on_destroy<HierarchyNode>().connect<&Casualties::on_node>(*this);
+    if (!std::as_const(registry).view<const Replicated>().empty()) {
+        connections_.emplace_back() = registry.on_destroy<Replicated>().connect<&Casualties::on_replicated>(*this);
+    }
     watch(nullptr);
     for (const StoredType& type : state.schema.types()) {
         if (const entt::sparse_set* pool = state.pool_of(type); pool != nullptr && !pool->empty()) {
@@ -45,6 +48,10 @@ void Casualties::on_entity(entt::registry& /*registry*/, entt::entity entity) {
     if (stays_(entity)) {
         lost_.emplace_back(entity, state_.ids.id_of(entity));
     }
+}
+
+void Casualties::on_replicated(entt::registry& /*registry*/, entt::entity entity) {
+    replicated_.push_back(entity);
 }
 
 void Casualties::on_node(entt::registry& registry, entt::entity entity) {
@@ -90,7 +97,7 @@ void Casualties::reseat(const entt::sparse_set& revived) {
     }
 }
 
-void Casualties::revive(SceneWriter& writer) {
+void Casualties::revive(SceneWriter& writer, std::span<const Removal> removals) {
     connections_.clear();
     std::ranges::for_each(watched_, [](const Watched& watched) { watched.listen(false); });
     entt::sparse_set revived;
@@ -101,12 +108,29 @@ void Casualties::revive(SceneWriter& writer) {
         }
     }
     reseat(revived);
+    for (const entt::entity entity : replicated_) {
+        if (revived.contains(entity)) {
+            state_.registry().emplace_or_replace<Replicated>(entity);
+        }
+    }
+    if (revived.empty()) {
+        return;
+    }
+    std::set<std::pair<const StoredType*, entt::entity>> removed;
+    for (const auto& [type, entity] : removals) {
+        removed.emplace(type, entity);
+    }
+    auto settled = removed;
+    for (const Staged& staged : writer.staged()) {
+        std::ranges::for_each(staged.entities(), [&](entt::entity entity) { settled.emplace(&staged.type(), entity); });
+    }
     Problems unheard{{.thorough = true}};
     for (Watched& watched : watched_) {
         if (watched.rows) {
             Table rows = watched.rows->finish();
             keep_rows(rows, [&, ids = rows.ids](std::size_t row) {
-                return revived.contains(state_.ids.handle_of(ids[row]));
+                const entt::entity entity = state_.ids.handle_of(ids[row]);
+                return revived.contains(entity) && !settled.contains({watched.type, entity});
             });
             std::vector<entt::entity> handles = state_.ids.handles_of(rows.ids);
             writer.stage(*watched.type, writer.keep(std::move(rows)), std::move(handles), {}, unheard);
@@ -116,8 +140,11 @@ void Casualties::revive(SceneWriter& writer) {
     for (const auto& [entity, parts] : unknown_) {
         if (revived.remove(entity)) {
             for (const auto& [table, known] : parts) {
-                known != nullptr ? state_.unknown.keep_fields(*known, table, {&entity, 1})
-                                 : state_.unknown.keep_components(table, {&entity, 1});
+                if (known == nullptr) {
+                    state_.unknown.keep_components(table, {&entity, 1});
+                } else if (!removed.contains({known, entity})) {
+                    state_.unknown.keep_fields(*known, table, {&entity, 1});
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scene/commit/departures.hpp"
 #include "scene/commit/scene_writer.hpp"
 
 #include <entt/signal/sigh.hpp>
@@ -22,8 +23,8 @@ public:
     Casualties& operator=(const Casualties&) = delete;
     ~Casualties() = default;
 
-    /// Makes them again, and stages their components.
-    void revive(SceneWriter& writer);
+    /// Makes them again, and stages their components, but for those that are to go or that the writer has already.
+    void revive(SceneWriter& writer, std::span<const Removal> removals);
     /// With the ids that they had.
     [[nodiscard]] const std::vector<std::pair<entt::entity, Id>>& entities() const noexcept { return lost_; }
 
@@ -51,6 +52,7 @@ private:
 
     void on_entity(entt::registry& registry, entt::entity entity);
     void on_node(entt::registry& registry, entt::entity entity);
+    void on_replicated(entt::registry& registry, entt::entity entity);
     void on_component(Watched& watched, entt::entity entity);
     void reseat(const entt::sparse_set& revived);
 
@@ -58,6 +60,8 @@ private:
     std::function<bool(entt::entity)> stays_;
     std::vector<std::pair<entt::entity, Id>> lost_;
     std::vector<Seat> seats_;
+    /// No save has that mark, but without it a replica would take the entity for its own.
+    std::vector<entt::entity> replicated_;
     std::vector<std::pair<entt::entity, std::vector<UnknownData::UnknownPart>>> unknown_;
     std::deque<Watched> watched_;
     std::deque<entt::scoped_connection> connections_;
