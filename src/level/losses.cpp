@@ -44,6 +44,11 @@ void note_arrival(entt::registry& registry, entt::entity entity) {
     } else if (level.play.numbers) {
         level.play.numbers->note(placed.get(entity).key);
     }
+    // Also one that a client or a tracker's sender has made.
+    if (const std::string& key = placed.get(entity).key;
+        level.play.has_begun && !level.is_undoing && is_copy_key(key)) {
+        level.play.copies.insert(key);
+    }
 }
 
 } // namespace

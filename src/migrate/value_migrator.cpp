@@ -173,6 +173,12 @@ std::uint32_t ValueMigrator::saved_version(const Layout& layout, Value& value) c
     return version;
 }
 
+void ValueMigrator::report(Error error, ValueToRow::Severity severity, std::string_view topic) const {
+    Fault fault{std::move(error)};
+    fault.path = trail_.path();
+    report_(std::move(fault), severity, topic);
+}
+
 bool ValueMigrator::run_steps(const Layout& layout, Value& value, std::uint32_t version) {
     auto known = paths_.find({&layout, version});
     if (known == paths_.end()) {
@@ -183,15 +189,14 @@ bool ValueMigrator::run_steps(const Layout& layout, Value& value, std::uint32_t 
     }
     const Result<MigrationPath>& path = known->second;
     if (path && !path->front()->on_value) {
-        report_({{ErrorCode::version_mismatch,
-                  concat(layout.name, " at version ", version, " is not checked: it takes the game's migration")},
-                 trail_.path()},
-                ValueToRow::Severity::warning, layout.name);
+        report({ErrorCode::version_mismatch,
+                concat(layout.name, " at version ", version, " is not checked: it takes the game's migration")},
+               ValueToRow::Severity::warning, layout.name);
         return false;
     }
     const Result<void> done = path ? run_migrations(*path, layout.name, value, *versions_, log_) : path.error();
     if (!done) {
-        report_({done.error(), trail_.path()}, ValueToRow::Severity::error, {});
+        report(done.error(), ValueToRow::Severity::error, {});
     }
     visits_all_ = true;
     return done.has_value();
@@ -206,10 +211,9 @@ void ValueMigrator::rename_keys(const Field& field, Value& object) {
         if (!object.contains(field.key)) {
             object[field.key] = std::move(member);
         } else if (object[field.key] != member) {
-            report_({{ErrorCode::ambiguous, concat("it has both ", quote(field.key), " and that field's former key ",
-                                                   quote(former), ", which is dropped")},
-                     trail_.path()},
-                    ValueToRow::Severity::warning, former);
+            report({ErrorCode::ambiguous, concat("it has both ", quote(field.key), " and that field's former key ",
+                                                 quote(former), ", which is dropped")},
+                   ValueToRow::Severity::warning, former);
         }
     }
 }

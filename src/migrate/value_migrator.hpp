@@ -31,8 +31,8 @@ Result<void> run_migrations(const MigrationPath& path, std::string_view name, Va
 class ValueMigrator {
 public:
     /// `saved` gives the versions. `edited` values may have at_version's marks anywhere.
-    ValueMigrator(const TableType& saved, bool edited, MigrationLog& log, ValueToRow::Report report)
-        : versions_{&saved}, log_{log}, report_{report}, visits_all_{edited || !saved.nested.empty()},
+    ValueMigrator(const TableType& saved, bool edited, MigrationLog& log, ValueToRow::Report reports)
+        : versions_{&saved}, log_{log}, report_{reports}, visits_all_{edited || !saved.nested.empty()},
           migrated_{edited} {}
 
     /// False if the row is of no further use, which it has reported.
@@ -49,6 +49,7 @@ private:
     bool run_steps(const Layout& layout, Value& value, std::uint32_t version);
     void migrate_field(const Field& field, Value& object, bool drops_nulls);
     void rename_keys(const Field& field, Value& object);
+    void report(Error error, ValueToRow::Severity severity, std::string_view topic) const;
     [[nodiscard]] std::uint32_t saved_version(const Layout& layout, Value& value) const;
 
     /// Of the row, or of the carried object that is being looked at.

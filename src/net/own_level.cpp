@@ -1,5 +1,6 @@
 #include "net/own_level.hpp"
 
+#include "operations/apply.hpp"
 #include "operations/delta_streams.hpp"
 #include "operations/level_entities.hpp"
 #include "prefab/placed_parts.hpp"
@@ -95,16 +96,17 @@ void OwnLevel::destroy_gone(const std::set<LevelName>& names) {
 }
 
 void OwnLevel::destroy(Handles entities) {
+    // As a delta, so that a listener that cascades takes none of the server's entities along.
+    DeltaData delta;
+    const entt::sparse_set transients = entities.empty() ? entt::sparse_set{} : state_.transients();
     for (const entt::entity entity : entities) {
         built_.erase(entity);
-        // A listener may have been quicker.
-        if (state_.registry().valid(entity)) {
-            state_.registry().destroy(entity);
+        if (state_.registry().valid(entity) && !transients.contains(entity)) {
+            delta.removed.push_back(state_.ids.id_of(entity));
         }
     }
-    if (!entities.empty() && !state_.schema.is_verbatim()) {
-        // As after a delta, the Transient children that they owned go too.
-        give_unsaved(state_, std::span<const Staged>{});
+    if (Problems unheard{{}}; !delta.removed.empty()) {
+        static_cast<void>(apply_delta(state_, delta, Base::in_step, unheard));
     }
 }
 

@@ -185,7 +185,7 @@ bool ObjectReader::read_open_enum(const Codec& codec, void* object) {
         return fail({ErrorCode::limit_exceeded,
                      concat(closed.name, " has no number left for the unknown value ", quote(name))});
     }
-    copy_bytes(object, &*bits, codec.binding->size);
+    std::memcpy(object, &*bits, std::min(codec.binding->size, sizeof *bits));
     return true;
 }
 

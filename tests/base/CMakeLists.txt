@@ -1,4 +1,5 @@
 keepsake_add_test(keepsake_base_tests)
+target_include_directories(keepsake_base_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 
 add_executable(keepsake_everyday_float_proof EXCLUDE_FROM_ALL everyday_float_proof.cpp)
 keepsake_own_target(keepsake_everyday_float_proof)

@@ -47,7 +47,7 @@ PostgresServer& PostgresServer::shared() {
     return server;
 }
 
-PostgresServer::PostgresServer() : user_{::geteuid()}, group_{::getegid()} {
+PostgresServer::PostgresServer(const PostgresServer* primary) : user_{::geteuid()}, group_{::getegid()} {
     forget_libpq_variables();
     ::setenv("PGPASSFILE", (folder_ / "no-passwords").c_str(), 1);
     write_text(folder_ / "log", "");
@@ -61,13 +61,21 @@ PostgresServer::PostgresServer() : user_{::geteuid()}, group_{::getegid()} {
         group_ = nobody->pw_gid;
     }
     int status = -1;
+    if (primary != nullptr) {
+        ::waitpid(spawn({program("pg_basebackup"), "--pgdata=data", "--dbname=" + primary->connection(),
+                         "--write-recovery-conf", "--checkpoint=fast", "--no-sync"}),
+                  &status, 0);
+        status == 0 ? start() : fail("pg_basebackup failed");
+        return;
+    }
     ::waitpid(spawn({program("initdb"), "--pgdata=data", "--username=admin", "--auth=reject", "--encoding=UTF8",
                      "--locale=C", "--no-sync"}),
               &status, 0);
     if (status != 0) {
         fail("initdb failed");
     }
-    write_text(folder_ / "data/pg_hba.conf", "local all admin trust\nlocal all all scram-sha-256\n");
+    write_text(folder_ / "data/pg_hba.conf",
+               "local all admin trust\nlocal replication admin trust\nlocal all all scram-sha-256\n");
     // Without fsync, since the tests crash the server and not the machine.
     write_text(folder_ / "data/postgresql.conf", "listen_addresses = ''\n"
                                                  "fsync = off\n"
@@ -133,8 +141,8 @@ std::string PostgresServer::connection(const std::string& more) const {
     return "host='" + socket_folder() + "' port=5432 user=admin dbname=postgres " + more;
 }
 
-SqlSession::SqlSession(const std::string& more)
-    : session_{PQconnectdb(PostgresServer::shared().connection(more).c_str()), PQfinish} {}
+SqlSession::SqlSession(const std::string& more, const PostgresServer& server)
+    : session_{PQconnectdb(server.connection(more).c_str()), PQfinish} {}
 
 std::string SqlSession::run(const std::string& sql) {
     const std::unique_ptr<PGresult, void (*)(PGresult*)> result{PQexec(session_.get(), sql.c_str()), PQclear};

@@ -19,6 +19,8 @@ public:
     /// The one that all cases share. It starts on first use, and ends with the program.
     static PostgresServer& shared();
 
+    /// A server of a test's own; with `primary`, a standby of that one.
+    explicit PostgresServer(const PostgresServer* primary = nullptr);
     PostgresServer(const PostgresServer&) = delete;
     PostgresServer& operator=(const PostgresServer&) = delete;
     ~PostgresServer() { crash(); }
@@ -34,7 +36,6 @@ public:
     [[nodiscard]] std::string connection(const std::string& more = "") const;
 
 private:
-    PostgresServer();
     [[nodiscard]] pid_t spawn(std::vector<std::string> command) const;
     [[noreturn]] void fail(const std::string& what) const;
 
@@ -47,7 +48,7 @@ private:
 /// A session that goes around the library.
 class SqlSession {
 public:
-    explicit SqlSession(const std::string& more = "");
+    explicit SqlSession(const std::string& more = "", const PostgresServer& server = PostgresServer::shared());
 
     /// The first value of the last statement, or "". A failure fails the test.
     std::string run(const std::string& sql);

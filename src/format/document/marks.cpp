@@ -153,15 +153,15 @@ Result<Unmarked> unmark(Value marked, PendingReferences& pending) {
     if (marked.contains("__entityRef")) {
         return reference(marked, pending);
     }
-    using Mark = std::pair<std::string_view, Result<Unmarked> (*)(Value)>;
-    constexpr std::array<Mark, 7> marks{{{"Number", number},
-                                         {"Bytes", bytes},
-                                         {"Extension", extension},
-                                         {"Date", date},
-                                         {"Set", set},
-                                         {"Map", map},
-                                         {"Object", object}}};
-    const auto mark = std::ranges::find(marks, marked["__type"].as<std::string>().value_or(""), &Mark::first);
+    using NamedMark = std::pair<std::string_view, Result<Unmarked> (*)(Value)>;
+    constexpr std::array<NamedMark, 7> marks{{{"Number", number},
+                                              {"Bytes", bytes},
+                                              {"Extension", extension},
+                                              {"Date", date},
+                                              {"Set", set},
+                                              {"Map", map},
+                                              {"Object", object}}};
+    const auto mark = std::ranges::find(marks, marked["__type"].as<std::string>().value_or(""), &NamedMark::first);
     if (mark == marks.end()) {
         return Unmarked{std::move(marked)};
     }
