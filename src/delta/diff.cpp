@@ -4,6 +4,7 @@
 #include "base/processor.hpp"
 #include "base/value_tools.hpp"
 #include "delta/loose_rows.hpp"
+#include "delta/map_ids.hpp"
 #include "delta/reference_finder.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/references.hpp"
@@ -537,11 +538,10 @@ void null_dangling(DeltaData& delta, FunctionRef<bool(Id)> is_there_after) {
         [&](Id id) { return removed.contains(id) || (is_there_after(id) && !added.contains(id)) ? id : no_id; },
         unheard};
     for (RowChanges& changes : delta.rows) {
-        if (after.may_change(changes.after)) {
-            after.edit(changes.after);
-        }
-        if (changes.before.type && before.may_change(changes.before)) {
-            before.edit(changes.before);
+        for (const auto& [table, mapper] : {std::pair{&changes.after, &after}, std::pair{&changes.before, &before}}) {
+            if (table->type && (changes.sparse || mapper->may_change(*table))) {
+                map_rows(*table, changes, *mapper);
+            }
         }
     }
     for (ValueChange& change : delta.values) {

@@ -8,7 +8,7 @@ namespace keepsake::detail {
 struct DiffRequest {
     bool keep_old_values = false;
     bool structure_only = false;
-    /// Leaves the unchanged fields out of updates. Such a delta must stay in memory, with its references as they are.
+    /// Leaves the unchanged fields out of updates.
     bool sparse = false;
     /// For a delta that only the scene of both snapshots will see.
     bool keeps_short_rows = false;

@@ -6,32 +6,28 @@
 
 namespace keepsake::detail {
 
-namespace {
-
 void map_rows(Table& table, const RowChange& change, ReferenceMapper& mapper) {
     if (!table.type || !mapper.concerns(table)) {
         return;
     }
     const TableTypePtr type = table.type;
     const bool partial = std::exchange(table.partial, false);
-    // A sparse row lies as a tuple of its fields does.
-    Layout tuple{.kind = Kind::tuple, .content = type->layout->content};
+    // A sparse row lies as a struct of its fields does.
+    Layout chosen{.kind = Kind::structure, .content = type->layout->content};
     if (change.sparse && !type->is_dynamic()) {
         const FlatFields flat_fields{*type->layout};
         const FlatFields::Mask& mask = flat_fields.mask_of(change.fields);
         for (std::size_t i = 0; i < flat_fields.size(); ++i) {
             if (mask[i] != 0) {
-                tuple.fields.push_back({{}, flat_fields[i].layout});
+                chosen.fields.push_back({flat_fields[i].path.back(), flat_fields[i].layout});
             }
         }
-        table.type = std::make_shared<TableType>(TableType{type->role, type->name, type->version, {}, &tuple, {}, {}});
+        table.type = std::make_shared<TableType>(TableType{type->role, type->name, type->version, {}, &chosen, {}, {}});
     }
     mapper.edit(table);
     table.type = type;
     table.partial = partial;
 }
-
-} // namespace
 
 void map_references(DeltaData& delta, DeltaSide side, FunctionRef<Id(Id)> map) {
     Problems unheard{{}};

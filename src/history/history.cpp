@@ -262,7 +262,7 @@ private:
         }
         const auto apply = [&] { return apply_delta(state, delta, Base::own, problems); };
         auto& losses = state.feature<LevelLosses>();
-        return back ? losses.undo(apply) : apply();
+        return back ? losses.undo(apply) : losses.redo(apply);
     }
 
     /// Once the step before or after the position is written.

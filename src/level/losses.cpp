@@ -16,6 +16,7 @@ struct RegistryLevel {
     std::string built_as;
     bool is_emptied = false;
     bool is_undoing = false;
+    bool is_redoing = false;
     LevelPlay play;
 };
 
@@ -38,7 +39,7 @@ void note_arrival(entt::registry& registry, entt::entity entity) {
     RegistryLevel& level = *level_in(registry);
     const auto& placed = registry.storage<Placed>();
     count_placed(level, placed);
-    if (std::exchange(level.is_emptied, false) && !level.is_undoing) {
+    if (std::exchange(level.is_emptied, false) && !level.is_undoing && !level.is_redoing) {
         level.play = {};
         level.play.is_rebuilt = true;
     } else if (level.play.numbers) {
@@ -46,7 +47,7 @@ void note_arrival(entt::registry& registry, entt::entity entity) {
     }
     // Also one that a client or a tracker's sender has made.
     if (const std::string& key = placed.get(entity).key;
-        level.play.has_begun && !level.is_undoing && is_copy_key(key)) {
+        level.play.has_begun && !level.is_undoing && !level.is_redoing && is_copy_key(key)) {
         level.play.copies.insert(key);
     }
 }
@@ -143,6 +144,12 @@ Result<ApplyReport> LevelLosses::undo(FunctionRef<Result<ApplyReport>()> apply) 
         level_->play.numbers.reset();
     }
     return report;
+}
+
+Result<ApplyReport> LevelLosses::redo(FunctionRef<Result<ApplyReport>()> apply) {
+    catch_up().is_redoing = true;
+    const AtExit done{[level = level_] { level->is_redoing = false; }};
+    return apply();
 }
 
 LevelLosses::Unwatched::Unwatched(SceneState& state) : losses_{state.feature<LevelLosses>()} {

@@ -56,6 +56,8 @@ public:
     void replace(LostKeysPtr keys, FunctionRef<void()> destroy);
     /// Runs a delta that goes back in time: what it destroys was never there, and what it brings was never lost.
     Result<ApplyReport> undo(FunctionRef<Result<ApplyReport>()> apply);
+    /// Runs one that goes forward again: what it brings does not build the level anew.
+    Result<ApplyReport> redo(FunctionRef<Result<ApplyReport>()> apply);
 
     /// For a load or restore, which writes a pool faster if nothing listens to it.
     class Unwatched {

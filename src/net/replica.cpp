@@ -23,7 +23,7 @@ bool Replica::is_replicated(Id id) const {
     return state_.registry().valid(handle) && state_.registry().all_of<Replicated>(handle);
 }
 
-Result<SnapshotData> Replica::capture() const {
+Result<SnapshotData> Replica::capture(bool keeps_stale) const {
     const auto& replicated = state_.registry().storage<Replicated>();
     Baseline baseline{state_,
                       {.tracking = {.entities = [&](Entity entity) { return replicated.contains(entity.handle()); },
@@ -36,7 +36,14 @@ Result<SnapshotData> Replica::capture() const {
     SnapshotData world = std::move(baseline.base());
     spell_out(world);
     Problems unheard{{}};
-    drop_dangling(world, IdIndex{world.entities}, unheard);
+    if (!keeps_stale) {
+        drop_dangling(world, IdIndex{world.entities}, unheard);
+        return world;
+    }
+    const auto is_own = [&](Entity entity) {
+        return entity && !entity.has<Replicated>() && !level_.is_away(entity.handle());
+    };
+    ReferenceMapper{[&](Id id) { return is_own(state_.scene.find(id)) ? no_id : id; }, unheard}.edit_all(world);
     return world;
 }
 
@@ -51,7 +58,17 @@ Result<void> Replica::apply(DeltaData delta) {
     const std::vector<Twin> hidden = level_.spare_hidden(delta);
     const std::vector<Twin> twins = find_twins(state_, delta, [&](entt::entity own) { return level_.is_away(own); });
     if (!twins.empty()) {
+        IdColumn renamed;
+        for (const auto& [id, own] : twins) {
+            if (level_.is_away(own) && state_.ids.id_of(own) != id) {
+                renamed.push_back(id);
+            }
+        }
         level_.adopt(twins);
+        if (const Result<void> cut = cut_references_to(renamed); !cut) {
+            level_.release(twins);
+            return cut;
+        }
         turn_additions_into_changes(state_, twins, local_types_, delta);
     }
     // The client has checked the sequence, so an own entity that has an added id is no sign of another base.
@@ -91,6 +108,22 @@ Result<void> Replica::apply(DeltaData delta) {
     return {};
 }
 
+Result<void> Replica::cut_references_to(const IdColumn& ids) {
+    if (ids.empty()) {
+        return {};
+    }
+    const Result<SnapshotData> live = capture();
+    if (!live) {
+        return live.error();
+    }
+    SnapshotData cut = *live;
+    Problems unheard{{}};
+    const IdIndex index{ids};
+    ReferenceMapper{[&](Id id) { return index.contains(id) ? no_id : id; }, unheard}.edit_all(cut);
+    DeltaData delta = changes_between(*live, cut);
+    return delta.empty() ? Result<void>{} : apply(std::move(delta));
+}
+
 /// After an exception, so that the next snapshot does not bring them a second time.
 void Replica::mark_arrived(const IdColumn& added) {
     added.for_each([&](std::size_t, Id id) {
@@ -103,7 +136,23 @@ void Replica::mark_arrived(const IdColumn& added) {
 
 Result<void> Replica::apply_difference(const SnapshotData& live, const SnapshotData& target) {
     DeltaData delta = changes_between(live, target);
-    return delta.empty() ? Result<void>{} : apply(std::move(delta));
+    const bool may_be_stale =
+        (expects_snapshot_ || !delta.added.empty()) && !(live.tables.empty() && live.data.empty());
+    if (Result<void> applied = delta.empty() ? Result<void>{} : apply(std::move(delta)); !applied || !may_be_stale) {
+        return applied;
+    }
+    // A reference to an entity that was dead or hidden has counted as null, and would come to life with it.
+    const Result<SnapshotData> now = capture(true);
+    if (!now) {
+        return now.error();
+    }
+    DeltaData rest = changes_between(*now, target);
+    std::erase_if(rest.rows, [](const RowChanges& changes) {
+        return changes.operation != RowOperation::updated ||
+               (changes.type().layout->content & (has_references | has_values)) == 0;
+    });
+    DeltaData references{.rows = std::move(rest.rows), .values = std::move(rest.values)};
+    return references.empty() || !rest.added.empty() ? Result<void>{} : apply(std::move(references));
 }
 
 Result<void> Replica::turn_into(const SnapshotData& live, const SnapshotData& target) {

@@ -20,8 +20,8 @@ public:
     }
     void note_removals(const IdColumn& ids) { removed_.add(ids); }
 
-    /// References to what is not Replicated are null.
-    Result<SnapshotData> capture() const;
+    /// References to what is not Replicated are null; with `keeps_stale`, only those to the client's own entities.
+    Result<SnapshotData> capture(bool keeps_stale = false) const;
     /// On failure the scene is unchanged.
     Result<void> apply(DeltaData delta);
     /// Changes only what differs between `live`, which capture() gave, and the target.
@@ -39,6 +39,9 @@ public:
 
 private:
     void mark_arrived(const IdColumn& added);
+    /// For entities of the level that come back under other ids. To the server they are new, and it sends what leads to
+    /// them.
+    Result<void> cut_references_to(const IdColumn& ids);
     [[nodiscard]] bool is_replicated(Id id) const;
     Result<void> apply_difference(const SnapshotData& live, const SnapshotData& target);
 

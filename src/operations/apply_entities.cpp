@@ -258,6 +258,12 @@ void EntityApplier::begin_commit() {
 void EntityApplier::destroy_removed() {
     entt::registry& registry = state_.registry();
     const auto holder_of = [&](entt::entity handle) { return holder_of_slot(entities_.all(), handle); };
+    // All go first, or a listener of one could destroy the entity that has come under the handle of another.
+    for (const entt::entity handle : waiting_.empty() ? Handles{} : doomed_) {
+        if (registry.valid(handle)) {
+            registry.destroy(handle);
+        }
+    }
     for (const entt::entity handle : waiting_) {
         if (registry.valid(holder_of(handle))) {
             registry.destroy(holder_of(handle));

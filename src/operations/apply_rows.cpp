@@ -122,6 +122,7 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
         updater.emplace(changes, *type.table, log_, problems_);
     }
     TableBuilder whole{changes.after.type};
+    bool replaces_some = false;
     TableBuilder updated{updater ? updater->result_type() : type.table};
     for (std::size_t row = 0; row < changes.after.size() && !problems_.failed(); ++row) {
         const Id id = changes.after.ids[row];
@@ -144,6 +145,7 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
             removals_.push_back({&type, owner});
         } else if (!is_update || !there || (same_rows && changes.fields.empty())) {
             whole.copy_row(changes.after, row);
+            replaces_some = replaces_some || (there && !is_update);
         } else if (const LooseRow present = live(); !present.type) {
             return;
         } else if (same_rows) {
@@ -159,7 +161,7 @@ void RowApplier::prepare_known(const StoredType& type, const RowChanges& changes
             }
         }
     }
-    stage(type, whole.finish(), !same_rows);
+    stage(type, whole.finish(), !same_rows || replaces_some);
     stage(type, updated.finish(), !same_rows);
 }
 

@@ -185,7 +185,7 @@ Result<SlotInfo> SlotStore::info(std::string_view name, const Limits& limits) {
         if (header ? !has_damaged_header(*header, limits) : header.error().code != ErrorCode::damaged) {
             return last_failure(passed_over, info.error());
         }
-        passed_over.push_back(info.error());
+        passed_over.push_back({ErrorCode::damaged, info.error().message});
     }
 }
 

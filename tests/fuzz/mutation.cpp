@@ -22,6 +22,7 @@ constexpr std::size_t block_size_at = 12;
 constexpr std::size_t block_at = 16;
 constexpr std::uint16_t plain_data_kind = 2;
 constexpr std::uint16_t replay_kind = 5;
+constexpr std::size_t seal_checksum_at = 60;
 
 namespace entry {
 constexpr std::size_t id_width_at = 4;
@@ -102,6 +103,12 @@ public:
         }
         if (input.starts_with(magic)) {
             frame(input);
+        } else if (input.starts_with("\x89SEAL") && input.size() >= seal_checksum_at + 8 && below(2) == 0) {
+            edit_part(input, 0, seal_checksum_at, [&](std::string& preamble) {
+                edit_(preamble);
+                preamble.resize(seal_checksum_at);
+            });
+            put_number(input, seal_checksum_at, XXH3_64bits(input.data(), seal_checksum_at));
         } else if (input.starts_with(R"({"type":")") && input.find('\n') != std::string::npos) {
             messages(input);
         } else if (input.starts_with('{') && below(3) != 0) {

@@ -12,5 +12,5 @@ keepsake_test_settings(keepsake_model)
 target_link_libraries(keepsake_model PRIVATE keepsake_model_game)
 add_test(NAME Model.SomeSeedsPass COMMAND keepsake_model 1 40)
 
-keepsake_add_test(keepsake_exception_tests failing_new.cpp)
-target_link_libraries(keepsake_exception_tests PRIVATE keepsake_model_game)
+keepsake_add_test(keepsake_model_tests failing_new.cpp)
+target_link_libraries(keepsake_model_tests PRIVATE keepsake_model_game)

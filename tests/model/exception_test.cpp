@@ -9,6 +9,18 @@ namespace {
 
 using namespace model;
 
+// Sanitizers make each try several times slower, and the other build makes them all.
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define KEEPSAKE_IS_SANITIZED
+#endif
+#endif
+#ifdef KEEPSAKE_IS_SANITIZED
+constexpr long allocation_stride = 11;
+#else
+constexpr long allocation_stride = 1;
+#endif
+
 /// A game at a second moment, with all that can take it back to the first, or take another there.
 struct Stage {
     Stage() {
@@ -183,11 +195,13 @@ TEST_P(Exceptions, FromAnyCallbackReachTheCallerAndLeaveTheSceneUsable) {
 }
 
 TEST_P(Exceptions, FromAnyAllocationLeaveTheSceneUsable) {
-    for_each_failure([](Stage& stage, long number) { return fail_allocation(stage, number, false); });
+    for_each_failure([](Stage& stage, long number) { return fail_allocation(stage, number, false); },
+                     allocation_stride);
 }
 
 TEST_P(Exceptions, FromAllAllocationsFromSomePointOnDoToo) {
-    for_each_failure([](Stage& stage, long number) { return fail_allocation(stage, number, true); }, 7);
+    for_each_failure([](Stage& stage, long number) { return fail_allocation(stage, number, true); },
+                     7 * allocation_stride);
 }
 
 } // namespace

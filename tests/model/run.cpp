@@ -61,9 +61,11 @@ private:
 struct Replica {
     Replica(const Scene& served, ReplicationServer& host, const ClientView& view, ReplicationClientOptions options)
         : world{served}, server{host}, id{host.connect(view)} {
-        options.on_resync = options.on_refused = [this](const Error& cause) {
+        options.on_resync = options.on_refused = [this, view](const Error& cause) {
             throw std::logic_error{"a replica: " + cause.message + " (" +
-                                   first_difference(ok(world.capture()), ok(game.capture())).value_or("") + ")"};
+                                   difference(picture_of(world, {[&](Entity entity) { return view.sees(entity); }}),
+                                              picture_of(game, {is_replicated})) +
+                                   ")"};
         };
         client.emplace(game, std::move(options));
     }

@@ -180,11 +180,11 @@ TEST_P(Open, TheSchemaFileKnowsOfIt) {
 TEST(OpenEnum, ADocumentHasPlainNamesAndANearMissIsPointedOut) {
     Game game{Mod::absent};
     const Result<LoadReport> loaded =
-        game.scene.load(R"({"entities":[{"components":[{"type":"Mage","data":{"favourite":"fiire"}}]}]})");
+        game.scene.load(R"({"entities":[{"components":[{"type":"Mage","data":{"favourite":"Fire"}}]}]})");
     ASSERT_OK(loaded);
 
-    EXPECT_THAT(loaded->warnings, ElementsAre(problem(ErrorCode::unknown_type, "fiire", "did you mean")));
-    EXPECT_THAT(saved_json(game.scene), HasSubstr(R"("favourite":"fiire")"));
+    EXPECT_THAT(loaded->warnings, ElementsAre(problem(ErrorCode::unknown_type, "Fire", "did you mean")));
+    EXPECT_THAT(saved_json(game.scene), HasSubstr(R"("favourite":"Fire")"));
 }
 
 TEST(OpenEnum, RefusesMoreNamesThanItHasNumbersFor) {

@@ -57,7 +57,11 @@ void Casualties::on_replicated(entt::registry& /*registry*/, entt::entity entity
 void Casualties::on_node(entt::registry& registry, entt::entity entity) {
     if (stays_(entity)) {
         const auto& node = registry.get<HierarchyNode>(entity);
-        Hierarchy{registry}.children(entity, seats_.emplace_back(Seat{entity, node.parent, node.previous}).children);
+        entt::entity previous = node.previous;
+        while (previous != entt::null && !stays_(previous)) {
+            previous = registry.get<HierarchyNode>(previous).previous;
+        }
+        Hierarchy{registry}.children(entity, seats_.emplace_back(Seat{entity, node.parent, previous}).children);
     }
 }
 

@@ -83,6 +83,18 @@ std::vector<entt::entity> former_handles(const IdColumn& entities, std::span<con
     return handles;
 }
 
+/// A capture has them, and its references may name them.
+void add_aliases_of_the_dead(const IdColumn& entities, std::span<const Alias> aliases, HandlePlan& plan) {
+    const IdIndex living{entities};
+    HandleSet in_use;
+    std::ranges::for_each(plan.handles, [&](entt::entity handle) { in_use.add(handle); });
+    std::vector<Alias> of_the_dead;
+    std::ranges::copy_if(aliases, std::back_inserter(of_the_dead), [&](const Alias& alias) {
+        return !living.contains(alias.id) && !in_use.contains(as_handle(alias.handle));
+    });
+    plan.ids.add(of_the_dead);
+}
+
 /// A capture has no slot twice. So while the same Transient entities are there, every handle is free to come back.
 std::optional<HandlePlan> plan_as_captured(const SnapshotData& world, const entt::sparse_set& kept_entities) {
     const HandleState& saved = world.handles;
@@ -185,9 +197,8 @@ HandlePlan plan_handles_over(const SceneState& state, const SnapshotData& world,
         }
         plan.ids.add(world.entities[position], handle);
     }
-    if (world.trusted) {
-        // A capture also has the aliases of dead entities, which its references may name.
-        plan.ids.add(aliases);
+    if (world.trusted && !aliases.empty()) {
+        add_aliases_of_the_dead(world.entities, aliases, plan);
     }
     plan.first_unused_slot = slots.first_unused();
     return plan;

@@ -6,7 +6,7 @@ set(flags_before "${CMAKE_CXX_FLAGS}")
 
 if(GAME_KEEPSAKE_URL)
     # As a game would have it: for all that it builds, Keepsake included.
-    add_compile_options(-fno-exceptions -fno-rtti)
+    add_compile_options(-fno-exceptions -fno-rtti -ffast-math)
     include(FetchContent)
     FetchContent_Declare(keepsake GIT_REPOSITORY "${GAME_KEEPSAKE_URL}" GIT_TAG main)
     FetchContent_MakeAvailable(keepsake)

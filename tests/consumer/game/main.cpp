@@ -4,9 +4,11 @@
 #include <keepsake/seal.hpp>
 #include <keepsake/websocket.hpp>
 
+#include <bit>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <type_traits>
 
@@ -20,6 +22,7 @@ struct Player {
     std::string title;
     int health = 100;
     entt::entity target = entt::null;
+    float sight = 0;
 };
 
 bool survives(const ks::Schema& schema, const std::string& file, const ks::SaveOptions& options) {
@@ -34,6 +37,16 @@ bool survives(const ks::Schema& schema, const std::string& file, const ks::SaveO
     const Player* player = loaded.find("Hero").try_get<Player>();
     return loaded.entity_count() == 2 && player != nullptr && player->title == "the Bold" && player->health == 80 &&
            loaded.entity(player->target).name() == "Dragon";
+}
+
+/// The game may be built with -ffast-math, under which its compiler takes every number for finite.
+bool keeps_infinity(const ks::Schema& schema) {
+    constexpr std::uint32_t infinity = 0x7f800000;
+    ks::Scene scene{schema};
+    std::memcpy(&scene.create("Scout").add<Player>().sight, &infinity, sizeof infinity);
+    ks::Bytes json;
+    scene.save(json, {.format = ks::Format::json}).value();
+    return scene.load(json) && std::bit_cast<std::uint32_t>(scene.find("Scout").get<Player>().sight) == infinity;
 }
 
 /// One call into each optional part, which makes the linker look for all that the part needs.
@@ -67,7 +80,8 @@ int main() {
     schema.component<Player>("Player")
         .field<&Player::title>("title")
         .field<&Player::health>("health")
-        .field<&Player::target>("target");
+        .field<&Player::target>("target")
+        .field<&Player::sight>("sight");
 
     for (const ks::Format format : {ks::Format::json, ks::Format::msgpack, ks::Format::packed}) {
         const std::string file = "world." + std::string{ks::to_string(format)};
@@ -75,6 +89,10 @@ int main() {
             std::printf("The world changed on its way through %s\n", file.c_str());
             return EXIT_FAILURE;
         }
+    }
+    if (!keeps_infinity(schema)) {
+        std::puts("Infinity did not survive JSON");
+        return EXIT_FAILURE;
     }
     if (!parts_work(schema)) {
         std::puts("An optional part gave a wrong answer");
