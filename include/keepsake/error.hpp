@@ -31,7 +31,7 @@ enum class ErrorCode : std::uint8_t {
     breaking_change,    ///< A schema could not load what an earlier one saved.
     not_copyable,       ///< A clone met a type that it has no way to copy.
     dangling_reference, ///< Warning: the target is dead or was not saved, so the reference is null.
-    unknown_type,       ///< Warning: the schema lacks this component type.
+    unknown_type,       ///< Warning: the schema lacks this type, or this value of an open enum.
     unknown_field,      ///< Warning: the schema lacks this field.
     clamped,            ///< Warning: a value was moved into its range.
     not_saved,          ///< Warning: something was left out; the message says what.

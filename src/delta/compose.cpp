@@ -106,7 +106,8 @@ private:
     /// The update that a removal and an addition come to.
     LooseChange replacement(LooseChange removal, const LooseRow& added) {
         const bool had_unknown =
-            !removal.unknown_keys.empty() || (removal.before.type && removal.before.type->is_dynamic());
+            !removal.unknown_keys.empty() ||
+            (removal.before.type && (removal.before.type->is_dynamic() || added.type->is_dynamic()));
         if (!had_unknown || added.type->role == Role::property ||
             (removal.before.type && !same_versions(*removal.before.type, *added.type))) {
             return {{RowOperation::updated}, added, std::move(removal.before)};

@@ -5,6 +5,7 @@
 #include "delta/diff.hpp"
 #include "operations/apply.hpp"
 #include "operations/delta_streams.hpp"
+#include "operations/level_entities.hpp"
 #include "scene/commit/id_changes.hpp"
 #include "snapshot/references.hpp"
 
@@ -41,7 +42,8 @@ Result<SnapshotData> Replica::capture(bool keeps_stale) const {
         return world;
     }
     const auto is_own = [&](Entity entity) {
-        return entity && !entity.has<Replicated>() && !level_.is_away(entity.handle());
+        return entity && !entity.has<Replicated>() && !level_.is_away(entity.handle()) &&
+               !level_name(state_.registry(), entity.handle());
     };
     ReferenceMapper{[&](Id id) { return is_own(state_.scene.find(id)) ? no_id : id; }, unheard}.edit_all(world);
     return world;

@@ -20,7 +20,8 @@ public:
     }
     void note_removals(const IdColumn& ids) { removed_.add(ids); }
 
-    /// References to what is not Replicated are null; with `keeps_stale`, only those to the client's own entities.
+    /// References to what is not Replicated are null; with `keeps_stale`, only those to what the client has made
+    /// beside the level.
     Result<SnapshotData> capture(bool keeps_stale = false) const;
     /// On failure the scene is unchanged.
     Result<void> apply(DeltaData delta);

@@ -40,6 +40,12 @@ void EntityApplier::prepare() {
     }
 }
 
+bool EntityApplier::replaces_any() const {
+    bool replaces = false;
+    delta_.removed.for_each([&](std::size_t, Id id) { replaces = replaces || is_added(id); });
+    return replaces;
+}
+
 void EntityApplier::check_additions() {
     if (delta_.added.size() > slot_count - (entities_.alive().size() - doomed_.size())) {
         problems_.stop({ErrorCode::limit_exceeded, concat("the delta makes more entities than the ", slot_count,

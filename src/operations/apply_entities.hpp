@@ -36,6 +36,8 @@ public:
 
     [[nodiscard]] bool is_added(Id id) const noexcept { return added_.contains(id); }
     [[nodiscard]] bool is_removed(Id id) const noexcept { return removed_.contains(id); }
+    /// Whether an id is both.
+    [[nodiscard]] bool replaces_any() const;
     /// The entity as it will be once the delta is applied; null if there will be none.
     [[nodiscard]] entt::entity find(Id id) const {
         if (!delta_.added.empty() && is_added(id)) {

@@ -18,6 +18,9 @@ public:
                Problems& problems)
         : state_{state}, entities_{entities}, base_{base}, expected_{expected}, log_{log}, problems_{problems} {
         scene_writer_.edit_in_place([&entities](entt::entity entity) { return entities.stays(entity); });
+        if (entities.replaces_any()) {
+            scene_writer_.write_values_whole();
+        }
     }
 
     /// The changes must outlive the commit.

@@ -158,6 +158,49 @@ TEST(ModelFindings, ARedoDoesNotBuildTheLevelAnew) {
               "");
 }
 
+TEST(ModelFindings, AValueFindsAnEntityThatADeltaRemovesAndAdds) {
+    EXPECT_EQ(model::run(Steps{{4, 308, 2, 134},
+                               {18, 72, 30, 153},
+                               {4, 350, 146, 593},
+                               {15, 11, 688, 691},
+                               {28, 828, 749, 455},
+                               {34, 266, 543, 124},
+                               {3, 492, 457, 561},
+                               {34, 933, 70, 669},
+                               {29, 281, 943, 820},
+                               {34, 773, 388, 278}}),
+              "");
+}
+
+TEST(ModelFindings, AnUndoTakesAwayTheUnknownFieldsOfAComponentThatWasReplaced) {
+    EXPECT_EQ(model::run(Steps{{1, 996, 687, 146},
+                               {3, 160, 452, 109},
+                               {30, 471, 143, 784},
+                               {18, 243, 472, 271},
+                               {30, 614, 159, 297},
+                               {2, 163, 843, 401},
+                               {2, 755, 351, 127},
+                               {22, 123, 798, 218},
+                               {30, 903, 348, 767},
+                               {31, 456, 777, 381}}),
+              "");
+}
+
+TEST(ModelFindings, AReplicasOwnLevelKeepsNoReferenceToWhatIsHidden) {
+    EXPECT_EQ(model::run(Steps{{7, 759, 227, 559},
+                               {2, 435, 948, 278},
+                               {2, 645, 557, 331},
+                               {1, 582, 403, 47},
+                               {27, 80, 873, 448},
+                               {2, 745, 296, 703},
+                               {2, 553, 795, 374},
+                               {2, 519, 198, 709},
+                               {35, 918, 548, 72},
+                               {7, 556, 135, 320},
+                               {35, 759, 813, 53}}),
+              "");
+}
+
 // NEXT
 
 } // namespace

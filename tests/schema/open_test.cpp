@@ -197,5 +197,25 @@ TEST(OpenEnum, RefusesMoreNamesThanItHasNumbersFor) {
                 fails_with(ErrorCode::limit_exceeded, "Spell", "no number left"));
 }
 
+TEST(OpenTypes, StoredSavesOpen) {
+    for (const char* file :
+         {KEEPSAKE_TEST_DATA "/format-2/carried.keep", KEEPSAKE_TEST_DATA "/format-2/carried.json"}) {
+        Game game{Mod::patched};
+        ASSERT_OK(game.scene.load_file(file, {.strict = true}));
+        EXPECT_THAT(game.mage().known, ElementsAre(Spell::fire, Spell::frost, Spell::heal));
+        EXPECT_EQ(game.curse().depth, 40);
+    }
+}
+// GEN
+TEST(Gen, Open) {
+    Game m{Mod::present};
+    m.populate();
+    Game p{Mod::absent};
+    p.scene.load(saved(m.scene)).value();
+    p.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/carried.keep").value();
+    p.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/carried.json").value();
+}
+// END
+
 } // namespace
 } // namespace keepsake::test::open_test

@@ -308,5 +308,23 @@ TEST(SharedObject, PlainDataKeepsItToo) {
     EXPECT_EQ(route.stops[0], route.stops[1]);
 }
 
+TEST(SharedObject, StoredSavesOpen) {
+    for (const char* file : {KEEPSAKE_TEST_DATA "/format-2/shared.keep", KEEPSAKE_TEST_DATA "/format-2/shared.json"}) {
+        Guild guild;
+        ASSERT_OK(guild.scene.load_file(file, {.strict = true}));
+        guild.expect_shared(5);
+        EXPECT_EQ(break_ring(guild.scene), 3);
+    }
+}
+// GEN
+TEST(Gen, Shared) {
+    Guild g;
+    g.populate();
+    add_ring(g.scene, 3, 2);
+    g.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/shared.keep").value();
+    g.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/shared.json").value();
+}
+// END
+
 } // namespace
 } // namespace keepsake::test::shared_test

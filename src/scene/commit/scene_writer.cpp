@@ -60,7 +60,8 @@ void SceneWriter::stage(const StoredType& type, const Table& table, std::vector<
             }
             return pool != nullptr && pool->contains(entity) && stays_(entity) ? pool->value(entity) : nullptr;
         };
-        stays_ ? staged.build_changes(live, ids_, handle_of, problems) : staged.build(handle_of, problems);
+        const bool edits = stays_ && !(writes_values_whole_ && (type.table->layout->content & has_values) != 0);
+        edits ? staged.build_changes(live, ids_, handle_of, problems) : staged.build(handle_of, problems);
     }
 }
 

@@ -22,6 +22,8 @@ public:
 
     /// From now on, a row whose entity `stays` changes no more of its component than differs. So does a resource's.
     void edit_in_place(std::function<bool(entt::entity)> stays) { stays_ = std::move(stays); }
+    /// But for rows with Values, in which an id that looks the same is about to name another entity.
+    void write_values_whole() noexcept { writes_values_whole_ = true; }
 
     /// For a merge: no shared object of the snapshot is one of the scene's.
     void keep_shared_apart() noexcept { shared_.keep_apart(); }
@@ -77,6 +79,7 @@ private:
     const IdTable& ids_;
     HandlesOf handles_of_;
     std::function<bool(entt::entity)> stays_;
+    bool writes_values_whole_ = false;
     std::map<const StoredType*, std::vector<const Table*>> tables_;
     std::deque<Table> own_tables_;
     SharedArrival shared_{&state_.shared};
