@@ -302,25 +302,6 @@ TEST(LargeFields, StoredReplaysAndDeltasOpen) {
         EXPECT_EQ(world.sum(), expected.sum());
     }
 }
-// GEN
-TEST(Gen, Files) {
-    World w;
-    Timeline t{w.scene, {.keyframe_interval = 4}};
-    Tracker k{w.scene, {.keep_old_values = true, .splices = true}};
-    t.record(0).value();
-    for (int n = 0; n < 6; ++n) {
-        w.change(n);
-        t.record(static_cast<std::uint64_t>(n) + 1).value();
-    }
-    t.save_file(KEEPSAKE_TEST_DATA "/format-2/edits.replay.keep").value();
-    Bytes b;
-    const Delta d = k.commit().value();
-    encode(d, b).value();
-    write_file(KEEPSAKE_TEST_DATA "/format-2/splices.delta.keep", b).value();
-    encode(d, b, {.format = Format::json, .pretty = true}).value();
-    write_file(KEEPSAKE_TEST_DATA "/format-2/splices.delta.json", b).value();
-}
-// END
 
 } // namespace
 } // namespace keepsake::test::large_fields_test

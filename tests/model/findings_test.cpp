@@ -201,7 +201,5 @@ TEST(ModelFindings, AReplicasOwnLevelKeepsNoReferenceToWhatIsHidden) {
               "");
 }
 
-// NEXT
-
 } // namespace
 } // namespace keepsake::test::findings_test

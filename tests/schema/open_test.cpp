@@ -206,16 +206,6 @@ TEST(OpenTypes, StoredSavesOpen) {
         EXPECT_EQ(game.curse().depth, 40);
     }
 }
-// GEN
-TEST(Gen, Open) {
-    Game m{Mod::present};
-    m.populate();
-    Game p{Mod::absent};
-    p.scene.load(saved(m.scene)).value();
-    p.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/carried.keep").value();
-    p.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/carried.json").value();
-}
-// END
 
 } // namespace
 } // namespace keepsake::test::open_test

@@ -316,15 +316,6 @@ TEST(SharedObject, StoredSavesOpen) {
         EXPECT_EQ(break_ring(guild.scene), 3);
     }
 }
-// GEN
-TEST(Gen, Shared) {
-    Guild g;
-    g.populate();
-    add_ring(g.scene, 3, 2);
-    g.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/shared.keep").value();
-    g.scene.save_file(KEEPSAKE_TEST_DATA "/format-2/shared.json").value();
-}
-// END
 
 } // namespace
 } // namespace keepsake::test::shared_test
