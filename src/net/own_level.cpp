@@ -86,7 +86,9 @@ void OwnLevel::destroy_gone(const std::set<LevelName>& names) {
         }
     }
     for (const entt::entity part : doomed.empty() ? Handles{} : instance_entities(registry)) {
-        if (!doomed.contains(instance_root(registry, part)) || doomed.contains(part) || registry.all_of<Placed>(part)) {
+        const auto built = built_.find(part);
+        const entt::entity root = built != built_.end() ? built->second.root : instance_root(registry, part);
+        if (!doomed.contains(root) || doomed.contains(part) || registry.all_of<Placed>(part)) {
             continue;
         }
         // One that has outlived its root on the server is no longer the level's.
@@ -119,6 +121,7 @@ void OwnLevel::adopt(std::span<const Twin> twins) {
     for (const Twin& twin : twins) {
         if (const std::optional<LevelName> name = level_name(state_.registry(), twin.own)) {
             built_[twin.own].name = *name;
+            built_[twin.own].root = instance_root(state_.registry(), twin.own);
         }
     }
     take_back(twins);

@@ -38,8 +38,9 @@ public:
 
 private:
     struct Built {
-        /// A part cannot tell it while its root is hidden.
+        /// A part cannot tell these while its root is hidden.
         LevelName name = 0;
+        entt::entity root = entt::null;
         bool is_away = false;
     };
 
