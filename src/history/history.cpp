@@ -75,7 +75,7 @@ public:
         steps.push_back({std::string{label}, both ? std::move(*both) : std::move(delta),
                          joined != nullptr ? joined->shorthand : baseline_.base().shorthand,
                          joined != nullptr ? joined->lost_before : baseline_.base().record, baseline_.live().record,
-                         joined != nullptr ? joined->era_before : era_, eras_.current()});
+                         joined != nullptr ? joined->era_before : era_, eras_.present()});
         on_exception([this] { advance(); }, [this] { steps.pop_back(); });
         bytes += steps.back().bytes;
 
@@ -257,7 +257,7 @@ private:
             }
             taken = delta;
         }
-        if (const std::size_t era = back ? step.era_before : step.era_after; era != eras_.current()) {
+        if (const std::size_t era = back ? step.era_before : step.era_after; era != eras_.present()) {
             eras_.bury_references(delta, era, baseline_.base().entities, state);
         }
         const auto apply = [&] { return apply_delta(state, delta, Base::own, problems); };
@@ -333,7 +333,7 @@ private:
 
     void advance() {
         baseline_.advance();
-        era_ = eras_.current();
+        era_ = eras_.present();
     }
 
     void drop_steps(std::size_t first, std::size_t end) {

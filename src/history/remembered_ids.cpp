@@ -34,10 +34,10 @@ void Eras::begin(std::span<const Id> survivors) {
     std::map<Id, std::size_t> next;
     for (const Id id : survivors) {
         const auto known = survivors_.find(id);
-        next.emplace(id, known != survivors_.end() ? known->second : current_);
+        next.emplace(id, known != survivors_.end() ? known->second : present_);
     }
     survivors_ = std::move(next);
-    ++current_;
+    ++present_;
 }
 
 void Eras::renumber(const IdMap& new_ids) {

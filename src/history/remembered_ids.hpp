@@ -17,7 +17,7 @@ void adopt_key_order(SnapshotData& base, const Comparison& comparison);
 /// to name other entities. This keeps the dead references in a history's older steps dead.
 class Eras {
 public:
-    [[nodiscard]] std::size_t current() const noexcept { return current_; }
+    [[nodiscard]] std::size_t present() const noexcept { return present_; }
     /// `survivors` are the entities outside the history that the world has before and after.
     void begin(std::span<const Id> survivors);
     void renumber(const IdMap& new_ids);
@@ -26,7 +26,7 @@ public:
     void bury_references(DeltaData& step, std::size_t era, const IdColumn& covered, SceneState& state);
 
 private:
-    std::size_t current_ = 0;
+    std::size_t present_ = 0;
     /// The first era of each.
     std::map<Id, std::size_t> survivors_;
     /// One for each dead entity, so that references to it stay equal.

@@ -15,7 +15,7 @@ struct Charm {
     Charm& operator=(const Charm&) = default;
     virtual ~Charm() = default;
 };
-struct Ward : Charm {
+struct Ward final : Charm {
     Rune rune = Rune::sun;
     std::weak_ptr<Charm> source;
 };

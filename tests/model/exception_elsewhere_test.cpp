@@ -100,6 +100,10 @@ TEST_F(ReplicationExceptions, AReplicaCatchesUpAfterOneInAnUpdate) {
     }
     EXPECT_TRUE(replica.is_half_written());
 
+    // The listener that threw has not done its work, and only the game can make up for that.
+    for (const entt::entity placed : replica.registry().view<Place>()) {
+        replica.registry().emplace_or_replace<Shadow>(placed);
+    }
     talk();
     EXPECT_EQ(difference(picture_of(world), picture_of(replica)), "");
     EXPECT_FALSE(replica.is_half_written());
