@@ -199,7 +199,13 @@ Result<Delta> Delta::inverse() const {
     if (!has_old_values() && !empty()) {
         return Error{ErrorCode::invalid_argument, "a delta has an inverse only if it was made with keep_old_values"};
     }
-    return empty() ? *this : DeltaAccess::make(invert(*data_));
+    if (!empty()) {
+        return DeltaAccess::make(invert(*data_));
+    }
+    // Even one that changes nothing may lead from one version to another.
+    DeltaData back = DeltaAccess::data(*this);
+    std::swap(back.from, back.to);
+    return DeltaAccess::make(std::move(back));
 }
 
 Delta Delta::without_old_values() const {

@@ -269,6 +269,20 @@ TEST(Desync, IsNotFoundInPropertiesThatADocumentLeavesOut) {
     EXPECT_EQ(checksum(must(scene.capture())), checksum(must(peer.capture())));
 }
 
+TEST_F(Tracking, AJoinedDeltaThatChangesNothingHasAWayBack) {
+    Scene peer{plain_schema()};
+    ASSERT_OK(peer.load(saved(scene)));
+    Tracker tracker{scene, {.keep_old_values = true}};
+    const Entity spark = scene.create();
+    const Delta came = must(tracker.commit());
+    spark.destroy();
+    const Delta both = must(came.then(must(tracker.commit())));
+
+    ASSERT_OK(peer.apply(both));
+    ASSERT_OK(peer.apply(must(both.inverse())));
+    EXPECT_OK(peer.apply(came));
+}
+
 TEST_F(Tracking, FirstDifferenceNamesTheFieldOrTheOrder) {
     scene.create().add<Health>(90);
     const Snapshot before = must(scene.capture());
