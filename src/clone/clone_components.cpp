@@ -32,8 +32,9 @@ void* ComponentCloner::Column::value(std::size_t index) const noexcept {
 
 ComponentCloner::ComponentCloner(const ClonePairs& pairs, const Options& options, Problems& problems)
     : pairs_{pairs}, options_{options}, problems_{problems}, map_{pairs, problems},
-      objects_{map_,
-               (pairs.guids.empty() ? 0U : holds_guids) | (pairs.crosses_scenes() ? holds_shared_references : 0U)} {}
+      objects_{map_, (pairs.guids.empty() ? 0U : holds_guids) |
+                         (pairs.crosses_scenes() ? holds_shared_references : 0U) |
+                         (pairs.crosses_scenes() && !options.keep_saved ? holds_scene_objects : 0U)} {}
 
 void ComponentCloner::report(Error error, Path path) {
     if (options_.skip_uncopyable) {

@@ -2,11 +2,13 @@
 
 #include "base/text.hpp"
 #include "layout/value_codec.hpp"
+#include "snapshot/shared_keys.hpp"
 
 namespace keepsake::detail {
 
 CloneMap::CloneMap(const ClonePairs& pairs, Problems& problems)
-    : RowEditor{has_references | (pairs.guids.empty() ? 0U : has_guids)}, pairs_{pairs}, problems_{problems} {
+    : RowEditor{has_references | has_shared | (pairs.guids.empty() ? 0U : has_guids)}, pairs_{pairs},
+      problems_{problems} {
     for (std::size_t source = 0; !pairs.guids.empty() && source < pairs.sources.size(); ++source) {
         if (const Guid guid = pairs.from.scene.entity(pairs.sources[source]).guid()) {
             sources_by_guid_.emplace(guid, source);
@@ -47,6 +49,9 @@ entt::entity CloneMap::target_of(entt::entity handle) {
 }
 
 Id CloneMap::edit_reference(Id id) {
+    if (stays_shared()) {
+        return id;
+    }
     const entt::entity handle = pairs_.from.ids.handle_of(id);
     if (pairs_.sources.position_of(handle) != pairs_.sources.size()) {
         const entt::entity target = target_of(handle);
@@ -61,11 +66,27 @@ Id CloneMap::edit_reference(Id id) {
 
 Guid CloneMap::edit_guid(const Guid& guid) {
     const auto found = sources_by_guid_.find(guid);
-    if (found == sources_by_guid_.end() || !pairs_.guids[first_ + found->second]) {
+    if (stays_shared() || found == sources_by_guid_.end() || !pairs_.guids[first_ + found->second]) {
         return guid;
     }
     ++tally_.changed;
     return pairs_.guids[first_ + found->second];
+}
+
+std::uint64_t CloneMap::edit_shared_key(std::uint64_t key) {
+    if (!pairs_.crosses_scenes()) {
+        return key;
+    }
+    ++tally_.changed;
+    salt_ = salt_ != 0 ? salt_ : new_shared_key();
+    return key_of_copy(key, salt_, first_);
+}
+
+/// What is carried may hold the same object, and knows it by its key.
+void CloneMap::note_copy(const void* original, void* copy, const std::shared_ptr<void>& owner) {
+    if (const std::uint64_t key = pairs_.crosses_scenes() ? pairs_.from.shared.key_at(original) : 0; key != 0) {
+        pairs_.to.shared.bind(edit_shared_key(key), {{nullptr, copy}, owner});
+    }
 }
 
 void CloneMap::redirect(CloneShape shape, void* object, const Trail& trail, Tally& tally) {

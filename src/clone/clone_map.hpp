@@ -40,10 +40,14 @@ public:
 
     void redirect(CloneShape shape, void* object, const Trail& trail, Tally& tally) override;
     void redirect(UnknownData::UnknownPart& part);
+    void note_copy(const void* original, void* copy, const std::shared_ptr<void>& owner) override;
 
 private:
     Id edit_reference(Id id) override;
     Guid edit_guid(const Guid& guid) override;
+    std::uint64_t edit_shared_key(std::uint64_t key) override;
+    /// Within a scene a carried shared object stays the same one, as a known one does.
+    [[nodiscard]] bool stays_shared() const noexcept { return in_shared_object() && !pairs_.crosses_scenes(); }
     entt::entity target_of(entt::entity handle);
     void warn_of_outsider(Id id);
 
@@ -51,6 +55,8 @@ private:
     Problems& problems_;
     std::map<Guid, std::size_t> sources_by_guid_;
     std::size_t first_ = 0;
+    /// For the keys of shared objects.
+    std::uint64_t salt_ = 0;
     std::size_t source_ = 0;
     std::string_view subject_;
     const Trail* fields_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include "delta/links.hpp"
 #include "snapshot/flat_fields.hpp"
+#include "snapshot/shared_keys.hpp"
 #include "snapshot/table.hpp"
 
 #include <keepsake/delta.hpp>
@@ -124,6 +125,9 @@ struct DeltaData {
     std::vector<ValueChange> values = {};
     /// By field. Whoever writes a delta into a world first resolves them; see splices.hpp.
     std::vector<Splice> splices = {};
+
+    /// Of a client's changes, in memory only. A row has all of a shared object, and these fields are not to be written.
+    SharedFields unchanged_shared = {};
 
     /// For messages.
     std::map<Id, std::string> names = {};

@@ -47,6 +47,11 @@ bool only_names_shared(const Value& pointer) noexcept {
     return pointer.contains(shared_key) && pointer.size() == (pointer.contains(more_shared_key) ? 2 : 1);
 }
 
+std::uint64_t key_of_shared(const Value& object) {
+    const Value* key = object.find(shared_key);
+    return key != nullptr ? key->as<std::uint64_t>().value_or(0) : 0;
+}
+
 void make_open_enum(Layout& open, const Layout& closed, AddLayout add) {
     open.kind = Kind::variant;
     open.name = closed.name;

@@ -38,6 +38,13 @@ inline constexpr std::string_view carried_versions_key = "types";
 /// Whether the Value of a shared pointer has the key of its object, and leaves the content to another.
 [[nodiscard]] bool only_names_shared(const Value& pointer) noexcept;
 
+/// 0 unless the Value is a shared object, or names one.
+[[nodiscard]] std::uint64_t key_of_shared(const Value& object);
+/// False if it is plain to see that these bytes hold no such Value.
+[[nodiscard]] inline bool may_name_shared(ByteView encoded) noexcept {
+    return encoded.text().find(shared_key) != std::string_view::npos;
+}
+
 /// Gives a new layout that is measured later.
 using AddLayout = FunctionRef<Layout&(Kind)>;
 

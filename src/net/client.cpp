@@ -6,6 +6,7 @@
 #include "net/pace.hpp"
 #include "net/rebase.hpp"
 #include "net/replica.hpp"
+#include "net/unchanged_shared.hpp"
 
 #include <keepsake/replication.hpp>
 
@@ -116,6 +117,7 @@ private:
             return live.error();
         }
         DeltaData changes = changes_between(*agreed_, *live);
+        Value unchanged = list_unchanged_shared(changes, *agreed_, *live);
         if (has_news_) {
             if (const Result<void> merged = merge(changes, *live); !merged) {
                 lose_step(merged.error(), true);
@@ -123,7 +125,9 @@ private:
             }
             live = replica_.capture();
         }
-        Result<void> sent = !live ? live.error() : changes.empty() ? Result<void>{} : send(std::move(changes));
+        Result<void> sent = !live             ? live.error()
+                            : changes.empty() ? Result<void>{}
+                                              : send(std::move(changes), std::move(unchanged));
         if (sent) {
             agreed_ = std::move(*live);
         }
@@ -298,7 +302,7 @@ private:
         return turned;
     }
 
-    Result<void> send(DeltaData changes) {
+    Result<void> send(DeltaData changes, Value unchanged) {
         replica_.note_removals(changes.removed);
         Bytes body;
         const Result<SaveReport> written =
@@ -306,7 +310,11 @@ private:
         if (!written) {
             return written.error();
         }
-        NetworkMessage message = make_message(Value::Object{{"type", "changes"}}, body, Format::packed);
+        Value header = Value::Object{{"type", "changes"}};
+        if (!unchanged.is_null()) {
+            header["unchanged"] = std::move(unchanged);
+        }
+        NetworkMessage message = make_message(header, body, Format::packed);
         if (message.bytes().size() > connection_.max_message_bytes) {
             has_news_ = true;
             tell(options_.on_refused, {ErrorCode::limit_exceeded,

@@ -89,11 +89,12 @@ DeltaData as_listed(const Delta& changes) {
 } // namespace
 
 Result<void> take_changes(SceneState& state, const ReplicationServerOptions& options, const Rights& rights,
-                          const Delta& changes) {
+                          const Delta& changes, SharedFields unchanged) {
     if (!options.accept) {
         return reject("the server takes no changes");
     }
     DeltaData data = as_listed(changes);
+    data.unchanged_shared = std::move(unchanged);
     Result<void> verdict = check_subjects(state, options, data);
     verdict = verdict ? confine(state, rights, data) : verdict;
     const Delta delta = DeltaAccess::make(std::move(data));

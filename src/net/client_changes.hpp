@@ -16,6 +16,6 @@ struct Rights {
 
 /// Applies all of a client's changes or none. The error goes to the client, so it tells nothing of what is hidden.
 Result<void> take_changes(SceneState& state, const ReplicationServerOptions& options, const Rights& rights,
-                          const Delta& changes);
+                          const Delta& changes, SharedFields unchanged);
 
 } // namespace keepsake::detail

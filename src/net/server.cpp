@@ -5,6 +5,7 @@
 #include "net/handshake.hpp"
 #include "net/level_census.hpp"
 #include "net/pace.hpp"
+#include "net/unchanged_shared.hpp"
 
 #include <keepsake/replication.hpp>
 
@@ -259,7 +260,7 @@ private:
             return {};
         }
         if (peer.terms && peer.terms->sends_changes && !peer.awaits_answer && parsed->type == "changes") {
-            return answer(peer.rights, parsed->body);
+            return answer(peer.rights, parsed->header, parsed->body);
         }
         return unexpected_message(parsed->type);
     }
@@ -303,7 +304,11 @@ private:
         }
     }
 
-    Result<void> answer(const Rights& rights, ByteView body) {
+    Result<void> answer(const Rights& rights, const Value& header, ByteView body) {
+        Result<SharedFields> unchanged = read_unchanged_shared(header["unchanged"]);
+        if (!unchanged) {
+            return unchanged.error();
+        }
         Limits limits = options_.limits;
         limits.max_decompressed_bytes = options_.max_message_bytes;
         Delta changes;
@@ -313,7 +318,7 @@ private:
         }
         // The game's callback may drop the client, and its rights with it.
         const ClientId client = rights.client;
-        const Result<void> taken = take_changes(state_, options_, rights, changes);
+        const Result<void> taken = take_changes(state_, options_, rights, changes, std::move(*unchanged));
         if (Peer* peer = find(client); peer != nullptr && peer->has_joined()) {
             if (taken) {
                 peer->rights.removed.add(DeltaAccess::data(changes).removed);

@@ -47,6 +47,7 @@ public:
 
     void prepare() {
         entities_.prepare();
+        rows_.spare_shared(delta_.unchanged_shared);
         for (const ValueChange& change : delta_.values) {
             if (!problems_.failed()) {
                 prepare(change);

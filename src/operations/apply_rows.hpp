@@ -23,6 +23,8 @@ public:
         }
     }
 
+    void spare_shared(const SharedFields& fields) noexcept { scene_writer_.spare_shared(fields); }
+
     /// The changes must outlive the commit.
     void prepare(const RowChanges& changes);
     /// Takes out the components and entities that go. The warnings are of those that listeners took along.

@@ -3,9 +3,11 @@
 #include "base/unwind.hpp"
 #include "format/decode.hpp"
 #include "migrate/fit.hpp"
+#include "operations/carried_shared.hpp"
 #include "operations/kept_guids.hpp"
 #include "operations/kept_references.hpp"
 #include "operations/merge_identity.hpp"
+#include "operations/placed_shared.hpp"
 #include "operations/plain_data.hpp"
 #include "operations/save_hooks.hpp"
 #include "operations/way_in.hpp"
@@ -79,6 +81,7 @@ public:
             assign_guids(state_, plan_.handles);
         }
         state_.writes.end(!merging());
+        hold_carried_objects(state_, world(), !merging());
         return finish_writing(state_, *scene_writer_, merging() ? nullptr : &level_) && exact;
     }
 
@@ -128,6 +131,9 @@ private:
             level_.drop_dangling_references(world(), decoded_.index, problems_);
             plan_ = plan_handles_over(state_, world(), kept_entities_, problems_, level_.matches());
             level_.replace_stand_ins(world(), plan_.ids, problems_);
+            if (!problems_.failed()) {
+                match_shared_objects(state_, world(), decoded_.index, level_.matches(), problems_.limits());
+            }
         }
     }
 
@@ -150,9 +156,7 @@ private:
     void stage() {
         scene_writer_.emplace(state_, world(), merging() ? state_.ids : plan_.ids,
                               [this](const IdColumn& column) { return handles_of(column); });
-        if (merging()) {
-            scene_writer_->keep_shared_apart();
-        }
+
         scene_writer_->stage_all(problems_);
         if (!merging()) {
             KeptReferences& references =

@@ -2,6 +2,7 @@
 
 #include "base/guid_tools.hpp"
 #include "snapshot/references.hpp"
+#include "snapshot/shared_keys.hpp"
 
 namespace keepsake::detail {
 namespace {
@@ -44,6 +45,7 @@ void give_new_identity(SnapshotData& world, const IdIndex& index, const HandlePl
         return position != IdIndex::absent ? state.ids.id_of(plan.handles[position]) : no_id;
     };
     ReferenceMapper{new_id, problems}.edit_all(world);
+    map_shared_keys(world, [salt = new_shared_key()](std::uint64_t key) { return key_of_copy(key, salt, 0); });
 
     const std::map<Guid, Guid> replacements = replacements_for_clashes(world, state.registry());
     if (replacements.empty()) {

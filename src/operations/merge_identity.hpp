@@ -5,7 +5,7 @@
 namespace keepsake::detail {
 
 /// Makes a snapshot's references name the ids that its entities get in a merge, and replaces the guids that the scene
-/// has already, wherever they stand. The rows' own ids stay, for messages.
+/// has already, wherever they stand. Its shared objects get new keys. The rows' own ids stay, for messages.
 void give_new_identity(SnapshotData& world, const IdIndex& index, const HandlePlan& plan, const SceneState& state,
                        Problems& problems);
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/unwind.hpp"
 #include "format/encode.hpp"
+#include "operations/carried_shared.hpp"
 #include "operations/save_hooks.hpp"
 #include "scene/capture/capture.hpp"
 #include "snapshot/ranges.hpp"
@@ -149,6 +150,7 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
                   world_, problems);
     if (!problems.failed()) {
         hooks.write(world_);
+        refresh_carried_objects(state, world_);
     }
     if (options.timestamp) {
         world_.time = now_in_milliseconds();

@@ -22,14 +22,18 @@ std::size_t index_in(const Map& indices, const Key& key) {
 
 /// A reference is eight bytes wherever it stands, so flipping a bit of each shows where they are.
 void find_references(BaseRow& row, const PrefabBase& base) {
-    if ((row.type->layout->content & (has_references | has_guids | has_values)) == 0) {
+    if ((row.type->layout->content & (has_references | has_guids | has_values | has_shared)) == 0) {
         return;
     }
     const Bytes flipped = RowRelinker::relinked(
         row, [](Id id) { return Id{bits_of(id) ^ 1}; },
         [&](const Guid& guid) {
-            row.names_guids = row.names_guids || base.find(guid) != nowhere;
+            row.names_others = row.names_others || base.find(guid) != nowhere;
             return guid;
+        },
+        [&](std::uint64_t key) {
+            row.names_others = true;
+            return key;
         });
     for (std::size_t offset = 0; offset < std::min(flipped.size(), row.bytes.size()); ++offset) {
         if (flipped[offset] != row.bytes[offset]) {

@@ -23,8 +23,8 @@ struct BaseRow {
     TableTypePtr type;
     Bytes bytes;
     std::vector<Reference> references = {};
-    /// It has the guid of one of the parts.
-    bool names_guids = false;
+    /// It has more that each instance has its own of: the guid of one of the parts, or a shared object.
+    bool names_others = false;
 };
 
 struct BasePart {

@@ -2,6 +2,7 @@
 
 #include "base/processor.hpp"
 #include "prefab/row_relinker.hpp"
+#include "snapshot/shared_keys.hpp"
 
 #include <algorithm>
 
@@ -87,7 +88,7 @@ ByteView Instances::relinked(std::size_t link, const BaseRow& row) {
         store_unaligned(&relinked_[reference.offset], target);
         return target != no_id || row.type->has_fixed_rows();
     };
-    if (row.names_guids || !std::ranges::all_of(row.references, write_in_place)) {
+    if (row.names_others || !std::ranges::all_of(row.references, write_in_place)) {
         const auto map_guid = [&](const Guid& guid) {
             const std::size_t index = kind(link).base->find(guid);
             if (index != nowhere && !guids_) {
@@ -95,8 +96,12 @@ ByteView Instances::relinked(std::size_t link, const BaseRow& row) {
             }
             return index != nowhere ? guids_->row(part(link, index)).get<Guid>() : guid;
         };
+        const auto map_key = [&](std::uint64_t key) {
+            salt_ = salt_ != 0 ? salt_ : new_shared_key();
+            return key_of_copy(key, salt_, has_root(link) ? entries_[link].root : link);
+        };
         relinked_ = RowRelinker::relinked(
-            row, [&](Id index) { return part(link, static_cast<std::size_t>(bits_of(index))); }, map_guid);
+            row, [&](Id index) { return part(link, static_cast<std::size_t>(bits_of(index))); }, map_guid, map_key);
     }
     return relinked_;
 }

@@ -26,9 +26,10 @@ public:
         return {parts_.data() + first_parts_[root], first_parts_[root + 1] - first_parts_[root]};
     }
 
-    /// A row of the link's base with its references and guids leading to the instance. It lasts until the next call.
+    /// A row of the link's base with its references and guids leading to the instance, and shared objects that are
+    /// new. It lasts until the next call.
     [[nodiscard]] ByteView inherited(std::size_t link, const BaseRow& row) {
-        return row.references.empty() && !row.names_guids ? ByteView{row.bytes} : relinked(link, row);
+        return row.references.empty() && !row.names_others ? ByteView{row.bytes} : relinked(link, row);
     }
 
     /// Calls `visit(link)` for each root that lacks any of its parts.
@@ -60,6 +61,8 @@ private:
     std::vector<std::uint8_t> present_;
     std::optional<PropertyLookup> guids_;
     Bytes relinked_;
+    /// For the keys of shared objects.
+    std::uint64_t salt_ = 0;
 };
 
 /// What many entities of one kind need to know of one table, worked out for the first of them.

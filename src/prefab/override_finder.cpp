@@ -82,7 +82,8 @@ struct OverrideFinder::Shortcut {
         if (plan.base == nullptr) {
             return {&nothing, 0, 0, plan.base_row};
         }
-        if (!has_fixed_rows || plan.stretches.size() != 1 || !plan.base->references.empty() || plan.base->names_guids) {
+        if (!has_fixed_rows || plan.stretches.size() != 1 || !plan.base->references.empty() ||
+            plan.base->names_others) {
             return {};
         }
         const auto [offset, size] = plan.stretches.front();

@@ -26,8 +26,9 @@ unsigned field_content(const FieldPlan& field) {
     if (policy == Clone::ignore) {
         return holds_policies;
     }
-    const unsigned content =
-        field.member->content | (field.stored != nullptr ? field.stored->content & ~holds_move_only : 0U);
+    const unsigned content = field.member->content |
+                             (field.stored != nullptr ? field.stored->content & ~holds_move_only : 0U) |
+                             (field.description->is_shared && !policy ? holds_scene_objects : 0U);
     const bool goes_beyond_assignment = policy > Clone::assign || (content & holds_move_only) != 0;
     return goes_beyond_assignment && (content & (holds_shared | holds_opaque)) != 0 ? content | holds_policies
                                                                                     : content;

@@ -18,6 +18,8 @@ enum CloneContent : unsigned {
     holds_shared_references = 1U << 4,
     holds_opaque = 1U << 5,
     holds_move_only = 1U << 6,
+    /// A field with keepsake::shared and no policy. Undo writes its objects in place, so no other scene may have them.
+    holds_scene_objects = 1U << 7,
 };
 
 struct ClonePlan;

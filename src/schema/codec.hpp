@@ -37,7 +37,7 @@ struct Codec {
     /// A pointer that keeps its identity.
     bool is_shared = false;
     /// Of an open enum.
-    std::unique_ptr<SpareValues> spare_values;
+    SpareValues* spare_values = nullptr;
 
     /// A struct's fields, one step each.
     std::vector<Step> fields;

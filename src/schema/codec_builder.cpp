@@ -171,7 +171,7 @@ void CodecBuilder::open_enum(Codec& codec, Layout& layout) {
     Layout& closed = layouts_.add() = std::exchange(layout, {});
     LayoutSet::measure(closed);
     make_open_enum(layout, closed, [this](Kind kind) -> Layout& { return add_form_part(kind); });
-    codec.spare_values = std::make_unique<SpareValues>(closed);
+    codec.spare_values = &SpareValues::of(codec.binding, closed.number);
 }
 
 void CodecBuilder::build_pointer(Codec& codec, Layout& layout, const std::string& user, bool shares) {
@@ -267,7 +267,7 @@ void CodecBuilder::plan_steps(Codec& codec) {
     case Shape::duration:
     case Shape::date:
     case Shape::enumeration:
-        codec.plain = !codec.spare_values;
+        codec.plain = codec.spare_values == nullptr;
         return;
     case Shape::array:
         codec.plain = planned(codec.parts.front()).plain;

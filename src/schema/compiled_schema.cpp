@@ -28,7 +28,7 @@ TypeDescription describe_property(Property property) {
 }
 
 bool can_refuse(const Codec& codec) {
-    return (codec.shape != Shape::described && codec.binding->add != nullptr) || codec.spare_values ||
+    return (codec.shape != Shape::described && codec.binding->add != nullptr) || codec.spare_values != nullptr ||
            codec.is_shared ||
            std::ranges::any_of(codec.fields, [](const Step& field) { return field.accessor != nullptr; });
 }

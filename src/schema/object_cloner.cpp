@@ -178,7 +178,9 @@ bool ObjectCloner::adjust(const ClonePlan& plan, void* object, Clone mode) {
 bool ObjectCloner::adjust_fields(const ClonePlan& plan, void* object, Clone mode) {
     for (const FieldPlan& field : plan.fields) {
         Clone own = field.description->cloning.policy.value_or(mode);
-        if (own == Clone::assign && (field.content & holds_move_only) != 0) {
+        const bool leaves_scene = (interest_ & holds_scene_objects) != 0 && field.description->is_shared &&
+                                  !field.description->cloning.policy;
+        if (leaves_scene || (own == Clone::assign && (field.content & holds_move_only) != 0)) {
             own = Clone::deep;
         }
         if (concerns(field.content, own)) {
@@ -245,6 +247,7 @@ bool ObjectCloner::adjust_shared(const ClonePlan& plan, void* pointer, Clone mod
             return false;
         }
         shared.object = fresh.object;
+        redirector_.note_copy(source.object, fresh.object, shared.owner);
         if (shared_depth_ == deepest_shared_recursion) {
             postponed_.emplace_back(fresh, mode);
         } else {

@@ -21,6 +21,8 @@ public:
 
     /// `object` is a handle, an Entity, a Guid or a Value.
     virtual void redirect(CloneShape shape, void* object, const Trail& trail, Tally& tally) = 0;
+    /// The object behind a shared pointer has been copied.
+    virtual void note_copy(const void* original, void* copy, const std::shared_ptr<void>& owner) = 0;
 
 protected:
     ~Redirector() = default;
@@ -31,7 +33,7 @@ protected:
 class ObjectCloner {
 public:
     /// `interest` has holds_guids if any guid is replaced, and holds_shared_references if copies go to another scene,
-    /// with which they cannot share an object that has references.
+    /// with which they cannot share an object that has references. With holds_scene_objects they share none of those.
     ObjectCloner(Redirector& redirector, unsigned interest)
         : redirector_{redirector}, interest_{interest | holds_references | holds_policies} {}
 

@@ -180,7 +180,7 @@ bool ObjectReader::read_open_enum(const Codec& codec, void* object) {
     const Layout& closed = codec.layout->element();
     const auto known = std::ranges::find(closed.enumerators, name, &Enumerator::name);
     const std::optional<std::uint64_t> bits =
-        known != closed.enumerators.end() ? known->bits : codec.spare_values->bits_for(name);
+        known != closed.enumerators.end() ? known->bits : codec.spare_values->bits_for(name, closed);
     if (!bits) {
         return fail({ErrorCode::limit_exceeded,
                      concat(closed.name, " has no number left for the unknown value ", quote(name))});

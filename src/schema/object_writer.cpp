@@ -261,23 +261,30 @@ bool ObjectWriter::write_container(const Codec& codec, const void* container) {
     const bool may_lose_entries = (codec.layout->content & has_shared) != 0 && codec.shape != Shape::list &&
                                   (codec.layout->element().content & (has_references | has_values)) != 0 &&
                                   (codec.layout->element().content & has_shared) == 0;
+    // The numbers of unknown enum values, and so their order, depend on when this program met them.
+    const bool may_sort =
+        !binding.is_ordered || (codec.shape != Shape::list && codec.layout->element().fixed_size == 0 &&
+                                codec.layout->element().kind != Kind::string);
+    std::size_t unknown_keys = 0;
     std::vector<std::size_t> starts;
     std::size_t index = 0;
     bool ok = true;
     binding.for_each(container, [&](const void* element, const void* mapped) {
-        if (!binding.is_ordered) {
+        if (may_sort) {
             starts.push_back(out_.size());
         }
         const auto write_entry = [&] {
-            return write_part(*codec.parts.front(), element) &&
-                   (mapped == nullptr || write_part(*codec.parts.back(), mapped));
+            const std::size_t before = unknown_enum_values_;
+            const bool has_key = write_part(*codec.parts.front(), element);
+            unknown_keys += unknown_enum_values_ != before ? 1 : 0;
+            return has_key && (mapped == nullptr || write_part(*codec.parts.back(), mapped));
         };
         if (ok && !(may_lose_entries ? write_apart(write_entry) : write_entry())) {
             ok = failed_in({index});
         }
         ++index;
     });
-    if (ok && starts.size() > 1) {
+    if (ok && starts.size() > 1 && (!binding.is_ordered || unknown_keys > 1)) {
         sort_entries(codec.layout->element(), starts, out_);
     }
     return ok;
@@ -333,6 +340,7 @@ bool ObjectWriter::write_open_enum(const Codec& codec, const void* object) {
     ByteReader number{{object, closed.fixed_size}};
     const std::uint64_t bits = read_enum_bits(closed, number);
     const std::string* name = closed.find_enumerator(bits) == nullptr ? codec.spare_values->name_of(bits) : nullptr;
+    unknown_enum_values_ += name != nullptr ? 1 : 0;
     out_.put_varint(name != nullptr ? 1 : 0);
     name != nullptr ? out_.put_string(*name) : out_.put_bytes({object, closed.fixed_size});
     return true;

@@ -70,6 +70,7 @@ private:
     /// The targets of the pointers that lead here, to tell a cycle from mere depth.
     std::vector<const void*> pointers_;
     Fault fault_;
+    std::size_t unknown_enum_values_ = 0;
 
     /// For each kind of shared pointer that leads here, the objects that its list has yet to give. So a chain takes no
     /// depth.

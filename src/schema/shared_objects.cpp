@@ -1,9 +1,8 @@
 #include "schema/shared_objects.hpp"
 
+#include "base/text.hpp"
 #include "base/unwind.hpp"
 #include "schema/object_writer.hpp"
-
-#include <keepsake/guid.hpp>
 
 #include <entt/entity/entity.hpp>
 
@@ -20,10 +19,22 @@ std::uint64_t SharedKeys::key_of(const SharedObject& object) {
     if (outer_ != nullptr) {
         return outer_->key_of(object);
     }
-    // JavaScript's numbers hold 53 bits. The guid's last bytes are all random.
-    const std::uint64_t key = load_unaligned<std::uint64_t>(Guid::random().bytes.data() + 8) >> 11 | 1;
+    const auto unbound = by_address_.find({object.object, nullptr});
+    const std::uint64_t key = unbound != by_address_.end() && !by_key_.at(unbound->second).owner.expired()
+                                  ? unbound->second
+                                  : new_shared_key();
     bind(key, object);
     return key;
+}
+
+std::uint64_t SharedKeys::key_at(const void* object) const {
+    for (auto at = by_address_.lower_bound({object, nullptr}); at != by_address_.end() && at->first.first == object;
+         ++at) {
+        if (!by_key_.at(at->second).owner.expired()) {
+            return at->second;
+        }
+    }
+    return 0;
 }
 
 SharedObject SharedKeys::find(std::uint64_t key) const {
@@ -128,15 +139,31 @@ SharedArrival::Outcome SharedArrival::fill(std::uint64_t key, Make make, Functio
     return entry.is_live && content == content_of(entry.update) ? Outcome::taken : Outcome::in_conflict;
 }
 
+void SharedArrival::update(std::uint64_t key, const Pointee& live, const Pointee& copy) const {
+    const Codec& codec = *copy.codec;
+    if (spared_ == nullptr || !spared_->contains(key)) {
+        return move_described(codec, live.object, copy.object);
+    }
+    const std::vector<std::string>& spared = spared_->at(key);
+    if (codec.shape != Shape::described && !contains(spared, "")) {
+        move_described(codec, live.object, copy.object);
+    }
+    for (std::size_t field = 0; field < codec.fields.size(); ++field) {
+        if (!contains(spared, codec.layout->fields[field].key)) {
+            move_step(codec.fields[field], live.object, copy.object);
+        }
+    }
+}
+
 void SharedArrival::commit() {
     made_.clear();
     if (live_ != nullptr) {
         keys_.pass_out();
     }
     for (auto& [key, entry] : entries_) {
-        if (const SharedObject update = std::exchange(entry.update, {}); update.owner) {
+        if (const SharedObject copy = std::exchange(entry.update, {}); copy.owner) {
             entry.content.reset();
-            move_described(*update.codec, entry.object.object, update.object);
+            update(key, entry.object, copy);
         }
     }
 }

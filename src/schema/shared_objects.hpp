@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schema/codec.hpp"
+#include "snapshot/shared_keys.hpp"
 
 #include <map>
 #include <memory>
@@ -31,8 +32,11 @@ public:
     /// `outer` has the keys of the objects that this lacks.
     explicit SharedKeys(SharedKeys* outer = nullptr) noexcept : outer_{outer} {}
 
-    /// A new one is random, so that those of two worlds, or of a server and its clients, do not meet.
+    [[nodiscard]] bool empty() const noexcept { return by_key_.empty(); }
+    /// A new one if it has none. An object that was bound without its codec gets that now.
     [[nodiscard]] std::uint64_t key_of(const SharedObject& object);
+    /// Of the live object at this address; 0 if it has none.
+    [[nodiscard]] std::uint64_t key_at(const void* object) const;
     [[nodiscard]] SharedObject find(std::uint64_t key) const;
     /// Takes the key from any other object.
     void bind(std::uint64_t key, const SharedObject& object);
@@ -78,6 +82,9 @@ public:
     /// counts.
     Outcome fill(std::uint64_t key, Make make, FunctionRef<bool(void*)> read);
 
+    /// A live object keeps these fields, whatever the rows say. The map must last until commit().
+    void spare(const SharedFields& fields) noexcept { spared_ = &fields; }
+
     /// Writes the live objects that differ, and gives the new ones their keys.
     void commit();
 
@@ -92,9 +99,11 @@ private:
     };
 
     [[nodiscard]] Bytes content_of(const Pointee& object);
+    void update(std::uint64_t key, const Pointee& live, const Pointee& copy) const;
 
     SharedKeys* live_;
     SharedKeys keys_;
+    const SharedFields* spared_ = nullptr;
     std::unordered_map<std::uint64_t, Entry> entries_;
     /// The new ones that could be on a cycle.
     std::vector<SharedObject> made_;

@@ -42,9 +42,9 @@ Error of_another_type(std::uint64_t key) {
 void ObjectReader::note_shared_classes(const Layout& layout) {
     classes_.clear();
     ByteReader ahead = in_;
-    for_each_shared_key(layout, ahead, partial_, [&](const std::byte* key, const Layout* content) {
-        if (content != nullptr) {
-            classes_.emplace(load_unaligned<std::uint64_t>(key), content);
+    for_each_shared_key(layout, ahead, partial_, [&](const SharedKeyAt& at) {
+        if (at.content != nullptr) {
+            classes_.emplace(at.key(), at.content);
         }
     });
 }

@@ -2,6 +2,7 @@
 
 #include "base/guid_tools.hpp"
 #include "layout/archive_codec.hpp"
+#include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
 
 #include <utility>
@@ -36,7 +37,7 @@ void for_each_site(const Layout& layout, Content wanted, FunctionRef<void(const 
 }
 
 RowEditor::RowEditor(unsigned interest) noexcept
-    : interest_{(interest & (has_references | has_guids)) != 0 ? interest | has_values : interest} {}
+    : interest_{(interest & (has_references | has_guids | has_shared)) != 0 ? interest | has_values : interest} {}
 
 bool RowEditor::concerns(const Table& table) const noexcept {
     const unsigned content = table.type->layout->content | (table.unknown_fields.empty() ? 0U : has_values);
@@ -141,7 +142,9 @@ void RowEditor::copy(const Layout& layout, const Range* range) {
     case Kind::variant: {
         const auto choice = static_cast<std::size_t>(in_.varint());
         out_->put_varint(choice);
-        if (layout.kind == Kind::variant) {
+        if ((layout.content & has_shared) != 0 && form_of(layout) == Form::shared) {
+            copy_shared(inner_layout(layout));
+        } else if (layout.kind == Kind::variant) {
             const Trail::Step step{trail_, "value"};
             copy(*layout.fields[choice].layout, nullptr);
         } else if (choice != 0) {
@@ -211,16 +214,47 @@ void RowEditor::copy_entries(const Layout& layout, const Range* range) {
     }
 }
 
+void RowEditor::copy_shared(const Layout& content) {
+    const auto copy_key = [&] {
+        const auto key = in_.get<std::uint64_t>();
+        out_->put(key != 0 ? edit_shared_key(key) : key);
+    };
+    copy_key();
+    const std::size_t count = in_.count();
+    out_->put_varint(count);
+    ++shared_depth_;
+    for (std::size_t i = 0; i < count; ++i) {
+        copy_key();
+        copy(content, nullptr);
+    }
+    --shared_depth_;
+}
+
 void RowEditor::copy_value() {
     const std::byte* start = in_.position();
     const bool any_reference = skip_value(in_, SIZE_MAX).has_references;
-    if ((interest_ & has_guids) == 0 && !(any_reference && (interest_ & has_references) != 0)) {
+    if ((interest_ & has_guids) == 0 && !(any_reference && (interest_ & has_references) != 0) &&
+        !((interest_ & has_shared) != 0 && may_name_shared(in_.since(start)))) {
         out_->put_bytes(in_.since(start));
         return;
     }
     Value value = decode_value(in_.since(start));
     visit(value);
     encode_value(value, *out_);
+}
+
+void RowEditor::visit_object(Value& object) {
+    const std::uint64_t key = (interest_ & has_shared) != 0 ? key_of_shared(object) : 0;
+    if (key != 0) {
+        object[shared_key] = edit_shared_key(key);
+        edit_shared_value(object, key);
+        ++shared_depth_;
+    }
+    for (auto& [name, member] : *object.get_if<Value::Object>()) {
+        const Trail::Step step{trail_, name};
+        visit(member);
+    }
+    shared_depth_ -= key != 0 ? 1 : 0;
 }
 
 void RowEditor::visit(Value& value) {
@@ -241,11 +275,8 @@ void RowEditor::visit(Value& value) {
         if (const Guid edited = guid ? edit_guid(*guid) : Guid{}; guid && edited != *guid) {
             value = edited.to_string();
         }
-    } else if (auto* object = value.get_if<Value::Object>()) {
-        for (auto& [key, member] : *object) {
-            const Trail::Step step{trail_, key};
-            visit(member);
-        }
+    } else if (value.kind() == Value::Kind::object) {
+        visit_object(value);
     } else if (auto* array = value.get_if<Value::Array>()) {
         for (std::size_t i = 0; i < array->size(); ++i) {
             const Trail::Step step{trail_, i};

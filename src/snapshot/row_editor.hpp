@@ -21,7 +21,7 @@ public:
     void edit(Value& value, const Place& place);
 
 protected:
-    /// Any of has_references, has_guids and has_ranges.
+    /// Any of has_references, has_guids, has_ranges and has_shared.
     explicit RowEditor(unsigned interest) noexcept;
 
     /// Never called for a null. Returning `no_id` for a key drops its entry.
@@ -30,19 +30,27 @@ protected:
     virtual Guid edit_guid(const Guid& guid) { return guid; }
     virtual void edit_number(const Range& /*range*/, Kind /*kind*/, std::span<std::byte> /*number*/) {}
 
+    /// Never called for 0, which is no key.
+    virtual std::uint64_t edit_shared_key(std::uint64_t key) { return key; }
+    /// A shared object in a Value, before its members are edited.
+    virtual void edit_shared_value(Value& /*object*/, std::uint64_t /*key*/) {}
+
     /// A map or set in a Value has been edited.
     virtual void check_keys(const Value& /*map_or_set*/) {}
 
     /// Of the part that is being edited.
     [[nodiscard]] Place place() const;
     [[nodiscard]] bool in_key() const noexcept { return key_depth_ != 0; }
+    [[nodiscard]] bool in_shared_object() const noexcept { return shared_depth_ != 0; }
 
 private:
     void copy(const Layout& layout, const Range* range);
     void copy_fields(const Layout& layout);
     void copy_entries(const Layout& layout, const Range* range);
+    void copy_shared(const Layout& content);
     void copy_value();
     void visit(Value& value);
+    void visit_object(Value& object);
     Id follow(Id id);
     /// Whether the key kept all its references.
     bool survives_as_key(FunctionRef<void()> edit_key);
@@ -55,6 +63,7 @@ private:
     ByteWriter* out_ = nullptr;
     Trail trail_;
     std::size_t key_depth_ = 0;
+    std::size_t shared_depth_ = 0;
     bool lost_reference_ = false;
 };
 

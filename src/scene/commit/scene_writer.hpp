@@ -25,8 +25,8 @@ public:
     /// But for rows with Values, in which an id that looks the same is about to name another entity.
     void write_values_whole() noexcept { writes_values_whole_ = true; }
 
-    /// For a merge: no shared object of the snapshot is one of the scene's.
-    void keep_shared_apart() noexcept { shared_.keep_apart(); }
+    /// See SharedArrival::spare().
+    void spare_shared(const SharedFields& fields) noexcept { shared_.spare(fields); }
 
     /// The table must outlive the writer.
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
