@@ -74,7 +74,9 @@ bool ObjectCloner::find_handles(const ClonePlan& plan, const void* object, std::
 bool ObjectCloner::clone(const ClonePlan& plan, void* to, const void* from) {
     const std::size_t known = shared_.size();
     failed_ = false;
+    is_deep_by_policy_ = false;
     bool ok = copy(plan, to, from) && adjust(plan, to, Clone::assign);
+    is_deep_by_policy_ = true;
     while (ok && !postponed_.empty()) {
         const auto [pointee, mode] = postponed_.back();
         postponed_.pop_back();
@@ -175,17 +177,26 @@ bool ObjectCloner::adjust(const ClonePlan& plan, void* object, Clone mode) {
     }
 }
 
+Clone ObjectCloner::mode_of(const FieldPlan& field, Clone outer) const noexcept {
+    const std::optional<Clone> policy = field.description->cloning.policy;
+    if (field.description->is_shared && !policy) {
+        // The copy of a unique_ptr's object is deep too, and that is no reason to part what is shared.
+        return (interest_ & holds_scene_objects) != 0 ? Clone::deep : is_deep_by_policy_ ? outer : Clone::assign;
+    }
+    const Clone own = policy.value_or(outer);
+    return own == Clone::assign && (field.content & holds_move_only) != 0 ? Clone::deep : own;
+}
+
 bool ObjectCloner::adjust_fields(const ClonePlan& plan, void* object, Clone mode) {
     for (const FieldPlan& field : plan.fields) {
-        Clone own = field.description->cloning.policy.value_or(mode);
-        const bool leaves_scene = (interest_ & holds_scene_objects) != 0 && field.description->is_shared &&
-                                  !field.description->cloning.policy;
-        if (leaves_scene || (own == Clone::assign && (field.content & holds_move_only) != 0)) {
-            own = Clone::deep;
-        }
+        const Clone own = mode_of(field, mode);
         if (concerns(field.content, own)) {
             const Trail::Step step{trail_, field.description->key};
-            if (!(own == Clone::ignore ? reset_field(plan, field, object) : adjust_field(field, object, own))) {
+            const bool outer = std::exchange(is_deep_by_policy_,
+                                             is_deep_by_policy_ || field.description->cloning.policy == Clone::deep);
+            const bool ok = own == Clone::ignore ? reset_field(plan, field, object) : adjust_field(field, object, own);
+            is_deep_by_policy_ = outer;
+            if (!ok) {
                 return false;
             }
         }

@@ -77,6 +77,7 @@ private:
     bool copy_field(const FieldPlan& field, void* to, const void* from);
     bool copy_unique(const ClonePlan& plan, void* to, const void* from);
 
+    [[nodiscard]] Clone mode_of(const FieldPlan& field, Clone outer) const noexcept;
     bool adjust(const ClonePlan& plan, void* object, Clone mode);
     bool adjust_fields(const ClonePlan& plan, void* object, Clone mode);
     bool adjust_field(const FieldPlan& field, void* owner, Clone mode);
@@ -102,6 +103,8 @@ private:
     Trail trail_;
     Fault fault_;
     bool failed_ = false;
+    /// Within a field whose policy says so, or the far end of a chain.
+    bool is_deep_by_policy_ = false;
     std::map<std::tuple<const void*, const ClonePlan*, Clone>, SharedCopy> shared_;
     /// A long chain of shared pointers would overflow the stack, so its far end waits here.
     std::vector<std::pair<Pointee, Clone>> postponed_;

@@ -127,6 +127,8 @@ TEST_P(Modded, ACloneSharesTheObjectAndLeavesItsReferences) {
     bring_the_mod_back(plain);
     expect_chest("Ann", 5, "Ann");
     expect_chest("Copy", 5, "Ann");
+    modded.find("Ann").clone()->set_name("With the mod");
+    expect_chest("With the mod", 5, "Ann");
 }
 
 TEST_P(Modded, EachCloneInAnotherSceneHasItsOwn) {
