@@ -54,7 +54,7 @@ const BaseRow* RowFollower::note_present(std::size_t link, const TableType& type
     if (position == nowhere) {
         return nullptr;
     }
-    instances_.note_present(link, position);
+    present_.note(link, position);
     return &kind.base_part().rows[position];
 }
 
@@ -260,7 +260,7 @@ void RowFollower::add_absent(FunctionRef<bool(std::string_view)> wants) {
         return fates;
     };
     PlansByKind<std::vector<Fate>> plans{arriving_.kinds.size()};
-    instances_.for_each_absent([&](std::size_t link, std::size_t position) {
+    present_.for_each_absent([&](std::size_t link, std::size_t position) {
         const Fate& fate = plans.of(instances_.kind_number(link), [&] { return fates_of(link); })[position];
         if (fate.removal) {
             editor_.take(states_[link], *fate.removal);

@@ -2,7 +2,7 @@
 
 #include "migrate/rows_as_values.hpp"
 #include "prefab/arriving_kinds.hpp"
-#include "prefab/instances.hpp"
+#include "prefab/present_rows.hpp"
 
 namespace keepsake::detail {
 
@@ -58,6 +58,7 @@ private:
     MigrationLog& log_;
     Problems& problems_;
     Instances instances_{world_, arriving_.links, arriving_.targets};
+    PresentRows present_{instances_};
     OverrideEditor editor_{arriving_.targets};
     std::vector<OverrideEditor::State> states_;
     std::vector<bool> has_own_data_;

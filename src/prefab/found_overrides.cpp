@@ -42,8 +42,11 @@ void FoundOverrides::forget_others(const Instances& instances) {
 std::vector<OverrideEditor::State> FoundOverrides::recall(const IdColumn& ids, const Instances& instances,
                                                           std::size_t scene_kinds) const {
     std::vector<OverrideEditor::State> states(ids.size());
+    // Entries were mostly made in the order of the links.
+    std::size_t next = 0;
     ids.for_each([&](std::size_t link, Id id) {
-        const std::uint64_t index = by_id_.find(bits_of(id));
+        const std::uint64_t index = next < entries_.size() && entries_[next].id == id ? next : by_id_.find(bits_of(id));
+        next = index != NumberMap::absent ? static_cast<std::size_t>(index) + 1 : next;
         const Entry* entry = index != NumberMap::absent ? &entries_[static_cast<std::size_t>(index)] : nullptr;
         const std::uint32_t kind = instances.kind_number(link);
         states[link] = entry != nullptr && entry->scene_kind == kind

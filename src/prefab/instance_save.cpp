@@ -77,6 +77,9 @@ void InstanceSave::finish(SnapshotData& world, Format format, const Limits& limi
     Table& links = *links_;
     // Once, for the search and the writer both.
     links.ids.resolve();
+    if (world.entities.aliases() && world.entities.aliases()->is_sparse()) {
+        world.entities.resolve();
+    }
     for (Table& table : world.tables) {
         if (table.ids.aliases() && table.ids.aliases()->is_sparse()) {
             table.ids.resolve();

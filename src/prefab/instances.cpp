@@ -14,31 +14,31 @@ KEEPSAKE_FLATTEN Instances::Instances(const SnapshotData& world, const Table& li
     struct Extent {
         const PrefabBase* base;
         std::size_t index;
-        std::size_t rows;
+
         /// 0 unless it is a root.
         std::size_t parts;
     };
     std::vector<Extent> extents;
     extents.reserve(kinds.size());
     for (const KindPtr& kind : kinds) {
-        extents.push_back({kind->base.get(), kind->index, kind->base_part().rows.size(),
-                           kind->part.empty() ? kind->base->parts().size() : 0});
+        extents.push_back({kind->base.get(), kind->index, kind->part.empty() ? kind->base->parts().size() : 0});
+        row_counts_.push_back(kind->base_part().rows.size());
     }
 
     std::size_t rows = 0;
     std::size_t parts = 0;
     entries_.resize(links.size());
-    first_rows_.resize(links.size() + 1);
+
     first_parts_.resize(links.size() + 1);
     const std::byte* const first = links.rows().data();
     const auto read = [first](std::size_t link) { return ShortLink::read(first + link * ShortLink::row_size); };
     for (std::size_t link = 0, count = entries_.size(); link < count; ++link) {
         const std::uint32_t kind = read(link).kind;
         entries_[link].kind = kind;
-        first_rows_[link + 1] = rows += extents[kind].rows;
+        rows += row_counts_[kind];
         first_parts_[link + 1] = parts += extents[kind].parts;
     }
-    present_.resize(rows);
+    row_count_ = rows;
     parts_.resize(parts, no_id);
 
     links.ids.for_each([&](std::size_t link, Id id) {
@@ -111,17 +111,6 @@ void Instances::for_each_incomplete(FunctionRef<void(std::size_t)> visit) const 
         const auto next = std::ranges::upper_bound(first_parts_, static_cast<std::size_t>(hole - parts_.begin()));
         visit(static_cast<std::size_t>(next - first_parts_.begin()) - 1);
         hole = parts_.begin() + static_cast<std::ptrdiff_t>(*next);
-    }
-}
-
-void Instances::for_each_absent(FunctionRef<void(std::size_t, std::size_t)> visit) const {
-    std::size_t link = 0;
-    for (auto absent = present_.begin(); (absent = std::find(absent, present_.end(), 0)) != present_.end(); ++absent) {
-        const auto position = static_cast<std::size_t>(absent - present_.begin());
-        while (first_rows_[link + 1] <= position) {
-            ++link;
-        }
-        visit(link, position - first_rows_[link]);
     }
 }
 

@@ -13,6 +13,7 @@ public:
     Instances(const SnapshotData& world, const Table& links, const Kinds& kinds);
 
     [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
+    [[nodiscard]] const IdColumn& ids() const noexcept { return links_.ids; }
     [[nodiscard]] const IdIndex& index() const noexcept { return index_; }
     [[nodiscard]] std::uint32_t kind_number(std::size_t link) const noexcept { return entries_[link].kind; }
     [[nodiscard]] const PartKind& kind(std::size_t link) const noexcept { return *kinds_[kind_number(link)]; }
@@ -35,10 +36,9 @@ public:
     /// Calls `visit(link)` for each root that lacks any of its parts.
     void for_each_incomplete(FunctionRef<void(std::size_t)> visit) const;
 
-    /// Notes that the entity has the row at this position of its part.
-    void note_present(std::size_t link, std::size_t base_row) noexcept { present_[first_rows_[link] + base_row] = 1; }
-    /// Calls `visit(link, base_row)` for each that was not noted.
-    void for_each_absent(FunctionRef<void(std::size_t, std::size_t)> visit) const;
+    /// Of the rows that the link's part has, and that those of all links have.
+    [[nodiscard]] std::size_t row_count(std::size_t link) const noexcept { return row_counts_[kind_number(link)]; }
+    [[nodiscard]] std::size_t row_count() const noexcept { return row_count_; }
 
 private:
     struct Entry {
@@ -54,11 +54,13 @@ private:
     const Kinds& kinds_;
     IdIndex index_;
     std::vector<Entry> entries_;
-    /// Where each link's flags start in `present_`, and a root's parts in `parts_`.
-    std::vector<std::size_t> first_rows_;
+    /// By kind.
+    std::vector<std::size_t> row_counts_;
+    std::size_t row_count_ = 0;
+    /// Where a root's parts start in `parts_`.
     std::vector<std::size_t> first_parts_;
     std::vector<Id> parts_;
-    std::vector<std::uint8_t> present_;
+
     std::optional<PropertyLookup> guids_;
     Bytes relinked_;
     /// For the keys of shared objects.

@@ -2,6 +2,7 @@
 
 #include "base/checksum.hpp"
 #include "prefab/instances.hpp"
+#include "prefab/present_rows.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/whole_row.hpp"
 
@@ -24,8 +25,8 @@ Table whole_rows(const Table& partial) {
 }
 
 /// Adds the rows of a table that override anything, for the links that have a name.
-void add_overriding_rows(const Table& table, Instances& instances, std::span<const Id> names, TableBuilder& rows,
-                         std::string& masks, OverrideSums& sums) {
+void add_overriding_rows(const Table& table, Instances& instances, PresentRows& present, std::span<const Id> names,
+                         TableBuilder& rows, std::string& masks, OverrideSums& sums) {
     const OverridePieces pieces{*table.type};
     const std::string addition = LevelOverrides::addition_of(*table.type);
     std::vector<ByteView> own;
@@ -39,7 +40,7 @@ void add_overriding_rows(const Table& table, Instances& instances, std::span<con
         if (const std::size_t position = kind.base_part().find(*table.type); position == nowhere) {
             sums.add(names[link], addition);
         } else {
-            instances.note_present(link, position);
+            present.note(link, position);
             mask = pieces.overridden(kind.overrides);
             pieces.split(table.row(row), own);
             pieces.split(instances.inherited(link, kind.base_part().rows[position]), inherited);
@@ -135,10 +136,11 @@ LevelOverrides::LevelOverrides(const SnapshotData& level, const NamedIds& names,
     ReferenceMapper to_names{[&](Id id) { return names.name_of(id) != no_id ? names.name_of(id) : stranger_in_level; },
                              unheard};
     std::map<const TableType*, TableBuilder> builders;
+    PresentRows present{instances};
     for (const Table& table : level.tables) {
         if (table.type->role != Role::resource && is_inheritable(*table.type) && !table.type->is_dynamic()) {
             const std::optional<Table> whole = table.partial ? std::optional{whole_rows(table)} : std::nullopt;
-            add_overriding_rows(whole ? *whole : table, instances, by_link,
+            add_overriding_rows(whole ? *whole : table, instances, present, by_link,
                                 builders.try_emplace(table.type.get(), table.type).first->second,
                                 types_[table.type.get()].masks, sums_);
         }
@@ -149,7 +151,7 @@ LevelOverrides::LevelOverrides(const SnapshotData& level, const NamedIds& names,
         to_names.edit(found.rows);
         sum_pieces(found, sums_);
     }
-    instances.for_each_absent([&](std::size_t link, std::size_t position) {
+    present.for_each_absent([&](std::size_t link, std::size_t position) {
         if (by_link[link] != no_id) {
             const TableTypePtr& type = instances.kind(link).base_part().rows[position].type;
             OfType& found = types_[type.get()];

@@ -1,6 +1,7 @@
 #include "prefab/override_finder.hpp"
 
 #include "base/processor.hpp"
+#include "prefab/present_rows.hpp"
 #include "scene/capture/selection.hpp"
 
 namespace keepsake::detail {
@@ -36,7 +37,10 @@ public:
             first_ = row;
             end_ = row + run.size() / row_size_;
         }
-        return run_ + (row - first_) * row_size_;
+        const std::byte* const place = run_ + (row - first_) * row_size_;
+        // Only some rows are read, which the processor does not take for a stream.
+        prefetch(place, 2048);
+        return place;
     }
 
 private:
@@ -72,23 +76,27 @@ struct OverrideFinder::Shortcut {
     const std::byte* bytes = nullptr;
     std::uint32_t offset = 0;
     std::uint32_t size = 0;
-    std::size_t base_row = 0;
+    /// 1 if the part has such a row.
+    std::size_t present = 0;
+
+    static Shortcut for_any_row(bool is_present) noexcept {
+        static constexpr std::byte nothing{};
+        return {&nothing, 0, 0, is_present ? 1U : 0U};
+    }
 
     static Shortcut of(const Plan& plan, bool has_fixed_rows) noexcept {
-        static constexpr std::byte nothing{};
-        if (plan.base_row == nowhere || !plan.steps.empty()) {
+        if (!plan.steps.empty()) {
             return {};
         }
         if (plan.base == nullptr) {
-            return {&nothing, 0, 0, plan.base_row};
+            return for_any_row(plan.base_row != nowhere);
         }
         if (!has_fixed_rows || plan.stretches.size() != 1 || !plan.base->references.empty() ||
             plan.base->names_others) {
             return {};
         }
         const auto [offset, size] = plan.stretches.front();
-        return {&plan.base->bytes[offset], static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size),
-                plan.base_row};
+        return {&plan.base->bytes[offset], static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size), 1};
     }
 };
 
@@ -130,9 +138,7 @@ KEEPSAKE_NOINLINE OverrideFinder::Plan OverrideFinder::plan_for(const PartKind& 
 
 KEEPSAKE_NOINLINE void OverrideFinder::follow(const Plan& plan, std::size_t link, const Table& table, std::size_t row,
                                               const OverridePieces& pieces) {
-    if (plan.base_row != nowhere) {
-        instances_.note_present(link, plan.base_row);
-    }
+    present_ += plan.base_row != nowhere ? 1 : 0;
     for (const OverrideEditor::Step step : plan.steps) {
         editor_.take(states_[link], step);
     }
@@ -160,29 +166,60 @@ KEEPSAKE_NOINLINE void OverrideFinder::follow(const Plan& plan, std::size_t link
 KEEPSAKE_FLATTEN void OverrideFinder::find_in(const Table& table) {
     const OverridePieces pieces{*table.type};
     PlansByKind<Plan> plans{editor_.kinds().size()};
-    std::vector<Shortcut> shortcuts(editor_.kinds().size());
+    // By the cells of StatesBySlot.
+    std::vector<Shortcut> shortcuts(StatesBySlot::first_state + editor_.kinds().size());
+    shortcuts[StatesBySlot::no_instance] = Shortcut::for_any_row(false);
     const auto by_plan = [&](std::size_t row, std::size_t link) {
         const auto make = [&] {
             Plan plan = plan_for(first_kind(link), *table.type, pieces);
-            shortcuts[first_states_[link]] = Shortcut::of(plan, table.has_fixed_rows());
+            shortcuts[StatesBySlot::first_state + first_states_[link]] = Shortcut::of(plan, table.has_fixed_rows());
             return plan;
         };
         follow(plans.of(first_states_[link], make), link, table, row, pieces);
     };
     FixedRows rows{table};
-    instances_.index().for_each_match(
-        table.ids, [&, states = first_states_.data(), known = shortcuts.data()](std::size_t row, std::size_t link) {
-            const Shortcut& quick = known[states[link]];
-            if (quick.bytes != nullptr &&
-                (quick.size == 0 || same_words(rows.at(row) + quick.offset, quick.bytes, quick.size))) [[likely]] {
-                instances_.note_present(link, quick.base_row);
-            } else {
-                by_plan(row, link);
+    std::size_t present = 0;
+    const auto passes = [&, known = shortcuts.data()](std::size_t row, std::size_t cell) {
+        const Shortcut& quick = known[cell];
+        const bool is_same = quick.bytes != nullptr &&
+                             (quick.size == 0 || same_words(rows.at(row) + quick.offset, quick.bytes, quick.size));
+        present += is_same ? quick.present : 0;
+        return is_same;
+    };
+    const auto by_link = [&](std::size_t row, std::size_t link) {
+        if (!passes(row, StatesBySlot::first_state + first_states_[link])) {
+            by_plan(row, link);
+        }
+    };
+    if (slots_) {
+        slots_->for_each(table.ids, [&](std::size_t row, Id id, StatesBySlot::Cell cell) {
+            if (!passes(row, cell)) [[unlikely]] {
+                if (const IdIndex::Position link = instances_.index().find(id); link != IdIndex::absent) {
+                    by_link(row, link);
+                }
             }
         });
+    } else {
+        instances_.index().for_each_match(table.ids, by_link);
+    }
+    present_ += present;
 }
 
-void OverrideFinder::find_absences(std::span<const std::string> components) {
+void OverrideFinder::find_absences(const SnapshotData& world, std::span<const std::string> components) {
+    PresentRows present{instances_};
+    for (const Table& table : world.tables) {
+        if (!is_inheritable(*table.type)) {
+            continue;
+        }
+        PlansByKind<std::size_t> positions{editor_.kinds().size()};
+        instances_.index().for_each_match(table.ids, [&](std::size_t, std::size_t link) {
+            const auto find = [&] { return first_kind(link).base_part().find(*table.type); };
+            if (const std::size_t position = positions.of(first_states_[link], find); position != nowhere) {
+                present.note(link, position);
+            }
+        });
+    }
+
     using Steps = std::vector<std::vector<OverrideEditor::Step>>;
     PlansByKind<Steps> plans{editor_.kinds().size()};
     const auto steps_for = [&](const PartKind& kind) {
@@ -204,7 +241,7 @@ void OverrideFinder::find_absences(std::span<const std::string> components) {
         }
         return steps;
     };
-    instances_.for_each_absent([&](std::size_t link, std::size_t row) {
+    present.for_each_absent([&](std::size_t link, std::size_t row) {
         for (const OverrideEditor::Step step :
              plans.of(first_states_[link], [&] { return steps_for(first_kind(link)); })[row]) {
             editor_.take(states_[link], step);
@@ -232,12 +269,17 @@ void OverrideFinder::find_lost_names(const SnapshotData& world) {
 }
 
 void OverrideFinder::find_in_rows(const SnapshotData& world, std::span<const std::string> components) {
+    if (instances_.size() > world.entities.size() / 8) {
+        slots_.emplace(world.entities, instances_.ids(), first_states_);
+    }
     for (const Table& table : world.tables) {
         if (is_inheritable(*table.type)) {
             find_in(table);
         }
     }
-    find_absences(components);
+    if (present_ != instances_.row_count()) {
+        find_absences(world, components);
+    }
     find_lost_names(world);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "prefab/instances.hpp"
+#include "prefab/states_by_slot.hpp"
 
 namespace keepsake::detail {
 
@@ -30,13 +30,17 @@ private:
     [[nodiscard]] Plan plan_for(const PartKind& kind, const TableType& type, const OverridePieces& pieces);
     void find_in(const Table& table);
     void follow(const Plan& plan, std::size_t link, const Table& table, std::size_t row, const OverridePieces& pieces);
-    void find_absences(std::span<const std::string> components);
+    void find_absences(const SnapshotData& world, std::span<const std::string> components);
     void find_lost_names(const SnapshotData& world);
 
     Instances& instances_;
     OverrideEditor& editor_;
     std::span<const State> first_states_;
     std::vector<State> states_;
+    /// If a good share of the world's entities are instances.
+    std::optional<StatesBySlot> slots_;
+    /// Of the rows that were met and that their parts have too.
+    std::size_t present_ = 0;
     std::vector<ByteView> own_pieces_;
     std::vector<ByteView> base_pieces_;
 };

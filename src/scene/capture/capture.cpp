@@ -50,7 +50,7 @@ public:
         }
     }
 
-    void write_ids(const IdTable& ids, bool may_borrow, IdColumn& column) const {
+    void write_ids(const IdTable& ids, const CaptureRequest& request, IdColumn& column) const {
         constexpr std::size_t width = sizeof(entt::entity);
         // Gaps at either end, as that of a camera older than all, still leave one stretch.
         std::size_t runs = 0;
@@ -60,11 +60,17 @@ public:
         }
         for_each_run(SIZE_MAX, [&](std::size_t first, std::size_t count) {
             const ByteView handles{pool_.data() + first, count * width};
-            runs != 1    ? column.append(handles, width)
-            : may_borrow ? column.borrow(handles, width)
-                         : column.assign(handles, width);
+            runs != 1            ? column.append(handles, width)
+            : request.may_borrow ? column.borrow(handles, width)
+                                 : column.assign(handles, width);
         });
-        column.set_aliases(ids.map());
+        // The writer would search all the column for them.
+        constexpr std::size_t few_aliases = 16;
+        if (request.may_borrow && !request.to_compare && !ids.empty() && ids.map()->size() <= few_aliases) {
+            put_aliases(*ids.map(), column);
+        } else {
+            column.set_aliases(ids.map());
+        }
     }
 
     /// `nowhere` for an entity that is not in the range.
@@ -80,6 +86,18 @@ public:
     }
 
 private:
+    /// A handle has another id if it has an alias, or if an alias has taken its value.
+    void put_aliases(const AliasMap& aliases, IdColumn& column) const {
+        for (const Alias& alias : aliases.list()) {
+            for (const std::uint64_t number : {alias.handle, bits_of(alias.id)}) {
+                if (const std::size_t row = row_of(as_handle(number));
+                    row < column.size() && bits_of(aliases.id_of(number)) != number) {
+                    column.set(row, aliases.id_of(number));
+                }
+            }
+        }
+    }
+
     const entt::sparse_set& pool_;
     std::size_t size_;
     std::vector<Gap> gaps_;
@@ -136,7 +154,7 @@ private:
     void capture_entities() {
         const EntityPool entities{state_.registry()};
         const SavedRange range{entities.all(), entities.alive().size(), request_.left_out};
-        range.write_ids(state_.ids, request_.may_borrow, world_.entities);
+        range.write_ids(state_.ids, request_, world_.entities);
 
         HandleState& handles = world_.handles;
         if (!request_.exact) {
@@ -221,7 +239,7 @@ private:
         }
         const bool is_short = state_.short_form != nullptr && &state_.short_form->type() == &type;
         Table& table = next_table(is_short ? state_.short_form->row_type() : type.table);
-        range.write_ids(state_.ids, request_.may_borrow, table.ids);
+        range.write_ids(state_.ids, request_, table.ids);
         if (request_.exact) {
             table.gaps = range.gaps();
         }
