@@ -33,3 +33,6 @@ target_compile_options(keepsake_compile_time_sources PRIVATE "${for_cereal}")
 target_link_libraries(keepsake_compile_time_sources PRIVATE keepsake::keepsake cereal::cereal)
 file(GENERATE OUTPUT entt_include_dirs.txt
     CONTENT "-I$<JOIN:$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>, -I>")
+
+# For the sources that are compiled together, which lie in the build folder.
+configure_file(.clang-tidy .clang-tidy COPYONLY)

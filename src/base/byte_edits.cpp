@@ -234,7 +234,8 @@ Bytes joined_edits(ByteView first, ByteView second) {
             const std::uint64_t old = std::min(count, current.kept);
             keeps ? both.keep(old) : both.replace(old, {});
             count -= old;
-            if ((current.kept -= old) == 0) {
+            current.kept -= old;
+            if (current.kept == 0) {
                 const auto put = static_cast<std::size_t>(std::min<std::uint64_t>(count, current.put.size()));
                 both.replace(std::exchange(current.dropped, 0), current.put.first(keeps ? put : 0));
                 current.put = current.put.subspan(put);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <utility>
 
 namespace keepsake::detail {
 
@@ -46,7 +47,7 @@ inline void rethrow_if_any(const std::exception_ptr& thrown) {
 template <class Action>
 class AtExit {
 public:
-    explicit AtExit(Action action) : action_{action} {}
+    explicit AtExit(Action action) : action_{std::move(action)} {}
     AtExit(const AtExit&) = delete;
     AtExit& operator=(const AtExit&) = delete;
     ~AtExit() { action_(); }

@@ -82,7 +82,7 @@ Result<void> Replica::apply(DeltaData delta) {
         for (const entt::entity handle : state_.registry().view<Replicated>()) {
             replicated.push_back(state_.ids.id_of(handle));
         }
-        streams.set_arrived(std::move(replicated));
+        streams.set_arrived(replicated);
     }
     streams.set(stream_, delta.from);
     Problems problems{{.source = "the server", .limits = options_.limits}};

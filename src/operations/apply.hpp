@@ -21,7 +21,7 @@ enum class Base : std::uint8_t {
 };
 
 /// Changes the scene only if there is no problem. With Base::unknown, it asks the delta's stream.
-Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& delta, Base base, Problems& problems,
+Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& given, Base base, Problems& problems,
                                 Locator* locator = nullptr);
 
 } // namespace keepsake::detail

@@ -108,21 +108,21 @@ std::map<std::string, const IdColumn*> orders_of(const SnapshotData& world) {
 
 } // namespace
 
-std::uint64_t checksum(const Snapshot& snapshot, const CompareOptions& options) {
+std::uint64_t checksum(const Snapshot& world, const CompareOptions& options) {
     std::optional<SnapshotData> copy;
-    const SnapshotData& world = without_idle_rows(SnapshotAccess::content(snapshot, copy), copy);
-    const IdIndex index{world.entities};
+    const SnapshotData& content = without_idle_rows(SnapshotAccess::content(world, copy), copy);
+    const IdIndex index{content.entities};
     Problems unheard{{}};
     ReferenceMapper nulling{[&](Id id) { return index.contains(id) ? id : no_id; }, unheard};
 
-    Value data = world.data.is_null() ? Value::Object{} : world.data;
+    Value data = content.data.is_null() ? Value::Object{} : content.data;
     nulling.edit(data, {});
-    std::uint64_t total = mix(detail::checksum(world.name), sum_of(data));
-    world.entities.for_each([&](std::size_t, Id id) { total += mix(bits_of(id), 0); });
-    for (const Link& link : diff_links(nullptr, world.find(Property::parent), [](Id) { return true; })) {
+    std::uint64_t total = mix(detail::checksum(content.name), sum_of(data));
+    content.entities.for_each([&](std::size_t, Id id) { total += mix(bits_of(id), 0); });
+    for (const Link& link : diff_links(nullptr, content.find(Property::parent), [](Id) { return true; })) {
         total += mix(mix(bits_of(link.child), bits_of(link.after.parent)), bits_of(link.after.previous));
     }
-    for (const Table& table : world.tables) {
+    for (const Table& table : content.tables) {
         std::optional<Table> nulled;
         if (nulling.may_change(table)) {
             nulling.edit(nulled.emplace(table));
@@ -132,7 +132,7 @@ std::uint64_t checksum(const Snapshot& snapshot, const CompareOptions& options) 
         }
         total += table.type == property_type(Property::parent) ? 0 : sum_of(nulled ? *nulled : table);
     }
-    for (const auto& [name, ids] : options.order ? orders_of(world) : std::map<std::string, const IdColumn*>{}) {
+    for (const auto& [name, ids] : options.order ? orders_of(content) : std::map<std::string, const IdColumn*>{}) {
         total = mix(total, sum_in_order(*ids));
     }
     return total;

@@ -14,7 +14,7 @@ void expect(const Picture& expected, const Picture& found, const std::string& of
 }
 
 template <class T>
-T ok(Result<T> result) {
+T ok(Result<T>&& result) {
     if (!result.has_value()) {
         throw std::logic_error{result.error().message};
     }

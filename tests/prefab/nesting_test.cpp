@@ -88,9 +88,10 @@ TEST_P(NestedPrefab, AFileHasThemInAnyOrder) {
         EXPECT_THAT(inner.get<Fish>(), testing::FieldsAre(1, 5, testing::_, 0));
         EXPECT_THAT(names_of(inner.children()), ElementsAre("Wick"));
     };
+    const Bytes outer_first = file(holder("Hut", "Dim") + "," + dim + "," + lamp);
     // The second time, the library has earlier states of them.
     for (int round = 0; round < 2; ++round) {
-        ASSERT_OK(prefabs.load(file(holder("Hut", "Dim") + "," + dim + "," + lamp), {.strict = true}));
+        ASSERT_OK(prefabs.load(outer_first, {.strict = true}));
         check();
     }
 

@@ -167,7 +167,7 @@ private:
     void write_removed(Id id, EntityChange entity) {
         begin_entity(Operation::entity_removed, id, count_true({delta_.has_old_values}));
         if (delta_.has_old_values) {
-            member("old", std::move(entity.before));
+            member("old", entity.before);
         }
         out_.end_object();
     }
@@ -204,9 +204,9 @@ private:
         if (entity.link != nullptr && entity.link->after.parent != no_id) {
             entity.after["parentId"] = bits_of(entity.link->after.parent);
         }
-        member("entityData", std::move(entity.after));
+        member("entityData", entity.after);
         if (!entity.before.empty()) {
-            member("old", std::move(entity.before));
+            member("old", entity.before);
         }
         out_.end_object();
     }
