@@ -190,10 +190,10 @@ private:
         return {};
     }
 
-    /// What goes with its entity is settled: an entity that comes under the same id is another.
+    /// What goes with its entity, or before it, is settled: an entity that comes under the same id is another.
     [[nodiscard]] bool settles(const Group& group, Id id) const {
         return group.changes->operation == RowOperation::removed &&
-               (group.is_first ? removed_first_ : removed_second_).contains(id);
+               (removed_second_.contains(id) || (group.is_first && removed_first_.contains(id)));
     }
 
     /// Adds what the cells of one entity come to, from the last settlement before their end on.
