@@ -23,7 +23,14 @@ Error move_only() {
 } // namespace
 
 std::string_view ComponentCloner::Column::type_name() const noexcept {
-    return source.type != nullptr ? std::string_view{source.type->name} : type_of(*source.pool).name();
+    if (source.type != nullptr) {
+        return source.type->name;
+    }
+    // Messages cut the end off a long name, and that is the part that tells most.
+    constexpr std::size_t long_name = 64;
+    const std::string_view name = type_of(*source.pool).name();
+    const std::size_t scope = name.rfind("::", name.find('<'));
+    return name.size() > long_name && scope != std::string_view::npos ? name.substr(scope + 2) : name;
 }
 
 void* ComponentCloner::Column::value(std::size_t index) const noexcept {
