@@ -164,7 +164,7 @@ private:
         }
     }
 
-    void write_removed(Id id, EntityChange entity) {
+    void write_removed(Id id, const EntityChange& entity) {
         begin_entity(Operation::entity_removed, id, count_true({delta_.has_old_values}));
         if (delta_.has_old_values) {
             member("old", entity.before);
