@@ -39,6 +39,8 @@ needs_CLANG=(
 # shellcheck disable=SC2034 # read by name in require
 needs_LINT=(clang-format-19:clang-format-19 clang-tidy-22:clang-tidy-22 shellcheck:shellcheck)
 # shellcheck disable=SC2034 # read by name in require
+needs_REFERENCE=(doxygen:doxygen)
+# shellcheck disable=SC2034 # read by name in require
 needs_WINDOWS=(
     g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++-posix wine:wine wine64:/usr/lib/wine/wine64
     googletest:/usr/src/googletest/CMakeLists.txt dpkg-dev:dpkg-source llvm:llvm-ar lld:ld.lld

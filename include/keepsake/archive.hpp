@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Binary archives: compact, versioned bulk data such as terrain, in a field or a file. See docs/archives.md.
+
 #include <keepsake/archive_versions.hpp>
 #include <keepsake/containers.hpp>
 #include <keepsake/detail/binding.hpp>
@@ -42,7 +45,9 @@ public:
     /// What version() gives for an archive from before the subsystem stamped any.
     static constexpr std::int32_t before_any = -1;
 
+    /// True in a reader, for what `serialize` must do in one direction only.
     [[nodiscard]] bool loading() const noexcept { return loading_; }
+    /// False from the first failure on. A loop that the data steers should test it.
     [[nodiscard]] bool ok() const noexcept { return !error_; }
     /// Refuses the data, as a validator does.
     void fail(std::string_view reason);
@@ -67,6 +72,7 @@ public:
     Archive& count(std::size_t& items, std::size_t bytes_each = 1);
 
 protected:
+    /// For ArchiveReader and ArchiveWriter. `known` must outlive the archive.
     Archive(const ArchiveVersions& known, const Limits& limits, bool is_loading) noexcept
         : known_{&known}, limits_{limits}, loading_{is_loading} {}
     // No copies, or a serialize() that lacks its `&` would write into one.
@@ -104,17 +110,21 @@ private:
     std::optional<Error> error_;
 };
 
+/// How an archive file is written.
 struct ArchiveOptions {
-    /// zstd.
+    /// Compresses the content with zstd.
     bool compress = false;
+    /// Checked on writing too, so that a reader with the same limits accepts the result.
     Limits limits = {};
 };
 
+/// Gathers values in memory. A failure on the way is reported by finish().
 class ArchiveWriter : public Archive {
 public:
     /// `versions` must outlive the writer.
     explicit ArchiveWriter(const ArchiveVersions& versions, const ArchiveOptions& options = {}) noexcept
         : Archive{versions, options.limits, false}, compress_{options.compress} {}
+    /// A temporary would not outlive the writer.
     explicit ArchiveWriter(const ArchiveVersions&&, const ArchiveOptions& = {}) = delete;
 
     /// Writing changes nothing, so the value may be const or a temporary.
@@ -123,6 +133,7 @@ public:
         static_cast<Archive&>(*this) << const_cast<T&>(value);
         return *this;
     }
+    /// Writes the items, which may be const, without their count.
     template <class T, std::size_t Extent>
     ArchiveWriter& operator<<(std::span<T, Extent> items) {
         elements(const_cast<std::remove_const_t<T>*>(items.data()), items.size());
@@ -144,12 +155,14 @@ private:
     bool compress_;
 };
 
+/// Reads values in the order that they were written. Ask finish() before using them.
 class ArchiveReader : public Archive {
 public:
     /// Verifies the checksum, and refuses a newer version or an unknown subsystem by name.
     /// `versions` and `bytes` must outlive the reader.
     static Result<ArchiveReader> open(const ArchiveVersions& versions, ByteView bytes,
                                       const DecodeOptions& options = {});
+    /// As open(), but the reader owns the file's content.
     static Result<ArchiveReader> open_file(const ArchiveVersions& versions, const std::filesystem::path& path,
                                            const DecodeOptions& options = {});
 
@@ -190,13 +203,14 @@ Result<void> save_archive(const ArchiveVersions& versions, const T& value, Bytes
     return (ArchiveWriter{versions, options} << value).finish(out);
 }
 
+/// Writes an archive file of one value, atomically.
 template <class T>
 Result<void> save_archive_file(const ArchiveVersions& versions, const T& value, const std::filesystem::path& path,
                                const ArchiveOptions& options = {}) {
     return (ArchiveWriter{versions, options} << value).finish_file(path);
 }
 
-/// On failure `value` is unchanged.
+/// Reads what save_archive() wrote. On failure `value` is unchanged.
 template <class T>
 Result<void> load_archive(const ArchiveVersions& versions, T& value, ByteView bytes,
                           const DecodeOptions& options = {}) {
@@ -204,6 +218,7 @@ Result<void> load_archive(const ArchiveVersions& versions, T& value, ByteView by
     return reader ? reader->read_whole(value) : reader.error();
 }
 
+/// Reads what save_archive_file() wrote. On failure `value` is unchanged.
 template <class T>
 Result<void> load_archive_file(const ArchiveVersions& versions, T& value, const std::filesystem::path& path,
                                const DecodeOptions& options = {}) {

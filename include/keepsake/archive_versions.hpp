@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The versions that archives are stamped with, one for each subsystem of the game.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/guid.hpp>
 
@@ -13,9 +16,11 @@ namespace keepsake {
 
 /// The version of one subsystem's data.
 struct ArchiveVersion {
+    /// What identifies the subsystem in files, so it must never change.
     Guid guid;
     /// For messages. It is free to change.
     std::string name;
+    /// From 0. In ArchiveVersions, the latest.
     std::int32_t version = 0;
 
     friend bool operator==(const ArchiveVersion&, const ArchiveVersion&) = default;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Owned and borrowed bytes, which every reader and writer takes.
+
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -29,10 +32,14 @@ concept ByteRange = requires(const Range& range) {
 /// Bytes that someone else owns: Bytes, a string, a span or a literal.
 class ByteView : public std::span<const std::byte> {
 public:
+    /// No bytes.
     constexpr ByteView() noexcept = default;
+    /// The `size` bytes at `data`, which must outlive the view.
     ByteView(const void* data, std::size_t size) noexcept : span{static_cast<const std::byte*>(data), size} {}
+    /// Up to the null character, which is left out. `text` must not be null.
     ByteView(const char* text) noexcept : ByteView{std::string_view{text}} {}
 
+    /// Any contiguous range of bytes or characters. It must outlive the view.
     template <detail::ByteRange Range>
     ByteView(const Range& range) noexcept : ByteView{range.data(), range.size()} {}
 

@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// Finds desyncs between two worlds. Both functions look at the scene's name, data and resources, and at entities by id
+/// with their hierarchy and components. A reference to an entity that is not in the snapshot counts as null.
+
 #include <keepsake/snapshot.hpp>
 
 #include <cstdint>
@@ -8,9 +12,7 @@
 
 namespace keepsake {
 
-// For finding desyncs. Both look at the scene's name, data and resources, and at entities by id with their hierarchy
-// and components. A reference to an entity that is not in the snapshot counts as null.
-
+/// What counts as a difference. Checksums compare only if they were made with the same options.
 struct CompareOptions {
     /// Also what decides the future of a simulation: the order of each pool, and the free list. A replica's differ.
     bool order = false;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// How fields are copied when entities are cloned. See docs/cloning.md.
+
 #include <cstdint>
 
 namespace keepsake {

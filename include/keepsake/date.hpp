@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The time of a save, and dates inside a Value.
+
 #include <keepsake/result.hpp>
 
 #include <chrono>
@@ -15,8 +18,10 @@ struct Date {
     std::int64_t seconds = 0;      ///< Since 1970-01-01, without leap seconds.
     std::uint32_t nanoseconds = 0; ///< Below 1,000,000,000.
 
+    /// By the system clock, which may jump backwards.
     [[nodiscard]] static Date now();
 
+    /// Rounded down to the nanosecond.
     template <class Duration>
     [[nodiscard]] static Date from(std::chrono::sys_time<Duration> time) {
         // Toward zero first: the second before the first time point is beyond Duration.

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Errors and warnings: a code for programs, and a message for people.
+
 #include <keepsake/id.hpp>
 
 #include <cstdint>
@@ -41,7 +44,9 @@ enum class ErrorCode : std::uint8_t {
 /// The code's name as spelled above.
 [[nodiscard]] std::string_view to_string(ErrorCode code) noexcept;
 
+/// Why a call failed, as a Result carries it.
 struct Error {
+    /// Branch on this, and not on the wording of the message.
     ErrorCode code = ErrorCode::rejected;
     /// The place and the cause, on one line. Control codes from the input are escaped.
     std::string message;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// How a game lends its threads to a scene.
+
 #include <cstddef>
 #include <functional>
 

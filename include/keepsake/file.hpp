@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Whole files in and out, with a bound on reads and atomic writes.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/result.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Forward declarations, for a game's headers that only name Keepsake's types.
+
 #include <cstdint>
 
 namespace keepsake {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Names for entities and subsystems that last across files.
+
 #include <keepsake/result.hpp>
 
 #include <array>
@@ -13,6 +16,7 @@ namespace keepsake {
 
 /// A 128-bit name that stays the same across files. As a component, it is its entity's guid.
 struct Guid {
+    /// In the order that to_string() prints them.
     std::array<std::uint8_t, 16> bytes{};
 
     /// A new version 4 UUID.
@@ -32,8 +36,10 @@ struct Guid {
 
 } // namespace keepsake
 
+/// Lets a Guid be the key of an unordered container.
 template <>
 struct std::hash<keepsake::Guid> {
+    /// It differs between standard libraries, so do not save it.
     std::size_t operator()(const keepsake::Guid& guid) const noexcept {
         return std::hash<std::string_view>{}({reinterpret_cast<const char*>(guid.bytes.data()), guid.bytes.size()});
     }

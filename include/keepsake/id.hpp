@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The number by which files and deltas refer to an entity.
+
 #include <cstdint>
 
 namespace keepsake {

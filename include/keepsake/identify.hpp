@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Tells the kinds of Keepsake's files apart by their content.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/result.hpp>
@@ -10,7 +13,15 @@
 namespace keepsake {
 
 /// What a file of Keepsake's holds. Later releases may add kinds.
-enum class ContentKind : std::uint8_t { scene, plain_data, delta, archive, replay, schema_file, sealed_save };
+enum class ContentKind : std::uint8_t {
+    scene,       ///< For Scene::load or decode().
+    plain_data,  ///< One of the game's objects, saved without a scene. See docs/plain-data.md.
+    delta,       ///< For decode() into a Delta.
+    archive,     ///< For ArchiveReader or load_archive().
+    replay,      ///< For Timeline::load.
+    schema_file, ///< For SchemaFile::open.
+    sealed_save, ///< For Sealer::unseal, which gives the save inside.
+};
 
 /// The kind's name as spelled above.
 [[nodiscard]] std::string_view to_string(ContentKind kind) noexcept;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// A cheap look at a save, for load menus and tools.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/date.hpp>
 #include <keepsake/format.hpp>
@@ -14,22 +17,31 @@
 
 namespace keepsake {
 
+/// How much a save has of one component type at one version.
 struct ComponentInfo {
+    /// The name in the file, which may be a former one.
     std::string type;
+    /// The version that these were saved at.
     std::uint32_t version = 1;
+    /// The entities that have one.
     std::uint64_t count = 0;
     /// What these components take in the file.
     std::uint64_t bytes = 0;
 };
 
+/// What inspect() tells of a save.
 struct SaveInfo {
+    /// As told by the content.
     Format format = Format::packed;
     /// The packed format's version; 0 for the others, which have none.
     std::uint16_t format_version = 0;
+    /// Only a packed save can be.
     bool compressed = false;
     /// For plain data, the name of its type; `scene_version` is then that type's version. Empty for a scene.
     std::string data_type;
+    /// Unchecked text from the file: show it through printable().
     std::string scene_name;
+    /// The file's, which may differ from the schema's.
     std::uint32_t scene_version = 1;
     /// Only if it was saved with a timestamp.
     std::optional<Date> time;
@@ -43,6 +55,7 @@ struct SaveInfo {
 
 /// Describes a save without building a world. Of a packed save it reads and verifies the header alone.
 Result<SaveInfo> inspect(ByteView bytes, const DecodeOptions& options = {});
+/// As inspect(), for a file.
 Result<SaveInfo> inspect_file(const std::filesystem::path& path, const DecodeOptions& options = {});
 
 } // namespace keepsake

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// All of the core library. The parts that need a CMake target of their own have headers of their own.
+
 #include <keepsake/apply.hpp>
 #include <keepsake/archive.hpp>
 #include <keepsake/archive_versions.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Bounds that keep damaged or hostile input from exhausting memory or the stack.
+
 #include <cstddef>
 #include <cstdint>
 

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Options and reports of Scene::load and Scene::restore.
+
 #include <keepsake/date.hpp>
 #include <keepsake/entity.hpp>
 #include <keepsake/error.hpp>
@@ -20,6 +23,7 @@ namespace detail {
 class IdIndex;
 } // namespace detail
 
+/// What a load does with the world that is there.
 enum class Strategy : std::uint8_t {
     /// The save becomes the world. Only Transient entities stay, and Placed ones as docs/save-games.md says.
     replace,
@@ -29,14 +33,21 @@ enum class Strategy : std::uint8_t {
 
 /// What a load's filter sees of an entity in the file.
 struct SavedEntity {
+    /// The file's id, which a merge does not keep.
     Id id = no_id;
+    /// `no_id` for a root.
     Id parent = no_id;
+    /// Empty if it has none. Copy it to keep it past the filter's call.
     std::string_view name;
+    /// 0 if it has none.
     std::int64_t tag = 0;
+    /// All zero if it has none.
     Guid guid;
 };
 
+/// What Scene::load takes from a save, and how. The defaults replace the world with all of it.
 struct LoadOptions {
+    /// Whether the save replaces the world or joins it.
     Strategy strategy = Strategy::replace;
     /// Gives a guid to each loaded entity that has none.
     bool assign_guids = false;
@@ -52,16 +63,21 @@ struct LoadOptions {
     std::string source = {};
     /// Fails on any warning.
     bool strict = false;
+    /// Input that is past them fails with `limit_exceeded`.
     Limits limits = {};
 };
 
+/// What a load did.
 struct LoadReport {
+    /// What did not stop the call, but would have with `strict`.
     std::vector<Warning> warnings;
     /// The new entities, in the order of the file.
     std::vector<Entity> entities;
+    /// As told by the content.
     Format format = Format::packed;
     /// The file's, which may be older than the schema's.
     std::uint32_t scene_version = 1;
+    /// When it was saved, if that was with a timestamp.
     std::optional<Date> time;
     /// In the order that they first ran.
     std::vector<MigrationRun> migrations;
@@ -78,12 +94,15 @@ private:
     std::shared_ptr<const detail::IdIndex> index_;
 };
 
+/// How Scene::restore checks a snapshot.
 struct RestoreOptions {
     /// Fails on any warning.
     bool strict = false;
 };
 
+/// What Scene::restore or Timeline::seek did.
 struct RestoreReport {
+    /// What did not stop the call, but would have with `strict`.
     std::vector<Warning> warnings;
     /// As in LoadReport: false if Transient entities came or went since the capture.
     bool exact = false;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Three-way merges of saves, for level files under version control. See docs/version-control.md.
+
 #include <keepsake/error.hpp>
 #include <keepsake/id.hpp>
 #include <keepsake/result.hpp>
@@ -13,7 +16,7 @@
 
 namespace keepsake {
 
-/// Later releases may add kinds.
+/// Why a change of theirs could not be taken. Later releases may add kinds.
 enum class ConflictKind : std::uint8_t {
     changed_twice,        ///< The sides gave one field different values.
     deleted_by_us,        ///< They changed what we deleted.
@@ -27,23 +30,28 @@ enum class ConflictKind : std::uint8_t {
 
 /// A change of theirs that a merge could not take as it is.
 struct Conflict {
+    /// Why it could not be taken.
     ConflictKind kind = ConflictKind::changed_twice;
     /// Its id in the result or, if it is not there, in the base. `no_id` for what belongs to the scene.
     Id entity = no_id;
+    /// Empty if it has none.
     std::string entity_name = {};
     /// The type of the component or plain data; `sceneData`, `metadata`, `document` or `scene`; empty for the entity.
     std::string subject = {};
     /// Such as `position.x` or `parent`. Empty for the whole subject.
     std::string path = {};
-    /// Each is nothing where the field is absent.
+    /// The value that both sides started from; nothing if the field was absent.
     std::optional<Value> base = {};
+    /// Nothing where we lack the field.
     std::optional<Value> ours = {};
+    /// Nothing where they lack the field.
     std::optional<Value> theirs = {};
 };
 
 /// One line, safe for a terminal: `entity 7 "Hero", Health.current: both changed it (base 80, ours 50, theirs 70)`.
 [[nodiscard]] std::string to_string(const Conflict& conflict);
 
+/// The outcome of merge(). It is clean if there are no conflicts.
 struct MergeReport {
     /// Always a valid world. Where there is a conflict it has our side.
     Snapshot snapshot;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Migrations, which bring older saved data up to today's types during a load. See docs/changing-types.md.
+
 #include <keepsake/archive_versions.hpp>
 #include <keepsake/containers.hpp>
 #include <keepsake/detail/ask.hpp>
@@ -27,6 +30,7 @@ struct TableType;
 /// For a migration that reads a nested struct. Those are migrated after the type that holds them.
 class SavedVersions {
 public:
+    /// For the library, which hands one to the migration. It lasts as long as that call.
     explicit SavedVersions(const detail::TableType& saved) noexcept : saved_{saved} {}
 
     /// The version at which the save has a nested type; 1 if it has none.
@@ -43,7 +47,9 @@ private:
 struct MigrationRun {
     /// Empty for the scene.
     std::string type;
+    /// The version of the data before the step.
     std::uint32_t from = 1;
+    /// The version that the step left.
     std::uint32_t to = 1;
     /// The values that it ran on.
     std::size_t count = 0;
@@ -81,7 +87,9 @@ void add_migration(SchemaState& schema, std::string_view type, Migration migrati
 template <class Subject>
 class [[nodiscard]] MigrationBuilder {
 public:
+    /// The version that it reads, 1 or more. Give it before run().
     MigrationBuilder from(std::uint32_t version) const { return {schema_, type_, version, to_}; }
+    /// The version that it leaves, later than from(). Give it before run().
     MigrationBuilder to(std::uint32_t version) const { return {schema_, type_, from_, version}; }
 
     /// `function(Subject&)` edits the saved data, and may fail the load with false or a Result<void>. That of a type
@@ -111,6 +119,7 @@ private:
 /// Declares migrations apart from their types: `schema.migrations().component("Player").from(2).to(3).run(fn)`.
 class Migrations {
 public:
+    /// The same as type().
     MigrationBuilder<Value> component(std::string_view name) const { return type(name); }
     /// Any struct or dictionary, by its name or a former one. It may be described later, or be retired.
     MigrationBuilder<Value> type(std::string_view name) const {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Save slots in PostgreSQL. All in this header needs the CMake target keepsake::postgres. See docs/postgres.md.
+
 #include <keepsake/storage.hpp>
 
 #include <chrono>
@@ -9,8 +12,7 @@
 
 namespace keepsake {
 
-// All in this header needs the CMake target keepsake::postgres.
-
+/// Where a PostgresStorage keeps its slots, and how long it waits.
 struct PostgresOptions {
     /// 1 to 63 of `a-z`, `0-9` and `_`. The connection's `search_path` chooses the schema.
     std::string table = "keepsake_slots";

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Prefabs: named subtrees whose instances keep their overrides and follow later edits. See docs/prefabs.md.
+
 #include <keepsake/entity.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/fwd.hpp>
@@ -18,6 +21,7 @@ namespace detail {
 struct PrefabLibrary;
 } // namespace detail
 
+/// How Prefabs::add treats what is inside the subtree.
 struct PrefabOptions {
     /// Instances inside stay linked, and follow their own prefabs. If the root is one, this prefab is a variant of its.
     /// Else they become plain parts.
@@ -35,14 +39,17 @@ class Prefabs {
 public:
     /// The schema must outlive the library, and have each of the prefabs' components, if only through Schema::runtime.
     explicit Prefabs(const Schema& schema);
+    /// A temporary would not outlive the library.
     explicit Prefabs(const Schema&&) = delete;
 
     /// A copy of the entity and all below it. ErrorCode::cycle if it would be nested in itself. On failure the library
     /// is unchanged.
     Result<void> add(std::string_view name, Entity root);
+    /// Adds a copy of the entity and all below it, with a say in nested instances and Transient entities.
     Result<void> add(std::string_view name, Entity root, const PrefabOptions& options);
     /// `build` fills a new entity of that name.
     Result<void> add(std::string_view name, const std::function<void(Entity root)>& build);
+    /// `build` fills a new entity of that name, which is then added with these options.
     Result<void> add(std::string_view name, const std::function<void(Entity root)>& build,
                      const PrefabOptions& options);
     /// `change` edits a copy of the prefab, which then replaces it. Parts stay themselves when they are renamed or
@@ -50,9 +57,9 @@ public:
     Result<void> edit(std::string_view name, const std::function<void(Entity root)>& change);
 
     /// Adds each root of a save in any format under its own name, or the one of ESEngine's prefab file. Instances
-    /// inside
-    /// are nested. On failure the library is unchanged.
+    /// inside are nested. On failure the library is unchanged.
     Result<DecodeReport> load(ByteView bytes, const DecodeOptions& options = {});
+    /// As load(), for a file.
     Result<DecodeReport> load_file(const std::filesystem::path& path, const DecodeOptions& options = {});
 
     /// Says that these are two names of one prefab, today's and a former one. Saves and spawn() may use either.
@@ -63,6 +70,7 @@ public:
 
     /// False if there was none.
     bool remove(std::string_view name);
+    /// Whether it is one of names().
     [[nodiscard]] bool contains(std::string_view name) const;
     /// Sorted.
     [[nodiscard]] std::vector<std::string> names() const;

@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// Replication over any transport that delivers whole messages in order. For sockets, see websocket.hpp; for a guide,
+/// docs/replication.md.
+
 #include <keepsake/apply.hpp>
 #include <keepsake/bytes.hpp>
 #include <keepsake/delta.hpp>
@@ -23,8 +27,6 @@
 
 namespace keepsake {
 
-// Replication over any transport that delivers whole messages in order. For sockets, see <keepsake/websocket.hpp>.
-
 namespace detail {
 class ClientState;
 class ServerState;
@@ -36,9 +38,11 @@ enum class ClientId : std::uint64_t {};
 /// Bytes for the transport. Copies share their memory, and any threads may read it.
 class NetworkMessage {
 public:
+    /// Takes the bytes over. `is_text` is not checked.
     NetworkMessage(Bytes bytes, bool is_text)
         : bytes_{std::make_shared<const Bytes>(std::move(bytes))}, is_text_{is_text} {}
 
+    /// Send them as one message. The view lasts as long as any copy of this.
     [[nodiscard]] ByteView bytes() const noexcept { return *bytes_; }
     /// Whether all of it is UTF-8.
     [[nodiscard]] bool is_text() const noexcept { return is_text_; }
@@ -57,6 +61,7 @@ public:
     explicit ClientView(std::function<bool(Entity)> sees)
         : sees_{sees ? std::make_shared<const std::function<bool(Entity)>>(std::move(sees)) : nullptr} {}
 
+    /// Asks the view's function; true if it has none.
     [[nodiscard]] bool sees(Entity entity) const { return !sees_ || (*sees_)(entity); }
 
     friend bool operator==(const ClientView&, const ClientView&) noexcept = default;
@@ -65,6 +70,7 @@ private:
     std::shared_ptr<const std::function<bool(Entity)>> sees_;
 };
 
+/// What a ReplicationServer sends and accepts, and how often.
 struct ReplicationServerOptions {
     /// Between two looks at the world.
     std::chrono::milliseconds interval{100};
@@ -77,11 +83,13 @@ struct ReplicationServerOptions {
     /// Reads a client's changes before they are applied, and returns `{}` or `reject("why")`. Without it, all are
     /// refused. It may call set_view() and drop().
     std::function<Result<void>(ClientId client, const Delta& changes)> accept = {};
-    /// When more than this waits for a client, it gets one snapshot instead.
+    /// When more messages than this wait for a client, it gets one snapshot instead.
     std::size_t max_backlog_messages = 32;
+    /// The same for their size.
     std::size_t max_backlog_bytes = std::size_t{8} << 20;
     /// Of a message from a client, also once it is decompressed.
     std::size_t max_message_bytes = std::size_t{1} << 20;
+    /// Bounds on the world that is sent, and on the changes that clients offer.
     Limits limits = {};
 };
 
@@ -89,6 +97,7 @@ struct ReplicationServerOptions {
 /// Calls with a client that is not connected do nothing, but receive() gives ErrorCode::not_found.
 class ReplicationServer {
 public:
+    /// A type in `server_only` that the schema lacks is reported by flush().
     explicit ReplicationServer(Scene& scene, ReplicationServerOptions options = {});
     ReplicationServer(ReplicationServer&& other) noexcept;
     ReplicationServer& operator=(ReplicationServer&& other) noexcept;
@@ -116,6 +125,7 @@ public:
 
     /// Those that have passed the handshake and were not dropped, in rising order.
     [[nodiscard]] std::vector<ClientId> clients() const;
+    /// Whether it is one of clients().
     [[nodiscard]] bool has_joined(ClientId client) const;
     /// Why the client was dropped, if it was. Send what is left for it, and then close its connection.
     [[nodiscard]] std::optional<Error> drop_reason(ClientId client) const;
@@ -124,6 +134,7 @@ private:
     std::unique_ptr<detail::ServerState> state_;
 };
 
+/// What a ReplicationClient asks for and offers, and whom it tells.
 struct ReplicationClientOptions {
     /// What the server sends. A client that sends changes always gets packed.
     Format format = Format::packed;
@@ -139,6 +150,7 @@ struct ReplicationClientOptions {
     std::function<void(const Error& reason)> on_refused = {};
     /// The replica is out of step, and asks for a snapshot.
     std::function<void(const Error& cause)> on_resync = {};
+    /// Bounds on what the server sends, and on the changes sent to it.
     Limits limits = {};
 };
 
@@ -157,6 +169,7 @@ public:
 
     /// It fails if the server has dropped the client or breaks the protocol; close the connection then.
     Result<void> receive(ByteView message);
+    /// Takes the next message for the server, if one waits. Send them all, in order.
     [[nodiscard]] std::optional<NetworkMessage> next_message();
 
     /// Lets `dt` seconds pass, and calls flush() once the interval has.

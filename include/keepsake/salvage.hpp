@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Recovers what is left of a damaged save.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/result.hpp>
@@ -22,6 +25,7 @@ struct LostSection {
     std::string message;
 };
 
+/// What salvage() read, and what it had to give up.
 struct SalvageReport : DecodeReport {
     /// In the order of the file.
     std::vector<LostSection> lost;

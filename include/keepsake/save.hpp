@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Options of Scene::save and Scene::capture. See docs/saving.md.
+
 #include <keepsake/entity.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/limits.hpp>
@@ -11,6 +14,7 @@
 
 namespace keepsake {
 
+/// What Scene::save writes, and how. The defaults save the whole world.
 struct SaveOptions {
     /// Unless set: what the extension asks for in save_file, and otherwise packed.
     std::optional<Format> format = {};
@@ -33,10 +37,13 @@ struct SaveOptions {
     bool scene_data = true;
     /// Fails on any warning.
     bool strict = false;
+    /// Checked on writing too, so that a reader with the same limits accepts the result.
     Limits limits = {};
 };
 
+/// How Scene::capture checks the world.
 struct CaptureOptions {
+    /// A world that is nested deeper than these allow fails the capture.
     Limits limits = {};
 };
 

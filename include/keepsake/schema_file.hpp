@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// A schema as a JSON file, to check that a new build still loads old saves. See docs/schema-check.md.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/fwd.hpp>
@@ -27,7 +30,9 @@ public:
     /// Fixes the schema. The getters and converters of fields run on default-made objects, to give the defaults.
     /// It fails only on types that are nested beyond the file's bounds.
     static Result<SchemaFile> of(const Schema& schema);
+    /// Reads and checks what to_json() wrote. The bytes need not outlive the call.
     static Result<SchemaFile> open(ByteView json, const DecodeOptions& options = {});
+    /// As open(), for a file.
     static Result<SchemaFile> open_file(const std::filesystem::path& path, const DecodeOptions& options = {});
 
     /// The same schema gives the same text, in whatever order its types were described.

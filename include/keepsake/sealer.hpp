@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The interface through which slots seal saves, so that the core needs no cryptography library.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/result.hpp>
 
@@ -22,7 +25,9 @@ public:
     Sealer& operator=(const Sealer&) = delete;
     virtual ~Sealer() = default;
 
+    /// Wraps a save so that unseal() notices any edit.
     virtual Result<Bytes> seal(ByteView save) const = 0;
+    /// Verifies the seal, and gives the save back. Fails with `damaged` or `wrong_key`.
     virtual Result<Bytes> unseal(ByteView sealed) const = 0;
 
     /// How many bytes unseal_header() needs, as far as `start` tells.

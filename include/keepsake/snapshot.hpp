@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// A world held apart from its scene, to restore, compare or encode on any thread.
+
 #include <keepsake/value.hpp>
 
 #include <cstddef>
@@ -19,12 +22,15 @@ class Snapshot {
 public:
     Snapshot() noexcept = default;
 
+    /// The scene's name. The view lasts until this snapshot is overwritten or destroyed.
     [[nodiscard]] std::string_view name() const noexcept;
+    /// The schema's at a capture, and the file's after decode(), which migrates nothing.
     [[nodiscard]] std::uint32_t scene_version() const noexcept;
     /// Children included.
     [[nodiscard]] std::size_t entity_count() const noexcept;
     /// The scene data, without resources.
     [[nodiscard]] const Value& data() const noexcept;
+    /// What Scene::metadata() held, or the file's.
     [[nodiscard]] const Value& metadata() const noexcept;
 
 private:

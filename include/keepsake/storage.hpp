@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Where SaveSlots keeps its bytes: a folder, memory, or a medium of the game's own. See docs/slots.md.
+
 #include <keepsake/bytes.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/result.hpp>
@@ -21,12 +24,15 @@ enum class Revision : std::uint64_t {};
 /// The revision of a slot that does not exist.
 inline constexpr Revision no_revision{};
 
+/// What Storage::read gives.
 struct StoredSave {
+    /// Just as they were written, so still sealed or compressed.
     Bytes bytes;
     /// `no_revision` for a backup.
     Revision revision = no_revision;
 };
 
+/// The condition of a Storage::write, and what becomes of the saves before it.
 struct StorageWriteOptions {
     /// If set, the write fails with `conflict` unless this is the slot's revision.
     std::optional<Revision> replaces = {};
@@ -93,6 +99,7 @@ private:
 /// For tests and for saves that need not last. Copies share their slots, and any threads may use them at once.
 class MemoryStorage final : public Storage {
 public:
+    /// Starts without slots, and shares none with other storages.
     MemoryStorage();
 
     Result<std::vector<std::string>> names() override;

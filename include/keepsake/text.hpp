@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Safe display of text that came from a file.
+
 #include <string>
 #include <string_view>
 

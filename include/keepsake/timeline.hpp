@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Rewind, rollback and replays. See docs/undo-and-rewind.md.
+
 #include <keepsake/format.hpp>
 #include <keepsake/fwd.hpp>
 #include <keepsake/limits.hpp>
@@ -19,6 +22,7 @@ namespace detail {
 class TimelineState;
 } // namespace detail
 
+/// How a Timeline trades memory against time.
 struct TimelineOptions {
     /// Past it the oldest ticks go. Two working copies of the world come on top.
     std::size_t max_bytes = std::size_t{64} << 20;
@@ -27,6 +31,7 @@ struct TimelineOptions {
     std::size_t keyframe_interval = 60;
     /// zstd: more ticks fit, and each costs more.
     bool compress = false;
+    /// Bounds on the world that a tick records.
     Limits limits = {};
 };
 
@@ -34,6 +39,7 @@ struct TimelineOptions {
 /// the scene's thread.
 class Timeline {
 public:
+    /// Starts empty: nothing is kept before the first record().
     explicit Timeline(Scene& scene, const TimelineOptions& options = {});
     Timeline(Timeline&& other) noexcept;
     Timeline& operator=(Timeline&& other) noexcept;
@@ -47,15 +53,21 @@ public:
     /// A kept tick, without touching the scene.
     Result<Snapshot> snapshot(std::uint64_t tick);
 
+    /// Whether the tick was recorded and is still kept.
     [[nodiscard]] bool contains(std::uint64_t tick) const noexcept;
-    /// Nothing while it is empty.
+    /// The oldest kept tick; nothing while it is empty.
     [[nodiscard]] std::optional<std::uint64_t> first_tick() const noexcept;
+    /// The newest kept tick; nothing while it is empty.
     [[nodiscard]] std::optional<std::uint64_t> last_tick() const noexcept;
+    /// The kept ticks, in rising order.
     [[nodiscard]] std::vector<std::uint64_t> ticks() const;
+    /// The number of kept ticks.
     [[nodiscard]] std::size_t size() const noexcept;
+    /// Whether there is no tick to seek.
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
     /// What the ticks take.
     [[nodiscard]] std::size_t bytes() const noexcept;
+    /// Forgets all ticks, and leaves the scene as it is.
     void clear() noexcept;
 
     /// Replaces the content of `out` with a replay of all kept ticks. On failure `out` is empty.
@@ -65,6 +77,7 @@ public:
     /// Replaces the ticks with all of a replay's, past max_bytes if need be. The scene changes only at a seek, which
     /// migrates and checks as a load does. On failure the timeline is unchanged.
     Result<void> load(ByteView replay, const DecodeOptions& options = {});
+    /// As load(), for a file.
     Result<void> load_file(const std::filesystem::path& path, const DecodeOptions& options = {});
 
 private:

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Makes deltas of a live scene. See docs/deltas.md.
+
 #include <keepsake/delta.hpp>
 #include <keepsake/entity.hpp>
 #include <keepsake/fwd.hpp>
@@ -18,6 +21,7 @@ namespace detail {
 class TrackerState;
 } // namespace detail
 
+/// What a Tracker watches, and what its deltas hold.
 struct TrackerOptions {
     /// For Delta::inverse, and for checking the base. They are encoded too.
     bool keep_old_values = false;
@@ -31,6 +35,7 @@ struct TrackerOptions {
     std::function<bool(Entity)> entities = {};
     /// Whether scene data, resources, the scene's name and its metadata are tracked.
     bool scene_data = true;
+    /// Bounds on the world that it captures.
     Limits limits = {};
     /// Of a large container, string or Value without references, a delta holds only the bytes that changed. Its
     /// receiver must then have that field exactly as it was.
@@ -56,6 +61,7 @@ public:
     /// Frees the baseline.
     void clear() noexcept;
 
+    /// False after clear(), or if taking one failed. changes() and commit() then fail until rebase() succeeds.
     [[nodiscard]] bool has_baseline() const noexcept;
     /// The base version of the next delta.
     [[nodiscard]] std::uint64_t version() const noexcept;

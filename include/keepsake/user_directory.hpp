@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The platform's folder for a player's saves.
+
 #include <keepsake/result.hpp>
 
 #include <filesystem>

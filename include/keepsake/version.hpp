@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The versions of the library and of its packed format. See docs/compatibility.md.
+
 #include <cstdint>
 #include <string_view>
 

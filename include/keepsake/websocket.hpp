@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// Replication over WebSockets. All in this header needs the CMake target keepsake::websocket. Nothing in it blocks,
+/// and all callbacks run inside poll(), on the scene's thread. They must not call poll().
+
 #include <keepsake/replication.hpp>
 #include <keepsake/result.hpp>
 
@@ -13,9 +17,6 @@
 #include <string_view>
 
 namespace keepsake {
-
-// All in this header needs the CMake target keepsake::websocket. Nothing in it blocks, and all callbacks run inside
-// poll(), on the scene's thread. They must not call poll().
 
 namespace detail {
 class WebSocketClientState;
@@ -36,6 +37,7 @@ struct Applicant {
     std::string address;
 };
 
+/// Where a WebSocketServer listens, whom it admits, and how much it takes from each.
 struct WebSocketServerOptions {
     /// An IP address of this machine. `0.0.0.0` opens the server to the network.
     std::string address = "127.0.0.1";
@@ -48,6 +50,7 @@ struct WebSocketServerOptions {
     /// For each that was admitted, whether or not it joined.
     std::function<void(ClientId client, const Error& reason)> on_leave = {};
 
+    /// While this many are admitted, others are refused with HTTP status 503.
     std::size_t max_clients = 256;
     /// From each client, on average; a second's worth may come at once. Pings count as messages.
     std::size_t max_messages_per_second = 240;
@@ -57,12 +60,15 @@ struct WebSocketServerOptions {
     std::chrono::milliseconds handshake_timeout{5000};
     /// A client that is silent for this long gets a ping, and as long again to answer it.
     std::chrono::milliseconds ping_interval{10'000};
+    /// For the ReplicationServer inside.
     ReplicationServerOptions replication = {};
 };
 
 /// A ReplicationServer on a port. The scene must outlive it.
 class WebSocketServer {
 public:
+    /// Opens the port; clients are served by poll(). It fails if the address cannot be bound, or as
+    /// ReplicationServer::flush does.
     static Result<WebSocketServer> listen(Scene& scene, WebSocketServerOptions options = {});
 
     WebSocketServer(WebSocketServer&& other) noexcept;
@@ -73,6 +79,7 @@ public:
     /// Call it each frame. It fails as ReplicationServer::flush does; nothing that a client does makes it fail.
     Result<void> poll();
 
+    /// The one in use, which the system picked if the options said 0.
     [[nodiscard]] std::uint16_t port() const noexcept;
     /// For clients(), set_view(), drop() and flush().
     [[nodiscard]] ReplicationServer& replication() noexcept;
@@ -83,13 +90,15 @@ private:
     std::unique_ptr<detail::WebSocketServerState> state_;
 };
 
+/// How a WebSocketClient identifies itself, waits and tries again.
 struct WebSocketClientOptions {
     /// Printable ASCII, for the server's `admit`.
     std::string token = {};
     /// Whether to try again when the server cannot be reached or the connection is lost.
     bool reconnect = true;
-    /// The wait doubles from the one to the other, less a random part of up to half.
+    /// The wait before trying again starts here and doubles, less a random part of up to half.
     std::chrono::milliseconds first_retry{250};
+    /// Where the doubling stops.
     std::chrono::milliseconds longest_retry{10'000};
     /// From the start of an attempt to the server's welcome.
     std::chrono::milliseconds handshake_timeout{5000};
@@ -99,6 +108,7 @@ struct WebSocketClientOptions {
     std::size_t max_message_bytes = std::size_t{512} << 20;
     /// An attempt has failed, or the connection is lost.
     std::function<void(const Error& reason)> on_disconnect = {};
+    /// For the ReplicationClient inside.
     ReplicationClientOptions replication = {};
 };
 
