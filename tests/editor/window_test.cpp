@@ -99,7 +99,7 @@ TEST_F(HeadlessWindow, DrawsChineseAndAccentedNames) {
     for (const char* name : {"", "\uFFFD", "勇", "者", "é", "Ł", "ź"}) {
         EXPECT_TRUE(pictures.insert(frames(3, [&] { ImGui::TextUnformatted(name); }).pixels).second) << name;
     }
-    EXPECT_LE(ImGui::GetIO().Fonts->TexHeight, 512) << "only what is drawn is loaded";
+    EXPECT_GE(ImGui::GetIO().Fonts->TexUvScale.y, 1.0F / 512) << "only what is drawn is loaded";
 }
 
 TEST_F(HeadlessWindow, TheViewDrawsEntitiesInOnePlaceOnce) {

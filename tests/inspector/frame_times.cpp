@@ -66,8 +66,8 @@ int main() {
         screen.press(from);
         times.clear();
         for (int frame = 0; frame < 25; ++frame) {
-            ImGui::GetIO().MousePos.x += step;
-            screen.frames(1);
+            from.x += step;
+            screen.move_to(from, 1);
         }
     };
 

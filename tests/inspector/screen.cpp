@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <span>
 #include <utility>
@@ -13,8 +15,75 @@ namespace {
 
 std::span<ImDrawList* const> draw_lists() {
     const ImDrawData& data = *ImGui::GetDrawData();
+#if IMGUI_VERSION_NUM >= 18980
+    return {data.CmdLists.begin(), data.CmdLists.end()};
+#else
     return {data.CmdLists, static_cast<std::size_t>(data.CmdListsCount)};
+#endif
 }
+
+#if IMGUI_VERSION_NUM >= 18700
+void set_up_input(ImGuiIO& io) {
+    io.ConfigInputTrickleEventQueue = false;
+}
+void set_mouse(ImVec2 place) {
+    ImGui::GetIO().AddMousePosEvent(place.x, place.y);
+}
+void set_button(ImGuiMouseButton button, bool is_down) {
+    ImGui::GetIO().AddMouseButtonEvent(button, is_down);
+}
+void set_wheel(float notches) {
+    ImGui::GetIO().AddMouseWheelEvent(0, notches);
+}
+void set_key(ImGuiKey key, bool is_down) {
+    ImGui::GetIO().AddKeyEvent(key, is_down);
+}
+#else
+void set_up_input(ImGuiIO& io) {
+    for (int key = 0; key < ImGuiKey_COUNT; ++key) {
+        io.KeyMap[key] = key;
+    }
+}
+void set_mouse(ImVec2 place) {
+    ImGui::GetIO().MousePos = place;
+}
+void set_button(ImGuiMouseButton button, bool is_down) {
+    ImGui::GetIO().MouseDown[button] = is_down;
+}
+void set_wheel(float notches) {
+    ImGui::GetIO().MouseWheel = notches;
+}
+void set_key(ImGuiKey key, bool is_down) {
+    ImGui::GetIO().KeysDown[key] = is_down;
+}
+#endif
+
+constexpr float font_size = 13;
+
+#if IMGUI_VERSION_NUM >= 19200
+void set_up_font(ImGuiIO& io) {
+    io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures;
+    // With room for every glyph from the start, none moves within a frame.
+    io.Fonts->TexMinHeight = 512;
+    io.Fonts->AddFontDefault();
+}
+const ImVector<ImFontGlyph>& font_glyphs() {
+    return ImGui::GetIO().Fonts->Fonts[0]->GetFontBaked(font_size)->Glyphs;
+}
+ImTextureID texture_of(const ImDrawCmd& command) {
+    return command.TexRef._TexID;
+}
+#else
+void set_up_font(ImGuiIO& io) {
+    io.Fonts->Build();
+}
+const ImVector<ImFontGlyph>& font_glyphs() {
+    return ImGui::GetIO().Fonts->Fonts[0]->Glyphs;
+}
+ImTextureID texture_of(const ImDrawCmd& command) {
+    return command.TextureId;
+}
+#endif
 
 /// The default font has only Latin-1.
 std::string utf8(unsigned letter) {
@@ -30,10 +99,8 @@ Screen::Screen(std::function<void()> draw) : draw_{std::move(draw)}, context_{Im
     io.DisplaySize = {width, height};
     io.DeltaTime = 1.0F / 60;
     io.MouseDoubleClickTime = 0;
-    for (int key = 0; key < ImGuiKey_COUNT; ++key) {
-        io.KeyMap[key] = key;
-    }
-    io.Fonts->Build();
+    set_up_input(io);
+    set_up_font(io);
 }
 
 Screen::~Screen() {
@@ -59,9 +126,8 @@ bool Screen::comes_to_show(std::string_view text) {
 }
 
 void Screen::read_texts() {
-    const ImFont& font = *ImGui::GetIO().Fonts->Fonts[0];
     std::map<std::pair<float, float>, const ImFontGlyph*> glyphs;
-    for (const ImFontGlyph& glyph : font.Glyphs) {
+    for (const ImFontGlyph& glyph : font_glyphs()) {
         if (glyph.Visible != 0) {
             glyphs[{glyph.U0, glyph.V0}] = &glyph;
         }
@@ -78,7 +144,7 @@ void Screen::read_texts() {
                     continue;
                 }
                 const ImFontGlyph& glyph = *found->second;
-                const ImVec2 pen{corner.pos.x - glyph.X0, corner.pos.y - glyph.Y0 + font.FontSize / 2};
+                const ImVec2 pen{corner.pos.x - glyph.X0, corner.pos.y - glyph.Y0 + font_size / 2};
                 if (pen.y < command.ClipRect.y || pen.y > command.ClipRect.w) {
                     continue;
                 }
@@ -131,23 +197,27 @@ int Screen::vertex_count() {
 
 bool Screen::shows_texture(const void* texture) {
     return std::ranges::any_of(draw_lists(), [&](const ImDrawList* list) {
-        return std::ranges::find(list->CmdBuffer, texture, &ImDrawCmd::TextureId) != list->CmdBuffer.end();
+        return std::ranges::any_of(list->CmdBuffer, [&](const ImDrawCmd& command) {
+            return std::bit_cast<std::uintptr_t>(texture_of(command)) == std::bit_cast<std::uintptr_t>(texture);
+        });
     });
 }
 
-void Screen::move_to(ImVec2 place) {
-    ImGui::GetIO().MousePos = place;
-    frames(2);
+void Screen::move_to(ImVec2 place, int count) {
+    set_mouse(place);
+    frames(count);
 }
 
 void Screen::press(ImVec2 place, ImGuiMouseButton button) {
     move_to(place);
-    ImGui::GetIO().MouseDown[button] = true;
+    set_button(button, true);
     frames(1);
 }
 
 void Screen::release() {
-    std::ranges::fill(ImGui::GetIO().MouseDown, false);
+    for (ImGuiMouseButton button = 0; button < ImGuiMouseButton_COUNT; ++button) {
+        set_button(button, false);
+    }
     frames(4);
 }
 
@@ -166,7 +236,7 @@ void Screen::drag(ImVec2 from, ImVec2 to) {
 
 void Screen::scroll(ImVec2 place, float notches_down) {
     move_to(place);
-    ImGui::GetIO().MouseWheel = -notches_down;
+    set_wheel(-notches_down);
     frames();
 }
 
@@ -176,9 +246,9 @@ void Screen::type(const char* text) {
 }
 
 void Screen::key(ImGuiKey key) {
-    ImGui::GetIO().KeysDown[key] = true;
+    set_key(key, true);
     frames(1);
-    ImGui::GetIO().KeysDown[key] = false;
+    set_key(key, false);
     frames();
 }
 

@@ -37,7 +37,8 @@ public:
     [[nodiscard]] static int vertex_count();
     [[nodiscard]] static bool shows_texture(const void* texture);
 
-    void move_to(ImVec2 place);
+    /// And draws that many frames.
+    void move_to(ImVec2 place, int count = 2);
     void press(ImVec2 place, ImGuiMouseButton button = ImGuiMouseButton_Left);
     void release();
     void click(ImVec2 place, ImGuiMouseButton button = ImGuiMouseButton_Left);

@@ -1,5 +1,6 @@
 #include "dialog.hpp"
 
+#include "imgui_input.hpp"
 #include "theme.hpp"
 
 #include <SDL.h>
@@ -11,10 +12,6 @@
 
 namespace editor {
 namespace {
-
-bool is_pressed(SDL_Keycode key) {
-    return ImGui::IsKeyPressed(SDL_GetScancodeFromKey(key), false);
-}
 
 float width_of(const Choice& choice) {
     return std::max(84.0F, ImGui::CalcTextSize(choice.label.c_str()).x + 24);
@@ -50,7 +47,7 @@ const Choice* draw_choices(const std::vector<Choice>& choices) {
         ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(is_first ? ImGuiCol_ButtonActive : ImGuiCol_Button));
         const char* label = choice.label.c_str();
         if (ImGui::Button(label, {width_of(choice), 0}) ||
-            (ImGui::GetIO().KeyAlt && is_pressed(std::tolower(static_cast<unsigned char>(*label))))) {
+            (ImGui::GetIO().KeyAlt && gui::is_pressed(std::tolower(static_cast<unsigned char>(*label))))) {
             chosen = &choice;
         }
         ImGui::PopStyleColor();
@@ -65,10 +62,10 @@ const Choice* draw_choices(const std::vector<Choice>& choices) {
     if (ImGui::IsWindowAppearing()) {
         return nullptr;
     }
-    if (is_pressed(SDLK_RETURN) || is_pressed(SDLK_KP_ENTER)) {
+    if (gui::is_pressed(SDLK_RETURN) || gui::is_pressed(SDLK_KP_ENTER)) {
         return &choices.front();
     }
-    return is_pressed(SDLK_ESCAPE) ? &choices.back() : chosen;
+    return gui::is_pressed(SDLK_ESCAPE) ? &choices.back() : chosen;
 }
 
 const Choice* draw_dialog(const Dialog& dialog) {

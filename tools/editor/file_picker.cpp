@@ -1,6 +1,7 @@
 #include "file_picker.hpp"
 
 #include "dialog.hpp"
+#include "imgui_versions.hpp"
 #include "theme.hpp"
 
 #include <keepsake/text.hpp>
@@ -48,7 +49,7 @@ bool FilePicker::draw_list() {
             const ImVec2 at = ImGui::GetCursorScreenPos();
             ImGui::PushID(row);
             if (ImGui::Selectable("##file", entry.name == name_,
-                                  ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_DontClosePopups)) {
+                                  ImGuiSelectableFlags_AllowDoubleClick | gui::keeps_popup_open)) {
                 const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
                 if (entry.is_file) {
                     accepts = twice && name_ == entry.name;

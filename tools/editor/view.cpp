@@ -1,5 +1,6 @@
 #include "view.hpp"
 
+#include "imgui_input.hpp"
 #include "view_drawing.hpp"
 
 #include <utility>
@@ -84,7 +85,7 @@ View::Outcome View::draw(const Map& map, ks::Entity selected_entity) {
         const std::size_t held = map.index_of(press_->held);
         press_->takes_fractions = held != Marker::none && map.takes_fractions(*markers[held].looks->position);
     }
-    if (press_ && ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) {
+    if (press_ && gui::is_pressed(SDLK_ESCAPE, true)) {
         press_.reset();
     }
     if (press_) {

@@ -1,5 +1,6 @@
 #include "workspace.hpp"
 
+#include "imgui_versions.hpp"
 #include "theme.hpp"
 
 #include <keepsake/text.hpp>
@@ -37,7 +38,7 @@ float splitter(const char* name, ImVec2 at, ImVec2 size) {
 template <class Draw>
 void panel(const char* name, ImVec2 at, ImVec2 size, Draw draw) {
     ImGui::SetCursorPos(at);
-    if (ImGui::BeginChild(name, size, false, ImGuiWindowFlags_AlwaysUseWindowPadding)) {
+    if (gui::begin_padded_child(name, size)) {
         draw();
     }
     ImGui::EndChild();

@@ -1,8 +1,8 @@
 #include "input.hpp"
 
+#include "imgui_input.hpp"
+
 #include <algorithm>
-#include <cfloat>
-#include <string>
 #include <utility>
 
 namespace gui {
@@ -51,97 +51,11 @@ bool fits_frame(const SDL_Event& event, std::span<const SDL_Event> frame) {
     return !needs_own_frame(event) && !needs_own_frame(frame.back()) && std::ranges::none_of(frame, same_key);
 }
 
-void tell_imgui(const SDL_Event& event, ImGuiIO& io) {
-    switch (event.type) {
-    case SDL_MOUSEMOTION:
-        io.MousePos = {static_cast<float>(event.motion.x), static_cast<float>(event.motion.y)};
-        break;
-    case SDL_MOUSEBUTTONDOWN:
-    case SDL_MOUSEBUTTONUP:
-        io.MousePos = {static_cast<float>(event.button.x), static_cast<float>(event.button.y)};
-        if (event.button.button >= SDL_BUTTON_LEFT && event.button.button <= SDL_BUTTON_RIGHT) {
-            constexpr std::array buttons{ImGuiMouseButton_Left, ImGuiMouseButton_Middle, ImGuiMouseButton_Right};
-            io.MouseDown[buttons[event.button.button - 1U]] = event.type == SDL_MOUSEBUTTONDOWN;
-        }
-        break;
-    case SDL_MOUSEWHEEL:
-        io.MouseWheel += event.wheel.preciseY;
-        io.MouseWheelH -= event.wheel.preciseX;
-        break;
-    case SDL_TEXTINPUT:
-        io.AddInputCharactersUTF8(event.text.text);
-        break;
-    case SDL_KEYDOWN:
-    case SDL_KEYUP:
-        io.KeysDown[event.key.keysym.scancode] = event.type == SDL_KEYDOWN;
-        io.KeyCtrl = (event.key.keysym.mod & KMOD_CTRL) != 0;
-        io.KeyShift = (event.key.keysym.mod & KMOD_SHIFT) != 0;
-        io.KeyAlt = (event.key.keysym.mod & KMOD_ALT) != 0;
-        io.KeySuper = (event.key.keysym.mod & KMOD_GUI) != 0;
-        break;
-    case SDL_WINDOWEVENT:
-        if (event.window.event == SDL_WINDOWEVENT_LEAVE && !ImGui::IsAnyMouseDown()) {
-            io.MousePos = {-FLT_MAX, -FLT_MAX};
-        }
-        break;
-    default:
-        break;
-    }
-}
-
-/// Letters go by the keyboard's layout, so that Ctrl+Z is where the Z is printed.
-void map_keys(ImGuiIO& io) {
-    constexpr std::pair<ImGuiKey, SDL_Keycode> keys[] = {{ImGuiKey_Tab, SDLK_TAB},
-                                                         {ImGuiKey_LeftArrow, SDLK_LEFT},
-                                                         {ImGuiKey_RightArrow, SDLK_RIGHT},
-                                                         {ImGuiKey_UpArrow, SDLK_UP},
-                                                         {ImGuiKey_DownArrow, SDLK_DOWN},
-                                                         {ImGuiKey_PageUp, SDLK_PAGEUP},
-                                                         {ImGuiKey_PageDown, SDLK_PAGEDOWN},
-                                                         {ImGuiKey_Home, SDLK_HOME},
-                                                         {ImGuiKey_End, SDLK_END},
-                                                         {ImGuiKey_Insert, SDLK_INSERT},
-                                                         {ImGuiKey_Delete, SDLK_DELETE},
-                                                         {ImGuiKey_Backspace, SDLK_BACKSPACE},
-                                                         {ImGuiKey_Space, SDLK_SPACE},
-                                                         {ImGuiKey_Enter, SDLK_RETURN},
-                                                         {ImGuiKey_Escape, SDLK_ESCAPE},
-                                                         {ImGuiKey_KeyPadEnter, SDLK_KP_ENTER},
-                                                         {ImGuiKey_A, SDLK_a},
-                                                         {ImGuiKey_C, SDLK_c},
-                                                         {ImGuiKey_V, SDLK_v},
-                                                         {ImGuiKey_X, SDLK_x},
-                                                         {ImGuiKey_Y, SDLK_y},
-                                                         {ImGuiKey_Z, SDLK_z}};
-    for (const auto& [name, key] : keys) {
-        SDL_Scancode place = SDL_GetScancodeFromKey(key);
-        if (place == SDL_SCANCODE_UNKNOWN && key >= SDLK_a && key <= SDLK_z) {
-            place = static_cast<SDL_Scancode>(SDL_SCANCODE_A + (key - SDLK_a));
-        }
-        io.KeyMap[name] = place;
-    }
-}
-
-const char* clipboard_text(void* /*user*/) {
-    static std::string kept;
-    char* text = SDL_GetClipboardText();
-    kept = text != nullptr ? text : "";
-    SDL_free(text);
-    return kept.c_str();
-}
-
 } // namespace
 
 Input::Input() {
-    ImGuiIO& io = ImGui::GetIO();
-    io.BackendFlags |= ImGuiBackendFlags_HasMouseCursors;
-    io.GetClipboardTextFn = clipboard_text;
-    io.SetClipboardTextFn = [](void* /*user*/, const char* text) { SDL_SetClipboardText(text); };
-    io.ImeSetInputScreenPosFn = [](int x, int y) {
-        SDL_Rect caret{x, y, 1, static_cast<int>(ImGui::GetFontSize())};
-        SDL_SetTextInputRect(&caret);
-    };
-    map_keys(io);
+    connect_imgui();
+    ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_HasMouseCursors;
     cursors_[ImGuiMouseCursor_TextInput] = SDL_CreateSystemCursor(SDL_SYSTEM_CURSOR_IBEAM);
     cursors_[ImGuiMouseCursor_ResizeAll] = SDL_CreateSystemCursor(SDL_SYSTEM_CURSOR_SIZEALL);
     cursors_[ImGuiMouseCursor_ResizeNS] = SDL_CreateSystemCursor(SDL_SYSTEM_CURSOR_SIZENS);
@@ -160,18 +74,17 @@ std::span<const SDL_Event> Input::feed() {
     for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
         waiting_.push_back(event);
     }
-    ImGuiIO& io = ImGui::GetIO();
     frame_.clear();
     focus_frames_ = std::max(focus_frames_ - 1, 0);
     while (!waiting_.empty() && fits_frame(waiting_.front(), frame_) &&
            (focus_frames_ == 0 || !needs_focus(waiting_.front()))) {
         const SDL_Event& event = frame_.emplace_back(waiting_.front());
         waiting_.pop_front();
-        if (event.type == SDL_KEYMAPCHANGED) {
-            map_keys(io);
+        if (is_key(event)) {
+            held_keys_[event.key.keysym.scancode] = event.type == SDL_KEYDOWN;
         }
         focus_frames_ = may_move_focus(event) ? frames_to_focus : focus_frames_;
-        tell_imgui(event, io);
+        tell_imgui(event);
     }
     show_cursor();
     return frame_;

@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <array>
+#include <bitset>
 #include <deque>
 #include <span>
 #include <vector>
@@ -22,12 +23,14 @@ public:
     /// Feeds ImGui one frame's share of the events, and returns that.
     std::span<const SDL_Event> feed();
     [[nodiscard]] bool behind() const { return !waiting_.empty(); }
+    [[nodiscard]] bool holds_key() const { return held_keys_.any(); }
 
 private:
     void show_cursor();
 
     std::deque<SDL_Event> waiting_;
     std::vector<SDL_Event> frame_;
+    std::bitset<SDL_NUM_SCANCODES> held_keys_;
     int focus_frames_ = 0;
     std::array<SDL_Cursor*, ImGuiMouseCursor_COUNT> cursors_{};
     ImGuiMouseCursor cursor_ = ImGuiMouseCursor_Arrow;

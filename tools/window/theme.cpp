@@ -1,5 +1,7 @@
 #include "theme.hpp"
 
+#include "imgui_versions.hpp"
+
 #include <initializer_list>
 
 namespace gui {
@@ -32,18 +34,16 @@ void apply_theme(ImGuiStyle& style) {
     paint(colour::backdrop, {ImGuiCol_MenuBarBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgCollapsed});
     paint(colour::line, {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderStrong, ImGuiCol_TableBorderLight,
                          ImGuiCol_ResizeGrip, ImGuiCol_Button});
-    paint(colour::accent,
-          {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_SeparatorActive, ImGuiCol_ResizeGripActive,
-           ImGuiCol_NavHighlight, ImGuiCol_PlotLines, ImGuiCol_PlotHistogram});
+    paint(colour::accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_SeparatorActive,
+                           ImGuiCol_ResizeGripActive, nav_cursor, ImGuiCol_PlotLines, ImGuiCol_PlotHistogram});
     paint(with_alpha(colour::accent, 150),
           {ImGuiCol_SliderGrab, ImGuiCol_SeparatorHovered, ImGuiCol_ResizeGripHovered});
     paint(with_alpha(colour::accent, 90), {ImGuiCol_TextSelectedBg});
     paint(colour::warning, {ImGuiCol_DragDropTarget});
-    paint(IM_COL32(33, 38, 48, 255), {ImGuiCol_PopupBg, ImGuiCol_Tab, ImGuiCol_TabUnfocused, ImGuiCol_TableHeaderBg});
-    paint(IM_COL32(40, 46, 58, 255), {ImGuiCol_FrameBg});
+    paint(IM_COL32(33, 38, 48, 255), {ImGuiCol_PopupBg, ImGuiCol_Tab, tab_dimmed, ImGuiCol_TableHeaderBg});
+    paint(IM_COL32(40, 46, 58, 255), {ImGuiCol_FrameBg, checked_box});
     paint(IM_COL32(52, 61, 77, 255), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_HeaderHovered});
-    paint(IM_COL32(41, 68, 92, 255),
-          {ImGuiCol_Header, ImGuiCol_TabActive, ImGuiCol_TabUnfocusedActive, ImGuiCol_TitleBgActive});
+    paint(IM_COL32(41, 68, 92, 255), {ImGuiCol_Header, tab_selected, tab_dimmed_selected, ImGuiCol_TitleBgActive});
     paint(IM_COL32(50, 86, 116, 255), {ImGuiCol_ButtonHovered, ImGuiCol_TabHovered});
     paint(IM_COL32(56, 108, 146, 255), {ImGuiCol_HeaderActive, ImGuiCol_ButtonActive});
     paint(IM_COL32(68, 77, 94, 255), {ImGuiCol_ScrollbarGrab});

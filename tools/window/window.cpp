@@ -1,6 +1,7 @@
 #include "window.hpp"
 
 #include "fonts.hpp"
+#include "imgui_versions.hpp"
 #include "input.hpp"
 #include "theme.hpp"
 
@@ -52,7 +53,7 @@ void draw_list(SDL_Renderer* renderer, const ImDrawList& list) {
         SDL_RenderSetClipRect(renderer, &clip);
         const ImDrawVert* first = list.VtxBuffer.Data + command.VtxOffset;
         const std::span indices{list.IdxBuffer.Data + command.IdxOffset, command.ElemCount};
-        SDL_RenderGeometryRaw(renderer, static_cast<SDL_Texture*>(command.GetTexID()), &first->pos.x, stride,
+        SDL_RenderGeometryRaw(renderer, sdl_texture(command.GetTexID()), &first->pos.x, stride,
                               reinterpret_cast<const SDL_Color*>(&first->col), stride, &first->uv.x, stride,
                               std::ranges::max(indices) + 1, indices.data(), static_cast<int>(indices.size()),
                               sizeof(ImDrawIdx));
@@ -150,9 +151,8 @@ ImFont* Window::title_font() const {
 }
 
 void Window::wait_for_input(std::chrono::milliseconds at_most) {
-    const ImGuiIO& io = ImGui::GetIO();
     // What is held down repeats.
-    const bool held = ImGui::IsAnyMouseDown() || std::ranges::find(io.KeysDown, true) != std::end(io.KeysDown);
+    const bool held = ImGui::IsAnyMouseDown() || state_->input->holds_key();
     if (state_->quiet_frames >= frames_to_settle && !held && !state_->fonts->stale()) {
         SDL_WaitEventTimeout(nullptr, static_cast<int>(at_most.count()));
     }
@@ -184,9 +184,9 @@ std::span<const SDL_Event> Window::begin_frame() {
 void Window::end_frame(const std::function<void()>& before_present) {
     ImGui::Render();
     ImDrawData& drawn = *ImGui::GetDrawData();
-    state_->fonts->collect_missing(drawn);
-    for (int list = 0; list < drawn.CmdListsCount; ++list) {
-        draw_list(state_->renderer, *drawn.CmdLists[list]);
+    state_->fonts->prepare(drawn);
+    for (const ImDrawList* list : lists_of(drawn)) {
+        draw_list(state_->renderer, *list);
     }
     if (before_present) {
         before_present();

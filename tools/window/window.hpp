@@ -48,7 +48,7 @@ public:
 
     /// What has been drawn so far. Empty if the renderer cannot tell.
     ks::Thumbnail read_pixels();
-    /// An ImTextureID, which is an SDL_Texture*. Null if the image is empty or lacks pixels.
+    /// An SDL_Texture*, of which texture_id() makes an ImTextureID. Null if the image is empty or lacks pixels.
     void* make_texture(const ks::Thumbnail& image);
     static void free_texture(void* texture);
 

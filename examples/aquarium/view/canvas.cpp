@@ -1,5 +1,7 @@
 #include "canvas.hpp"
 
+#include "imgui_versions.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -83,7 +85,7 @@ void Canvas::ring(Vec2 centre, float radius, float width, Ink ink) {
 
 void Canvas::line(std::span<const Vec2> points, float width, Ink ink) {
     trace(points);
-    list_.AddPolyline(path_.data(), static_cast<int>(path_.size()), IM_COL32_WHITE, 0, width * scale_ * zoom_);
+    gui::add_polyline(list_, path_, IM_COL32_WHITE, width * scale_ * zoom_);
     paint(ink);
 }
 

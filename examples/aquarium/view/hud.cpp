@@ -1,5 +1,7 @@
 #include "hud.hpp"
 
+#include "imgui_versions.hpp"
+
 #include <imgui.h>
 
 #include <algorithm>
@@ -50,9 +52,9 @@ void draw_score(ImDrawList& list, ImFont* large, const ks::Scene& scene, const S
     }
     list.AddRectFilled({14, 28}, {330, 94 + 20 * static_cast<float>(others.size())}, panel, 8);
     list.AddText({28, 36}, dim, "Score");
-    list.AddText(large, large->FontSize, {28, 54}, gold, std::to_string(own.score).c_str());
+    list.AddText(large, gui::size_of(large), {28, 54}, gold, std::to_string(own.score).c_str());
     list.AddText({140, 36}, dim, "Pearls left");
-    list.AddText(large, large->FontSize, {140, 54}, bright, std::to_string(count<Pearl>(scene)).c_str());
+    list.AddText(large, gui::size_of(large), {140, 54}, bright, std::to_string(count<Pearl>(scene)).c_str());
     list.AddText({240, 36}, dim, "Hull");
     for (int plate = 0; plate < full_hull; ++plate) {
         const float x = 240 + 26 * static_cast<float>(plate);
@@ -74,10 +76,10 @@ void draw_plate(ImDrawList& list, ImFont* font, ImVec2 at, float anchor, const s
         return;
     }
     const float wrap = std::max(ImGui::GetIO().DisplaySize.x - 120, 200.0F);
-    const ImVec2 size = font->CalcTextSizeA(font->FontSize, FLT_MAX, wrap, text.c_str());
+    const ImVec2 size = font->CalcTextSizeA(gui::size_of(font), FLT_MAX, wrap, text.c_str());
     const float x = std::floor(at.x - size.x * anchor);
     list.AddRectFilled({x - 14, at.y - 8}, {x + size.x + 14, at.y + size.y + 8}, ground, 8);
-    list.AddText(font, font->FontSize, {x, at.y}, bright, text.c_str(), nullptr, wrap);
+    list.AddText(font, gui::size_of(font), {x, at.y}, bright, text.c_str(), nullptr, wrap);
 }
 
 const char* headline(const ks::Scene& scene, const Hud& hud, const Submarine* own) {
@@ -103,7 +105,7 @@ void draw_hud(const gui::Window& window, const ks::Scene& scene, const Hud& hud)
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     const Submarine* own = hud.boat.try_get<Submarine>();
     if (hud.rewinding) {
-        list.AddRect({3, 3}, {screen.x - 3, screen.y - 35}, gold, 0, 0, 6);
+        gui::add_outline(list, {3, 3}, {screen.x - 3, screen.y - 35}, gold, 6);
     }
     if (own != nullptr) {
         draw_score(list, window.title_font(), scene, *own);

@@ -1,6 +1,8 @@
 #include "load_menu.hpp"
 
 #include "hud.hpp"
+#include "imgui_input.hpp"
+#include "imgui_versions.hpp"
 
 #include <imgui.h>
 
@@ -20,7 +22,7 @@ std::string local_time(ks::Date date) {
 }
 
 void describe_slot(const ks::SlotInfo& slot, ImFont* large) {
-    ImGui::PushFont(large);
+    gui::push_font(large);
     ImGui::TextUnformatted((slot.title.empty() ? slot.name : slot.title).c_str());
     ImGui::PopFont();
     if (slot.error) {
@@ -45,11 +47,10 @@ LoadMenu::LoadMenu(gui::Window& window, std::vector<ks::SlotInfo> slots) : windo
 }
 
 std::optional<std::string> LoadMenu::draw() {
-    const auto pressed = [](ImGuiKey key) { return ImGui::IsKeyPressed(ImGui::GetKeyIndex(key)); };
     const std::size_t before = cursor_;
-    if (pressed(ImGuiKey_DownArrow) && cursor_ + 1 < slots_.size()) {
+    if (gui::is_pressed(SDLK_DOWN, true) && cursor_ + 1 < slots_.size()) {
         ++cursor_;
-    } else if (pressed(ImGuiKey_UpArrow) && cursor_ > 0) {
+    } else if (gui::is_pressed(SDLK_UP, true) && cursor_ > 0) {
         --cursor_;
     }
 
@@ -68,7 +69,7 @@ std::optional<std::string> LoadMenu::draw() {
         ImGui::PushID(static_cast<int>(row));
         const ImVec2 corner = ImGui::GetCursorPos();
         if (ImGui::Selectable("##slot", row == cursor_, 0, {0, picture_size.y}) ||
-            (row == cursor_ && pressed(ImGuiKey_Enter))) {
+            (row == cursor_ && gui::is_pressed(SDLK_RETURN, true))) {
             chosen = slots_[row].name;
         }
         if (const ImVec2 moved = ImGui::GetIO().MouseDelta; ImGui::IsItemHovered() && (moved.x != 0 || moved.y != 0)) {
@@ -78,7 +79,7 @@ std::optional<std::string> LoadMenu::draw() {
         }
         ImGui::SetCursorPos(corner);
         if (pictures_[row]) {
-            ImGui::Image(pictures_[row].get(), picture_size);
+            ImGui::Image(gui::texture_id(pictures_[row].get()), picture_size);
         } else {
             ImGui::Dummy(picture_size);
         }

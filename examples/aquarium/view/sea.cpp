@@ -1,6 +1,7 @@
 #include "sea.hpp"
 
 #include "figures.hpp"
+#include "imgui_versions.hpp"
 
 #include <algorithm>
 #include <string>
@@ -180,8 +181,8 @@ void Sea::draw(const ks::Scene& scene) {
             const std::string text = (burst->points < 0 ? "" : "+") + std::to_string(burst->points);
             const ImVec2 corner{(at.x - left_) * zoom() - 26, (at.y - 50 - static_cast<float>(burst->age)) * zoom()};
             const int alpha = std::min(255, 12 * (Burst::lifetime - burst->age));
-            const ImFont* font = window_.title_font();
-            ImGui::GetBackgroundDrawList()->AddText(font, font->FontSize, corner, IM_COL32(255, 245, 200, alpha),
+            ImFont* font = window_.title_font();
+            ImGui::GetBackgroundDrawList()->AddText(font, gui::size_of(font), corner, IM_COL32(255, 245, 200, alpha),
                                                     text.c_str());
         }
     }
