@@ -6,7 +6,7 @@ set(game_options
     "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
     "-DEnTT_DIR=${EnTT_DIR}")
 foreach(setting IN ITEMS DOWNLOAD_DIR USE_CCACHE ZSTD_INCLUDE_DIR ZSTD_LIBRARY XXHASH_INCLUDE_DIR XXHASH_LIBRARY
-        FAST_FLOAT_INCLUDE_DIR UTFCPP_INCLUDE_DIR)
+        FAST_FLOAT_INCLUDE_DIR UTFCPP_INCLUDE_DIR IMGUI_INCLUDE_DIR IMGUI_LIBRARY)
     list(APPEND game_options "-DKEEPSAKE_${setting}=${KEEPSAKE_${setting}}")
 endforeach()
 
@@ -34,6 +34,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
                 -G "${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
     set_tests_properties(Consumer.FetchesMissingDependencies PROPERTIES LABELS consumer)
 endif()
+
+add_subdirectory(neighbours)
 
 # Never built: it puts the game's sources in compile_commands.json for clang-tidy and editors.
 add_library(keepsake_consumer_sources OBJECT EXCLUDE_FROM_ALL game/main.cpp game/wrong_width.cpp)
