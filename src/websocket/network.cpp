@@ -7,6 +7,13 @@
 
 #include "base/unwind.hpp"
 
+// Asio and Beast are inline functions, of which the linker keeps one copy each: beside a game's own Boost, a mix of
+// two releases. So ours get a namespace of their own, and the one that has C linkage another name.
+// NOLINTBEGIN(readability-identifier-naming)
+#define boost keepsake_boost
+#define boost_asio_detail_posix_thread_function keepsake_asio_posix_thread_function
+// NOLINTEND(readability-identifier-naming)
+
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>

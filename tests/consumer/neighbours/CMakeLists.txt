@@ -21,3 +21,9 @@ list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
 string(CONCAT includes ${headers})
 file(CONFIGURE OUTPUT every_header.hpp CONTENT "${includes}")
 add_test(NAME Neighbours.HeadersSurviveQtMacros COMMAND keepsake_qt_macros)
+
+if(TARGET keepsake_websocket AND CMAKE_NM)
+    add_test(NAME Neighbours.WebSocketSharesNoBoostSymbol
+        COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DARCHIVE=$<TARGET_FILE:keepsake_websocket>"
+                -P "${CMAKE_CURRENT_SOURCE_DIR}/boost_symbols.cmake")
+endif()
