@@ -4,17 +4,38 @@
 #include "inspector/slot_panel.hpp"
 #include "inspector/widgets.hpp"
 
+#include <keepsake/detail/fatal.hpp>
 #include <keepsake/inspector.hpp>
 
 namespace keepsake {
 
 using detail::panels::Panel;
 
+namespace {
+
+/// ImGui keeps no binary interface from one release to the next, and its own check is an assertion, which release
+/// builds leave out. This must come before any other call of ImGui.
+void require_same_imgui() {
+    const auto refuse = [](const std::string& other) {
+        detail::fatal("the inspector was built with Dear ImGui " IMGUI_VERSION ", but the game has " + other +
+                      ". Build it with the game's: add Keepsake as a subproject, and set KEEPSAKE_IMGUI_TARGET");
+    };
+    if (std::string_view{ImGui::GetVersion()} != IMGUI_VERSION) {
+        refuse(ImGui::GetVersion());
+    }
+    if (!IMGUI_CHECKVERSION()) {
+        refuse("another branch or imconfig.h of it");
+    }
+}
+
+} // namespace
+
 struct Inspector::State {
     State(Scene& scene, InspectorOptions options) : session{scene, std::move(options)} {}
 
     /// The panel, and beneath it the message of what was last done in it.
     void draw_alone(Panel panel) {
+        require_same_imgui();
         begin_drawing();
         const float message = session.message_panel == panel ? message_height() : 0;
         draw_panel(panel, message);
@@ -62,8 +83,6 @@ struct Inspector::State {
 
 private:
     void begin_drawing() {
-        // An installed inspector may have been built against another release than the game's.
-        IMGUI_CHECKVERSION();
         session.typing.finish_if_hidden();
         session.run_waiting();
     }
@@ -155,6 +174,7 @@ Inspector& Inspector::operator=(Inspector&& other) noexcept = default;
 Inspector::~Inspector() = default;
 
 void Inspector::draw(bool* open) {
+    require_same_imgui();
     if (open == nullptr || *open) {
         if (ImGui::Begin("Inspector", open, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse)) {
             // Not SetNextWindowSize, which would overrule the host's.
