@@ -1,4 +1,5 @@
-# Installed beside the package config, because whoever links keepsake::inspector links Dear ImGui too.
+# Installed beside the package config, because whoever links keepsake::inspector links Dear ImGui too, and it must be
+# the release that the inspector was compiled with.
 
 # Defines the target keepsake::imgui, if there is a Dear ImGui: the target that KEEPSAKE_IMGUI_TARGET names, else the
 # game's imgui::imgui or imgui, else the system's.
@@ -34,4 +35,131 @@ function(keepsake_find_imgui)
             target_link_libraries(keepsake::imgui INTERFACE "${KEEPSAKE_STB_LIBRARY}")
         endif()
     endif()
+endfunction()
+
+# Sets `out_var` to a list property of a target, less the entries that depend on a condition.
+function(keepsake_plain_property out_var target property)
+    get_property(values TARGET "${target}" PROPERTY ${property})
+    string(REGEX REPLACE "\\$<(BUILD_INTERFACE|LINK_ONLY):([^<>]*)>" "\\2" values "${values}")
+    string(GENEX_STRIP "${values}" values)
+    set(${out_var} "${values}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out_var` to the target and all that it links, directly or not.
+function(keepsake_linked_targets out_var root)
+    set(found "${root}")
+    set("seen_${root}" TRUE)
+    keepsake_plain_property(waiting "${root}" LINK_LIBRARIES)
+    keepsake_plain_property(passed_on "${root}" INTERFACE_LINK_LIBRARIES)
+    list(APPEND waiting ${passed_on})
+    while(NOT "${waiting}" STREQUAL "")
+        list(POP_BACK waiting name)
+        if(TARGET "${name}" AND NOT DEFINED "seen_${name}")
+            set("seen_${name}" TRUE)
+            list(APPEND found "${name}")
+            keepsake_plain_property(passed_on "${name}" INTERFACE_LINK_LIBRARIES)
+            list(APPEND waiting ${passed_on})
+        endif()
+    endwhile()
+    set(${out_var} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out_var` to the release, such as "1.92.8" or "1.92.8-docking", of each imgui.h that the target or what it links
+# has on its include path.
+function(keepsake_imgui_versions out_var root)
+    keepsake_linked_targets(targets "${root}")
+    keepsake_plain_property(folders "${root}" INCLUDE_DIRECTORIES)
+    foreach(target IN LISTS targets)
+        keepsake_plain_property(passed_on "${target}" INTERFACE_INCLUDE_DIRECTORIES)
+        list(APPEND folders ${passed_on})
+    endforeach()
+    list(REMOVE_DUPLICATES folders)
+    set(versions "")
+    foreach(folder IN LISTS folders)
+        if(EXISTS "${folder}/imgui.h")
+            file(STRINGS "${folder}/imgui.h" lines REGEX "^#define[ \t]+IMGUI_(VERSION[ \t]|HAS_DOCK)")
+            if(lines MATCHES "IMGUI_VERSION[ \t]+\"([^\"]+)\"")
+                set(version "${CMAKE_MATCH_1}")
+                if(lines MATCHES "IMGUI_HAS_DOCK")
+                    string(APPEND version "-docking")
+                endif()
+                list(APPEND versions "${version}")
+            endif()
+        endif()
+    endforeach()
+    list(REMOVE_DUPLICATES versions)
+    set(${out_var} "${versions}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out_var` to a message if the target has another Dear ImGui than `built_with`, else to nothing. Where either
+# release is unknown, the inspector's first draw decides.
+function(keepsake_imgui_mismatch out_var target built_with)
+    set(${out_var} "" PARENT_SCOPE)
+    keepsake_imgui_versions(others "${target}")
+    list(REMOVE_ITEM others ${built_with} "")
+    if(built_with AND others)
+        list(JOIN others " and " others)
+        set(holder "the target ${target} uses")
+        if(target STREQUAL "keepsake::imgui")
+            set(holder "this project finds")
+        endif()
+        string(CONCAT text
+            "keepsake::inspector is built with Dear ImGui ${built_with}, but ${holder} ${others}, and the two cannot "
+            "be mixed. Either use ${built_with}, or build the inspector with the game's Dear ImGui: add Keepsake by "
+            "FetchContent or add_subdirectory, with KEEPSAKE_BUILD_INSPECTOR=ON. Both ways, define the game's Dear "
+            "ImGui target before Keepsake, and name it in KEEPSAKE_IMGUI_TARGET unless it is imgui or imgui::imgui.")
+        set(${out_var} "${text}" PARENT_SCOPE)
+    endif()
+endfunction()
+
+# Fails if a target of this folder, or of one below, links the inspector and another Dear ImGui.
+function(keepsake_check_imgui_users built_with)
+    set(folders "${CMAKE_CURRENT_SOURCE_DIR}")
+    set(inspector "(^|;)keepsake(::|_)inspector(;|$)")
+    set(candidates "")
+    set(is_used FALSE)
+    while(NOT "${folders}" STREQUAL "")
+        list(POP_BACK folders folder)
+        get_property(below DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+        list(APPEND folders ${below})
+        get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+        foreach(target IN LISTS targets)
+            keepsake_plain_property(own "${target}" LINK_LIBRARIES)
+            keepsake_plain_property(passed_on "${target}" INTERFACE_LINK_LIBRARIES)
+            get_property(type TARGET "${target}" PROPERTY TYPE)
+            if("${own};${passed_on}" MATCHES "${inspector}")
+                set(is_used TRUE)
+                list(APPEND candidates "${target}")
+            elseif(type MATCHES "^(EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY)$")
+                list(APPEND candidates "${target}")
+            endif()
+        endforeach()
+    endwhile()
+    if(NOT is_used)
+        return()
+    endif()
+    foreach(target IN LISTS candidates)
+        keepsake_linked_targets(linked "${target}")
+        if(linked MATCHES "${inspector}")
+            keepsake_imgui_mismatch(mismatch "${target}" "${built_with}")
+            if(mismatch)
+                message(FATAL_ERROR "${mismatch}")
+            endif()
+        endif()
+    endforeach()
+endfunction()
+
+# Runs that check once the game has defined its targets. An imported target is seen only in and below its own folder,
+# so it runs at the end of each folder from this one up.
+function(keepsake_check_imgui_users_later built_with)
+    if(CMAKE_VERSION VERSION_LESS 3.19)
+        return()
+    endif()
+    set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+    while(folder)
+        # A deferred call reads its variables only when it runs.
+        cmake_language(EVAL CODE
+            "cmake_language(DEFER DIRECTORY [[${folder}]] CALL keepsake_check_imgui_users [[${built_with}]])")
+        get_property(folder DIRECTORY "${folder}" PROPERTY PARENT_DIRECTORY)
+    endwhile()
 endfunction()

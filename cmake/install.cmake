@@ -32,6 +32,11 @@ if(fetched_zstd_archive)
     install(FILES "${fetched_zstd_archive}" DESTINATION "${bundled_zstd_dir}" RENAME "${bundled_zstd_name}")
 endif()
 
+set(imgui_version "")
+if(TARGET keepsake_inspector)
+    keepsake_imgui_versions(imgui_version keepsake::imgui)
+endif()
+
 configure_package_config_file(cmake/keepsake-config.cmake.in package/keepsake-config.cmake
     INSTALL_DESTINATION "${package_dir}"
     PATH_VARS bundled_entt_dir bundled_zstd_dir

@@ -27,3 +27,7 @@ if(TARGET keepsake_websocket AND CMAKE_NM)
         COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DARCHIVE=$<TARGET_FILE:keepsake_websocket>"
                 -P "${CMAKE_CURRENT_SOURCE_DIR}/boost_symbols.cmake")
 endif()
+
+add_test(NAME Neighbours.AnotherImGuiIsRefused
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/imgui"
+            "-DGENERATOR=${CMAKE_GENERATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/imgui_versions.cmake")
