@@ -22,6 +22,7 @@ needs_TESTS=(
     "${needs_PACKAGES[@]}"
     libgtest-dev:/usr/include/gtest/gtest.h libgmock-dev:/usr/include/gmock/gmock.h
     librapidcheck-dev:/usr/include/rapidcheck.h libglm-dev:/usr/include/glm/glm.hpp
+    libcereal-dev:/usr/include/cereal/cereal.hpp
     nodejs:node npm:npm locales:/usr/share/i18n/locales 'postgresql:/usr/lib/postgresql/*/bin/initdb'
     xvfb:Xvfb xdotool:xdotool fonts-wqy-microhei:/usr/share/fonts/truetype/wqy/wqy-microhei.ttc
 )

@@ -5,7 +5,7 @@
 
 #include <keepsake/archive_versions.hpp>
 #include <keepsake/containers.hpp>
-#include <keepsake/detail/binding.hpp>
+#include <keepsake/detail/make_binding.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/result.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// What may follow the key of a field, or the name of a type.
+
 #include <keepsake/clone.hpp>
 #include <keepsake/value.hpp>
 
@@ -36,11 +39,19 @@ struct StoredAs {
     To to_stored;
     From from_stored;
 
-    template <class Member>
-    decltype(auto) to(const Member& member) const {
-        return std::invoke(to_stored, member);
+    template <class... Args>
+    std::invoke_result_t<const To&, Args...> to(Args&&... args) const {
+        return std::invoke(to_stored, std::forward<Args>(args)...);
     }
-    auto from(Stored&& stored) const { return std::invoke(from_stored, std::move(stored)); }
+    template <class... Args>
+    std::invoke_result_t<const From&, Args...> from(Args&&... args) const {
+        return std::invoke(from_stored, std::forward<Args>(args)...);
+    }
+};
+
+template <class Make>
+struct MadeBy {
+    Make make;
 };
 
 template <class T>
@@ -75,10 +86,17 @@ inline constexpr detail::Archived archived{};
 inline constexpr detail::Shared shared{};
 
 /// Saves the field as another type. `to` turns the member into a Stored and `from` turns it back; either may return a
-/// Result. The member itself needs no description.
+/// Result, and may take the scene as for Schema::convert. The member itself needs no description.
 template <class Stored, class To, class From>
 [[nodiscard]] detail::StoredAs<Stored, To, From> stored_as(To to, From from) {
     return {std::move(to), std::move(from)};
+}
+
+/// For a type without a default constructor: `make()` gives the value that a load starts from. It runs for each object
+/// that is built, on any thread that loads, so keep it cheap and free of side effects.
+template <std::invocable Make>
+[[nodiscard]] detail::MadeBy<Make> made_by(Make make) {
+    return {std::move(make)};
 }
 
 } // namespace keepsake

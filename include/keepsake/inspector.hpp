@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Dear ImGui panels for a scene. Link keepsake::inspector; see docs/inspector.md.
+
 #include <keepsake/entity.hpp>
 #include <keepsake/error.hpp>
 #include <keepsake/fwd.hpp>
@@ -10,8 +13,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-
-// Dear ImGui panels for a scene. Link keepsake::inspector; see docs/inspector.md.
 
 namespace keepsake {
 

@@ -1,6 +1,10 @@
 #pragma once
 
-#include <keepsake/detail/binding.hpp>
+/// @file
+/// One struct or one Value in a file of its own, without a scene: settings, a profile. A struct needs a description in
+/// the schema. A load is all or nothing, and leaves unsaved members as they are.
+
+#include <keepsake/detail/standard_types.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/fwd.hpp>
 #include <keepsake/migration.hpp>
@@ -15,16 +19,15 @@
 
 namespace keepsake {
 
-// One struct or one Value in a file of its own, without a scene: settings, a profile. A struct needs a description in
-// the schema. A load is all or nothing, and leaves unsaved members as they are.
-
 /// The fields of a file that the struct does not have.
 struct UnknownFields {
+    /// An object, or null for none.
     Value fields;
     /// Of the nested types in them.
     std::map<std::string, std::uint32_t, std::less<>> versions;
 };
 
+/// For save_data and save_data_file.
 struct DataSaveOptions {
     /// Unless set: what the extension asks for in save_data_file, and otherwise packed.
     std::optional<Format> format = {};
@@ -36,15 +39,21 @@ struct DataSaveOptions {
     UnknownFields unknown = {};
     /// Fails on any warning.
     bool strict = false;
+    /// Data that a load with these would refuse is not saved.
     Limits limits = {};
 };
 
+/// What a load that succeeded found.
 struct DataLoadReport {
+    /// Such as a clamped number or an unknown field.
     std::vector<Warning> warnings;
+    /// The file's.
     Format format = Format::packed;
     /// The file's.
     std::uint32_t version = 1;
+    /// In the order that they first ran.
     std::vector<MigrationRun> migrations;
+    /// Pass them to the next save, or they are lost.
     UnknownFields unknown;
 };
 
@@ -78,34 +87,40 @@ Result<SaveReport> save_data_file(const Schema& schema, const T& data, const std
     return detail::save_data({&schema, detail::binding_of<T>}, &data, nullptr, path, options);
 }
 
+/// Takes any format. On failure `data` is unchanged.
 template <class T>
 Result<DataLoadReport> load_data(const Schema& schema, T& data, ByteView bytes, const DecodeOptions& options = {}) {
     return detail::load_data({&schema, detail::binding_of<T>}, &data, &bytes, {}, options);
 }
 
+/// The same from a file. ErrorCode::not_found if there is none.
 template <class T>
 Result<DataLoadReport> load_data_file(const Schema& schema, T& data, const std::filesystem::path& path,
                                       const DecodeOptions& options = {}) {
     return detail::load_data({&schema, detail::binding_of<T>}, &data, nullptr, path, options);
 }
 
-// An object, with the version and migrations of a Schema::dictionary.
-
+/// An object, with the version and migrations of a Schema::dictionary.
 Result<SaveReport> save_data(const Schema& schema, std::string_view dictionary, const Value& data, Bytes& out,
                              const DataSaveOptions& options = {});
+/// The same, atomically to a file.
 Result<SaveReport> save_data_file(const Schema& schema, std::string_view dictionary, const Value& data,
                                   const std::filesystem::path& path, const DataSaveOptions& options = {});
+/// Replaces the object with a migrated one. On failure it is unchanged.
 Result<DataLoadReport> load_data(const Schema& schema, std::string_view dictionary, Value& data, ByteView bytes,
                                  const DecodeOptions& options = {});
+/// The same from a file.
 Result<DataLoadReport> load_data_file(const Schema& schema, std::string_view dictionary, Value& data,
                                       const std::filesystem::path& path, const DecodeOptions& options = {});
 
-// An object without a schema. It is saved as the type `Value` at version 1, and a load takes any plain data as it is.
-
+/// An object without a schema, saved as the type `Value` at version 1.
 Result<SaveReport> save_data(const Value& data, Bytes& out, const DataSaveOptions& options = {});
+/// The same, atomically to a file.
 Result<SaveReport> save_data_file(const Value& data, const std::filesystem::path& path,
                                   const DataSaveOptions& options = {});
+/// Takes any plain data as it is. On failure `data` is unchanged.
 Result<DataLoadReport> load_data(Value& data, ByteView bytes, const DecodeOptions& options = {});
+/// The same from a file.
 Result<DataLoadReport> load_data_file(Value& data, const std::filesystem::path& path,
                                       const DecodeOptions& options = {});
 

@@ -41,6 +41,9 @@ public:
     explicit Prefabs(const Schema& schema);
     /// A temporary would not outlive the library.
     explicit Prefabs(const Schema&&) = delete;
+    /// With the schema of the scene, which converters that take one get while prefabs are built or read from files. It
+    /// must outlive those calls.
+    explicit Prefabs(Scene& scene);
 
     /// A copy of the entity and all below it. ErrorCode::cycle if it would be nested in itself. On failure the library
     /// is unchanged.

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// A world: its entities and systems, and the ways to save, load and change it as a whole.
+
 #include <keepsake/apply.hpp>
 #include <keepsake/bytes.hpp>
 #include <keepsake/entity.hpp>
@@ -25,9 +28,11 @@ namespace detail {
 struct SceneState;
 } // namespace detail
 
+/// When a system runs.
 struct SystemOptions {
     /// Lower runs first; equal orders run as they were added.
     int order = 0;
+    /// A disabled one is passed over until set_system_enabled().
     bool enabled = true;
 };
 
@@ -37,43 +42,56 @@ struct SystemOptions {
 /// One thread at a time may use a scene, const functions included. Listeners and hooks must not save, load or restore.
 class Scene : private detail::SceneCore {
 public:
+    /// `dt` is what update() was given.
     using System = std::function<void(Scene& scene, float dt)>;
 
     /// Owns a registry. The schema must outlive the scene.
-    explicit Scene(const Schema& schema, detail::HandleWidth /*link check*/ = {});
+    explicit Scene(const Schema& schema, detail::EnttBuild /*link check*/ = {});
     /// Works on the game's registry, which must outlive the scene and have no other scene meanwhile.
     /// Ids, scene data and what loads carried belong to the scene, so keep one scene rather than making one for each
     /// call.
-    Scene(const Schema& schema, entt::registry& registry, detail::HandleWidth /*link check*/ = {});
+    Scene(const Schema& schema, entt::registry& registry, detail::EnttBuild /*link check*/ = {});
+    /// A temporary schema would be gone at once.
     Scene(const Schema&&) = delete;
+    /// Likewise.
     Scene(const Schema&&, entt::registry&) = delete;
     Scene(const Scene&) = delete;
     Scene& operator=(const Scene&) = delete;
     ~Scene();
 
+    /// For the game to use directly, with its views, groups and listeners.
     [[nodiscard]] entt::registry& registry() noexcept { return *entt_registry; }
+    /// The same, to read.
     [[nodiscard]] const entt::registry& registry() const noexcept { return *entt_registry; }
 
+    /// The one that it was made with.
     [[nodiscard]] const Schema& schema() const noexcept;
 
+    /// Empty unless set. It is saved, and tells a load whether a save belongs to this level.
     [[nodiscard]] const std::string& name() const noexcept;
+    /// Any UTF-8.
     void set_name(std::string_view name);
     /// State that belongs to no entity: an object, saved with the world.
     [[nodiscard]] Value& data() noexcept;
+    /// The same, to read.
     [[nodiscard]] const Value& data() const noexcept;
     /// Facts about the save: an object that inspect() returns without loading the world.
     [[nodiscard]] Value& metadata() noexcept;
+    /// The same, to read.
     [[nodiscard]] const Value& metadata() const noexcept;
 
     /// The described resources that the registry holds, sorted. Those that the schema lacks are in data().
     [[nodiscard]] std::vector<std::string> resources() const;
     /// As Entity::version. A member of data() that no load gave a version is at 1.
     [[nodiscard]] std::uint32_t resource_version(std::string_view name) const;
-    /// As Entity::read, write and remove.
+    /// As Entity::read.
     Result<Value> read_resource(std::string_view name) const;
+    /// As Entity::write. The schema must have the resource.
     Result<EditReport> write_resource(std::string_view name, const Value& fields, const EditOptions& options = {});
+    /// False if there was none.
     bool remove_resource(std::string_view name);
 
+    /// A new root. It aborts if every handle is in use.
     Entity create(std::string_view name = {});
     /// The library for spawn(), and for loads to respawn from. It must have this scene's schema. The scene shares it,
     /// so it sees later changes.
@@ -85,12 +103,15 @@ public:
     /// Brings the live instances up to the library's prefabs, as a load would but in place. Overrides stay. It is
     /// applied as one delta, so a History can undo it. On failure the scene is unchanged.
     Result<ApplyReport> refresh_prefabs();
+    /// The handle may be null or dead.
     [[nodiscard]] Entity entity(entt::entity handle) const noexcept {
         return handle == entt::null ? Entity{} : Entity{this, handle};
     }
     /// Null if there is none. Of several with one name, the one with the lowest id; that search takes linear time.
     [[nodiscard]] Entity find(std::string_view name) const;
+    /// Null if none is alive. It takes constant time.
     [[nodiscard]] Entity find(Id id) const;
+    /// Null if there is none, which takes linear time to find out.
     [[nodiscard]] Entity find(const Guid& guid) const;
     /// Transient entities included.
     [[nodiscard]] std::size_t entity_count() const noexcept;
@@ -102,6 +123,7 @@ public:
     [[nodiscard]] Query<Components...> with() {
         return Query<Components...>{this};
     }
+    /// The same, to read.
     template <class... Components>
     [[nodiscard]] Query<const Components...> with() const {
         return Query<const Components...>{this};
@@ -111,6 +133,7 @@ public:
     void each(Visit&& visit) {
         with<Components...>().each(std::forward<Visit>(visit));
     }
+    /// The same, to read.
     template <class... Components, class Visit>
     void each(Visit&& visit) const {
         with<Components...>().each(std::forward<Visit>(visit));
@@ -118,8 +141,9 @@ public:
 
     /// Names are unique. A system added during update() first runs in the next one.
     void add_system(std::string_view name, System system, const SystemOptions& options = {});
-    /// Both return false if there is no such system, and take effect at once.
+    /// False if there is no such system. It takes effect at once.
     bool remove_system(std::string_view name);
+    /// False if there is no such system. It takes effect at once.
     bool set_system_enabled(std::string_view name, bool enabled);
     /// Runs the enabled systems in order.
     void update(float dt);
@@ -128,6 +152,12 @@ public:
     /// executor. A scene starts with none, and an empty one turns it off again.
     void set_executor(Executor executor);
 
+    /// What the world holds now that no save would, though the schema does not say so: pools that are neither described
+    /// nor runtime, members of aggregates that are neither listed nor unsaved, and described types in a pool or in the
+    /// context where a save does not look. Each is an ErrorCode::not_saved. For a test, on a world that has been
+    /// played.
+    [[nodiscard]] std::vector<Warning> audit() const;
+
     /// Replaces the content of `out` with a save. On failure `out` is empty.
     Result<SaveReport> save(Bytes& out, const SaveOptions& options = {}) const;
     /// Saves atomically: even after a failure, the file is wholly old or wholly new.
@@ -135,6 +165,7 @@ public:
 
     /// Replaces or extends the world with a save in any format. On failure the scene is unchanged.
     Result<LoadReport> load(ByteView bytes, const LoadOptions& options = {});
+    /// The same from a file, which messages name.
     Result<LoadReport> load_file(const std::filesystem::path& path, const LoadOptions& options = {});
 
     /// Keeps a copy of the Placed entities as they are now, in place of any earlier one. A load, undo or rewind that
@@ -159,12 +190,28 @@ public:
     /// Whether an exception has ended a load, restore or delta in the middle of its changes. Each save then warns,
     /// until a `replace` load or a restore succeeds, or the game accepts the world as it is.
     [[nodiscard]] bool is_half_written() const noexcept;
+    /// Ends those warnings, and changes nothing else.
     void accept_half_written() noexcept;
 
 private:
     friend class Entity;
     friend struct detail::SceneState;
     std::unique_ptr<detail::SceneState> state_;
+};
+
+/// Reads the engine's hierarchy once, for many calls of children(), clone() or destroy(). Without it, each of those
+/// looks at every entity if Schema::hierarchy names no list of children. Meanwhile only Keepsake's calls may change the
+/// hierarchy. It does nothing for other schemas.
+class HierarchyHold {
+public:
+    /// The scene must outlive it.
+    explicit HierarchyHold(const Scene& scene);
+    HierarchyHold(const HierarchyHold&) = delete;
+    HierarchyHold& operator=(const HierarchyHold&) = delete;
+    ~HierarchyHold();
+
+private:
+    const Scene& scene_;
 };
 
 } // namespace keepsake

@@ -173,6 +173,14 @@ void for_each_child(const Value& value, FunctionRef<void(const Value&, const Pat
     }
 }
 
+void map_references(Value& value, FunctionRef<Id(Id)> map) {
+    if (const auto* id = value.get_if<Id>(); id != nullptr && *id != no_id) {
+        value = map(*id);
+    }
+    for_each_child(value,
+                   [map](const Value& child, const PathStepView&) { map_references(const_cast<Value&>(child), map); });
+}
+
 Value sorted_by_key(Value object) {
     std::vector<Value::Object::Member*> members;
     if (auto* unsorted = object.get_if<Value::Object>()) {

@@ -41,6 +41,9 @@ inline constexpr std::int8_t timestamp_extension = -1;
 /// Visits each member or element. A map's key and value share their index.
 void for_each_child(const Value& value, FunctionRef<void(const Value&, const PathStepView&)> visit);
 
+/// Maps each reference that is not null.
+void map_references(Value& value, FunctionRef<Id(Id)> map);
+
 /// An object with its members in the order of their keys; null if it has none.
 [[nodiscard]] Value sorted_by_key(Value object);
 

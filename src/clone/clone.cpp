@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/unwind.hpp"
 #include "clone/clone_components.hpp"
+#include "scene/engine_sync.hpp"
 
 #include <keepsake/entity.hpp>
 
@@ -55,13 +56,14 @@ void commit(const ClonePairs& pairs, entt::entity parent, ComponentCloner& compo
     }
     for (std::size_t copy = 0; copy < pairs.guids.size(); ++copy) {
         if (pairs.guids[copy] && registry.valid(pairs.targets[copy])) {
-            pairs.to.scene.entity(pairs.targets[copy]).set_guid(pairs.guids[copy]);
+            registry.emplace_or_replace<Guid>(pairs.targets[copy], pairs.guids[copy]);
         }
     }
     components.write();
     if (problems.failed()) {
         take_back(registry, pairs.targets);
     } else {
+        EngineSync{pairs.to}.give_copies(pairs.targets, parent);
         components.run_hooks();
     }
 }
@@ -86,12 +88,15 @@ Result<void> conclude(const SceneState& from, const Problems& problems, std::vec
 Result<std::vector<Entity>> clone_tree(Entity top, std::size_t count, const CloneOptions& options,
                                        const CloneExtras& extras) {
     require(static_cast<bool>(top), "the entity is null or was destroyed");
-    const EntityList sources{Hierarchy{top.scene().registry()}.subtree(top.handle())};
+    EngineSync origin{SceneState::of(top.scene())};
+    const EntityList sources{origin.subtree(top.handle())};
+    origin.take_ids(sources.all());
     const SceneState& from = SceneState::of(top.scene());
     Scene& into = options.into != nullptr ? *options.into : top.scene();
     const Entity above = options.parent.value_or(&into == &top.scene() ? top.parent() : Entity{});
     require(above == Entity{} || (above && &above.scene() == &into),
             "the parent was destroyed, or is in another scene");
+    EngineSync{SceneState::of(into)}.take_family(above.handle());
     if (options.skip_uncopyable && options.warnings == nullptr) {
         return Error{ErrorCode::invalid_argument, "skip_uncopyable needs a place for its warnings"};
     }

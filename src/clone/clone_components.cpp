@@ -1,6 +1,7 @@
 #include "clone/clone_components.hpp"
 
 #include "base/text.hpp"
+#include "scene/engine_sync.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -39,9 +40,10 @@ void* ComponentCloner::Column::value(std::size_t index) const noexcept {
 
 ComponentCloner::ComponentCloner(const ClonePairs& pairs, const Options& options, Problems& problems)
     : pairs_{pairs}, options_{options}, problems_{problems}, map_{pairs, problems},
-      objects_{map_, (pairs.guids.empty() ? 0U : holds_guids) |
-                         (pairs.crosses_scenes() ? holds_shared_references : 0U) |
-                         (pairs.crosses_scenes() && !options.keep_saved ? holds_scene_objects : 0U)} {}
+      objects_{map_,
+               (pairs.guids.empty() ? 0U : holds_guids) | (pairs.crosses_scenes() ? holds_shared_references : 0U) |
+                   (pairs.crosses_scenes() && !options.keep_saved ? holds_scene_objects : 0U),
+               pairs.from.shared.scenes, pairs.to.shared.scenes} {}
 
 void ComponentCloner::report(Error error, Path path) {
     if (options_.skip_uncopyable) {
@@ -73,8 +75,8 @@ void ComponentCloner::stage(Wanted wanted) {
 }
 
 void ComponentCloner::add_column(entt::id_type name, const entt::sparse_set& pool, Wanted wanted) {
-    const ClonedType* there = pairs_.to.schema.clone_plans().find(type_of(pool).hash());
-    const ClonedType* here = pairs_.from.schema.clone_plans().find(type_of(pool).hash());
+    const ClonedType* there = pairs_.to.schema.clone_plans().find(name, type_of(pool).hash());
+    const ClonedType* here = pairs_.from.schema.clone_plans().find(name, type_of(pool).hash());
     const ClonedType* known = there != nullptr && (there->plan != nullptr || here == nullptr) ? there : here;
     Column column;
     column.source = {name, &pool, known != nullptr ? known->description : nullptr};
@@ -114,7 +116,8 @@ void ComponentCloner::add_column(entt::id_type name, const entt::sparse_set& poo
     }
     column.has_holes = !options_.targets_are_new;
     if (column.plan != nullptr) {
-        column.repeats = pairs_.rounds() > 1 && !options_.keep_saved && objects_.only_assigns(*column.plan);
+        column.repeats = pairs_.rounds() > 1 && !column.source.type->pool->is_custom && !options_.keep_saved &&
+                         objects_.only_assigns(*column.plan);
         column.values = make_objects(*column.source.type, column.repeats ? column.rows.size() : column.targets.size());
         if (pairs_.rounds() > 1 && !column.repeats && options_.targets_are_new) {
             column.relinks = find_relinks(column);
@@ -210,7 +213,7 @@ void ComponentCloner::stage_unknown() {
     }
 }
 
-void ComponentCloner::edit_staged(entt::id_type pool, FunctionRef<void(void*)> edit) {
+void ComponentCloner::edit_staged(entt::id_type pool, FunctionRef<void(entt::entity, void*)> edit) {
     for (Column& column : columns_) {
         if (column.source.name != pool || column.plan == nullptr) {
             continue;
@@ -224,7 +227,7 @@ void ComponentCloner::edit_staged(entt::id_type pool, FunctionRef<void(void*)> e
             }
         }
         for (std::size_t index = 0; index < column.targets.size(); ++index) {
-            edit(column.value(index));
+            edit(column.targets[index], column.value(index));
         }
     }
 }
@@ -239,6 +242,14 @@ void ComponentCloner::edit_unknown(std::string_view type, FunctionRef<void(Table
 
 void ComponentCloner::write() {
     entt::registry& registry = pairs_.to.registry();
+    EngineSync engine{pairs_.to};
+    for (const Column& column : columns_) {
+        if (!options_.keep_saved && engine.keeps_members_of(column.source.name)) {
+            edit_staged(column.source.name, [&](entt::entity target, void* component) {
+                engine.fill(*column.source.type, target, component, true);
+            });
+        }
+    }
     // As in a load, pools with listeners go first, so that copied values win over what the listeners add. Nobody can
     // tell whether a pool that is not described has any.
     enum class Turn : std::uint8_t { heard, owned, undescribed, quiet };
@@ -250,7 +261,7 @@ void ComponentCloner::write() {
         }
         order.emplace_back(column.plan == nullptr                               ? Turn::undescribed
                            : !type->pool->has_construct_listeners(*column.pool) ? Turn::quiet
-                           : type->pool->is_owned(registry)                     ? Turn::owned
+                           : type->is_owned(registry)                           ? Turn::owned
                                                                                 : Turn::heard,
                            &column);
     }

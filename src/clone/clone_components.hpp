@@ -44,7 +44,7 @@ public:
     /// What the sources carry from loads.
     void stage_unknown();
     /// These pass each staged copy of one type, round by round: a described component, or one row of an unknown one.
-    void edit_staged(entt::id_type pool, FunctionRef<void(void*)> edit);
+    void edit_staged(entt::id_type pool, FunctionRef<void(entt::entity target, void* component)> edit);
     void edit_unknown(std::string_view type, FunctionRef<void(Table&)> edit);
     /// Runs listeners. It can fail only on a move-only type that neither schema knows: EnTT tells no sooner.
     void write();

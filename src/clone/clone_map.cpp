@@ -1,6 +1,7 @@
 #include "clone/clone_map.hpp"
 
 #include "base/text.hpp"
+#include "base/value_tools.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/shared_keys.hpp"
 
@@ -98,6 +99,13 @@ void CloneMap::redirect(CloneShape shape, void* object, const Trail& trail, Tall
         as<Guid>(object) = edit_guid(as<Guid>(object));
     } else if (shape == CloneShape::value) {
         edit(as<Value>(object), {});
+    } else if (shape == CloneShape::carried_value) {
+        edit_carried(as<Value>(object));
+    } else if (shape == CloneShape::handle_value) {
+        map_references(as<HandleValue>(object).value, [this](Id handle) {
+            const entt::entity target = target_of(as_handle(bits_of(handle)));
+            return target != entt::null ? Id{bits_of(target)} : no_id;
+        });
     } else if (auto& entity = as<Entity>(object); entity != Entity{} && &entity.scene() == &pairs_.from.scene) {
         entity = pairs_.to.scene.entity(target_of(entity.handle()));
     }
@@ -112,7 +120,7 @@ void CloneMap::redirect(UnknownData::UnknownPart& part) {
     }
     Bytes& encoded = part.table.unknown_fields.front().fields;
     Value fields = decode_value(encoded);
-    edit(fields, {});
+    edit_carried(fields);
     encoded = encode_value(fields);
 }
 

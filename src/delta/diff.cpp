@@ -485,7 +485,7 @@ DeltaData make_delta(const SnapshotData& before, const SnapshotData& after, cons
     RowChangesBuilder rows;
     for (const TablePair& pair : comparison.pairs) {
         const Table& any = *(pair.before.empty() ? pair.after : pair.before).front();
-        if (any.type == property_type(Property::parent)) {
+        if (any.type->is(Property::parent)) {
             parents = &pair;
         } else if (!request.keeps_short_rows && (before.is_short(any) || after.is_short(any))) {
             std::list<Table> storage;

@@ -136,6 +136,8 @@ struct Layout {
     std::vector<Field> fields = {};
     /// By value.
     std::vector<Enumerator> enumerators = {};
+    /// See flags.hpp.
+    bool is_flags = false;
     /// What a load drops without a word, because the game said so: keys, an enum's values or a variant's alternatives.
     std::vector<std::string> dropped_keys = {};
     std::vector<std::string> former_names = {};

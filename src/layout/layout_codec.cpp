@@ -13,6 +13,9 @@ namespace keepsake::detail {
 namespace {
 
 constexpr std::uint8_t back_reference = 28;
+/// The last value of an enum of flags, which readers that know of no flags take for one that is never used.
+constexpr std::string_view flags_mark = "ks.Flags";
+constexpr std::uint64_t flags_mark_bits = 0x7367616c462e736b;
 
 bool is_named(Kind kind) {
     return kind == Kind::structure || kind == Kind::enumeration;
@@ -60,10 +63,14 @@ private:
         } else if (layout.kind == Kind::enumeration) {
             out_.put_string(layout.name);
             out_.put(layout.number);
-            out_.put_varint(layout.enumerators.size());
+            out_.put_varint(layout.enumerators.size() + (layout.is_flags ? 1 : 0));
             for (const Enumerator& enumerator : layout.enumerators) {
                 out_.put_string(enumerator.name);
                 out_.put(enumerator.bits);
+            }
+            if (layout.is_flags) {
+                out_.put_string(flags_mark);
+                out_.put(flags_mark_bits);
             }
         } else if (layout.kind == Kind::structure) {
             out_.put_string(layout.name);
@@ -149,6 +156,9 @@ private:
                 enumerator.name = read_name(in_);
                 enumerator.bits = in_.get<std::uint64_t>();
             }
+            layout.is_flags = std::erase_if(layout.enumerators, [](const Enumerator& value) {
+                                  return value.name == flags_mark && value.bits == flags_mark_bits;
+                              }) != 0;
         } else if (layout.kind == Kind::structure) {
             layout.name = read_name(in_);
             layout.version = read_version(in_);

@@ -53,6 +53,10 @@ const TableTypePtr& property_type(Property property) {
     return property_types()[static_cast<std::size_t>(property)];
 }
 
+bool TableType::is(Property property) const {
+    return role == Role::property && name == property_type(property)->name;
+}
+
 TableTypePtr find_property_type(std::string_view name) {
     for (const TableTypePtr& type : property_types()) {
         if (type->name == name) {

@@ -20,6 +20,19 @@ enum class Role : std::uint8_t { component, property, resource };
 /// The versions of the structs inside a type, by name. Those at version 1 are left out.
 using NestedVersions = std::map<std::string, std::uint32_t, std::less<>>;
 
+/// What an entity has beside its components. Each is a table.
+enum class Property : std::uint8_t {
+    name,
+    tag,
+    update_order,
+    inactive,
+    disabled,
+    guid,
+    guid_text,
+    unknown_keys,
+    parent
+};
+
 /// What the rows of a table are. It keeps its layout alive, so a snapshot can outlive the schema.
 struct TableType {
     Role role = Role::component;
@@ -31,6 +44,8 @@ struct TableType {
     Bytes signature;
     std::shared_ptr<const LayoutSet> owner;
 
+    /// Not by address: a game and its shared libraries may each have a copy of the library.
+    [[nodiscard]] bool is(Property property) const;
     [[nodiscard]] bool is_dynamic() const noexcept { return layout->kind == Kind::value; }
     [[nodiscard]] bool has_fixed_rows() const noexcept { return layout->fixed_size != 0; }
     /// Of fixed rows.
@@ -53,18 +68,6 @@ using TableTypePtr = std::shared_ptr<const TableType>;
 /// Rows that are Values.
 [[nodiscard]] TableTypePtr make_dynamic_type(Role role, std::string name, std::uint32_t version, NestedVersions nested);
 
-/// What an entity has beside its components. Each is a table.
-enum class Property : std::uint8_t {
-    name,
-    tag,
-    update_order,
-    inactive,
-    disabled,
-    guid,
-    guid_text,
-    unknown_keys,
-    parent
-};
 inline constexpr std::size_t property_count = 9;
 
 [[nodiscard]] const TableTypePtr& property_type(Property property);

@@ -46,7 +46,7 @@ KeyNumbers numbers_of_file(const SceneState& state) {
 } // namespace
 
 void give_copies_keys(SceneState& state, ComponentCloner& copies, bool crosses_scenes) {
-    copies.edit_staged(entt::type_hash<Placed>::value(), [&](void* component) {
+    copies.edit_staged(entt::type_hash<Placed>::value(), [&](entt::entity, void* component) {
         std::string& key = as<Placed>(component).key;
         key = numbers_of_game(state, crosses_scenes).key_for_copy(key, crosses_scenes);
         if (LevelPlay& play = state.feature<LevelLosses>().play(); play.has_begun && is_copy_key(key)) {

@@ -15,6 +15,7 @@ Result<void> KeptLevel::keep(SceneState& state, std::vector<LevelEntity> entitie
     const EntityList sources{std::move(handles)};
 
     auto copies = std::make_unique<Scene>(state.described);
+    set_home(*copies, state.shared.scenes.home);
     copies->set_name(state.values.name);
     const std::vector<entt::entity> targets = EntityPool{copies->registry()}.next_handles(entities.size());
     const ClonePairs pairs{state, SceneState::of(*copies), sources, targets};

@@ -17,6 +17,11 @@ struct RegistryLevel {
     bool is_emptied = false;
     bool is_undoing = false;
     bool is_redoing = false;
+    /// Each module of a game connects listeners of its own, which no other can disconnect. So these silence them, and
+    /// the entity keeps a loss from counting twice.
+    bool ignores_arrivals = false;
+    bool ignores_losses = false;
+    entt::entity last_lost = entt::null;
     LevelPlay play;
 };
 
@@ -37,6 +42,10 @@ void count_placed(RegistryLevel& level, const entt::sparse_set& placed) {
 
 void note_arrival(entt::registry& registry, entt::entity entity) {
     RegistryLevel& level = *level_in(registry);
+    level.last_lost = entt::null;
+    if (level.ignores_arrivals) {
+        return;
+    }
     const auto& placed = registry.storage<Placed>();
     count_placed(level, placed);
     if (std::exchange(level.is_emptied, false) && !level.is_undoing && !level.is_redoing) {
@@ -73,7 +82,9 @@ RegistryLevel& LevelLosses::catch_up() {
         level_ = present;
     }
     level_->scene_name = &scene_name_;
-    auto& placed = registry_.storage<Placed>();
+    auto& placed = pool_with_listener<Placed>(registry_);
+    level_->ignores_arrivals = !watches_;
+    level_->last_lost = entt::null;
     if (watches_) {
         // Each time, for the pool may be a new one too.
         placed.on_construct().connect<&note_arrival>();
@@ -118,7 +129,11 @@ void LevelLosses::replace(LostKeysPtr keys, FunctionRef<void()> destroy) {
     {
         // A pool without listeners is emptied much faster.
         registry_.on_destroy<Placed>().disconnect<&Placed::on_destroy>();
-        const AtExit listen{[this] { registry_.on_destroy<Placed>().connect<&Placed::on_destroy>(); }};
+        level_->ignores_losses = true;
+        const AtExit listen{[this, level = level_] {
+            level->ignores_losses = false;
+            registry_.on_destroy<Placed>().connect<&Placed::on_destroy>();
+        }};
         destroy();
     }
     set(std::move(keys));
@@ -155,11 +170,13 @@ Result<ApplyReport> LevelLosses::redo(FunctionRef<Result<ApplyReport>()> apply) 
 LevelLosses::Unwatched::Unwatched(SceneState& state) : losses_{state.feature<LevelLosses>()} {
     losses_.catch_up();
     losses_.watches_ = false;
+    losses_.level_->ignores_arrivals = true;
     losses_.registry_.on_construct<Placed>().disconnect<&note_arrival>();
 }
 
 LevelLosses::Unwatched::~Unwatched() {
     losses_.watches_ = true;
+    losses_.level_->ignores_arrivals = false;
     // What there is no memory for now, the next call makes up for.
     static_cast<void>(attempt([&] { losses_.catch_up(); }));
     losses_.level_->play.numbers.reset();
@@ -169,6 +186,9 @@ LevelLosses::Unwatched::~Unwatched() {
 
 void keepsake::Placed::on_destroy(entt::registry& registry, entt::entity entity) {
     detail::RegistryLevel& level = *detail::level_in(registry);
+    if (level.ignores_losses || std::exchange(level.last_lost, entity) == entity) {
+        return;
+    }
     if (!level.is_undoing) {
         detail::LostKeys::add(level.lost, registry.get<Placed>(entity).key);
     }

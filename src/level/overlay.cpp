@@ -3,6 +3,7 @@
 #include "level/placed_keys.hpp"
 #include "migrate/fit.hpp"
 #include "migrate/rows_as_values.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
@@ -182,7 +183,7 @@ bool LevelOverlay::decides(const StoredType& type, Wants wants) const {
     const TableType& table = *type.table;
     // What the saving program did not know of is the level's, and so is a guid where the save has none.
     return table.role == Role::property
-               ? type.table != property_type(Property::guid) && type.table != property_type(Property::guid_text)
+               ? !type.table->is(Property::guid) && !type.table->is(Property::guid_text)
                : wants(table.name) && (!record.types || is_built_in(table.name) || record.types->contains(table.name));
 }
 
@@ -213,6 +214,8 @@ void LevelOverlay::strip(SceneState& state, const SnapshotData& world, const IdT
             hierarchy.detach(entity);
         }
     }
+    // Or the engine's listeners would destroy them with a parent that goes.
+    EngineSync{state}.give_all_links();
 }
 
 } // namespace keepsake::detail

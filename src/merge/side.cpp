@@ -50,7 +50,7 @@ Side::Side(const SnapshotData& world)
     });
     std::vector<const Table*> tables;
     for (const Table* table : world.sorted_tables()) {
-        if (table->type == property_type(Property::parent)) {
+        if (table->type->is(Property::parent)) {
             table->ids.for_each([&](std::size_t, Id id) { children_.push_back(id); });
         } else if (table->type->role == Role::resource) {
             table->ids.for_each([&](std::size_t row, Id) { scene_parts_[key_of(*table->type)] = {table, row}; });

@@ -254,7 +254,7 @@ void DocumentState::set_parent(Id child, Id parent, std::size_t index) {
 
 Table DocumentState::write_property(const TableTypePtr& type, const OpenRows& rows) {
     TableBuilder builder{type};
-    if (type == property_type(Property::parent)) {
+    if (type->is(Property::parent)) {
         for (const auto& [parent, children] : families_->children) {
             for (const Id child : children) {
                 builder.out().put(parent);

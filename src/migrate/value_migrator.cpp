@@ -1,6 +1,7 @@
 #include "migrate/value_migrator.hpp"
 
 #include "base/text.hpp"
+#include "layout/flags.hpp"
 #include "layout/forms.hpp"
 #include "snapshot/row_value.hpp"
 
@@ -52,17 +53,33 @@ std::uint32_t nested_version(const TableType& saved, std::string_view type) {
     return listed != saved.nested.end() ? listed->second : saved.version_of(type);
 }
 
-bool migrate_enum(const Layout& layout, Value& value) {
-    auto* name = value.get_if<std::string>();
-    if (name == nullptr) {
-        return true;
-    }
+/// False if it is retired.
+bool migrate_name(const Layout& layout, std::string& name) {
     for (const Enumerator& enumerator : layout.enumerators) {
-        if (contains(enumerator.former_names, *name)) {
-            *name = enumerator.name;
+        if (contains(enumerator.former_names, name)) {
+            name = enumerator.name;
         }
     }
-    return !contains(layout.dropped_keys, *name);
+    return !contains(layout.dropped_keys, name);
+}
+
+bool migrate_enum(const Layout& layout, Value& value) {
+    auto* name = value.get_if<std::string>();
+    if (!layout.is_flags) {
+        return name == nullptr || migrate_name(layout, *name);
+    }
+    if (auto* list = value.get_if<Value::Array>()) {
+        std::ranges::for_each(*list, [&](Value& item) { migrate_enum(layout, item); });
+    } else if (name != nullptr) {
+        std::string kept;
+        for (const std::string_view part : split_flags(*name)) {
+            if (std::string flag{part}; migrate_name(layout, flag)) {
+                kept += concat("|", flag);
+            }
+        }
+        *name = kept.erase(0, 1);
+    }
+    return true;
 }
 
 /// Keeps the elements for which `keep(element, index)` is true.

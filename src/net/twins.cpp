@@ -4,6 +4,7 @@
 #include "level/level.hpp"
 #include "prefab/placed_parts.hpp"
 #include "prefab/prefab.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace keepsake::detail {
 namespace {
 
 bool is_guid_type(const TableType& type) {
-    return type.role == Role::property && type.name == property_type(Property::guid)->name;
+    return type.is(Property::guid);
 }
 
 class TwinFinder {
@@ -207,6 +208,7 @@ void remove_surplus_rows(SceneState& state, std::span<const Twin> twins, std::sp
 void cut_old_links(SceneState& state, std::span<const Twin> twins, DeltaData& delta) {
     std::set<Id> settled;
     std::ranges::for_each(delta.links, [&](const Link& link) { settled.insert(link.moved ? link.child : no_id); });
+    EngineSync{state}.take_links();
     const Hierarchy hierarchy{state.registry()};
     const auto& replicated = state.registry().storage<Replicated>();
     std::vector<entt::entity> children;
@@ -226,6 +228,7 @@ void cut_old_links(SceneState& state, std::span<const Twin> twins, DeltaData& de
 } // namespace
 
 std::vector<Twin> find_twins(SceneState& state, const SnapshotData& world, WasSeen was_seen) {
+    EngineSync{state}.take_ids();
     return TwinFinder{state, world, was_seen}.run();
 }
 

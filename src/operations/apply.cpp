@@ -8,6 +8,7 @@
 #include "operations/apply_rows.hpp"
 #include "operations/delta_streams.hpp"
 #include "operations/live_fields.hpp"
+#include "scene/engine_sync.hpp"
 
 #include <list>
 
@@ -37,6 +38,19 @@ Base check_base(SceneState& state, const DeltaData& delta, Problems& problems) {
                                               position->version)));
     }
     return position != nullptr ? Base::in_step : Base::unknown;
+}
+
+/// Whether the delta could change the engine's hierarchy or ids, which takes a walk over all of them.
+bool concerns_engine(const SceneState& state, const EngineSync& engine, const DeltaData& delta) {
+    const auto concerns = [&](const RowChanges& changes) {
+        const StoredType* known = state.schema.find(Role::component, changes.type().name);
+        return changes.type().is(Property::guid) || is_built_in(changes.type().name) ||
+               (known != nullptr && engine.keeps_members_of(known->description->pool_id) &&
+                changes.operation != RowOperation::updated);
+    };
+    return (engine.has_hierarchy() || engine.has_identity()) &&
+           (!delta.added.empty() || !delta.removed.empty() || !delta.links.empty() ||
+            std::ranges::any_of(delta.rows, concerns));
 }
 
 /// A delta in two halves: prepare() does all that can fail and changes nothing; commit() changes the scene.
@@ -146,6 +160,8 @@ Result<ApplyReport> apply_delta(SceneState& state, const DeltaData& given, Base 
         }
     }
     const DeltaData& delta = whole ? *whole : given;
+    EngineSync engine{state};
+    concerns_engine(state, engine, delta) ? engine.begin_operation(true) : engine.drop_operation();
     const Problems earlier = problems;
     std::optional<Applier> applier;
     const auto prepare = [&] {

@@ -300,7 +300,7 @@ void RowApplier::commit() {
     }
     for (const auto& [type, owner] : removals_) {
         if (owner == entt::null) {
-            type->description->resource->erase(state_.registry());
+            type->description->resource->erase(state_.registry(), type->description->pool_id);
             state_.unknown.forget_fields(*type, owner);
         }
     }

@@ -35,7 +35,6 @@ public:
                 edit(table);
             }
         }
-        edit(world.data, {});
     }
 
 private:
@@ -48,7 +47,7 @@ private:
         has_visited_ = false;
         for (std::size_t row = 0; row < table.size(); ++row) {
             Value value = row_value(table, row);
-            edit(value, {});
+            edit_carried(value);
             const Value unknown = ValueToRow{rows.out(), {}, report}.write_row(*table.type->layout, value);
             rows.add_unknown_fields(unknown.is_null() ? Bytes{} : encode_value(unknown));
             rows.end_row(table.ids[row]);

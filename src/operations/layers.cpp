@@ -18,17 +18,17 @@ std::unique_ptr<detail::SceneState> with_layers(const Scene& scene, const Schema
 
 } // namespace
 
-Schema::Schema(detail::HandleWidth /*link check*/) : state_{std::make_unique<detail::SchemaState>()} {
+Schema::Schema(detail::EnttBuild /*link check*/) : state_{std::make_unique<detail::SchemaState>()} {
     detail::describe_level(*this);
     detail::describe_prefabs(*this);
     state_->has_built_in = true;
 }
 
-Scene::Scene(const Schema& schema, detail::HandleWidth /*link check*/) : state_{with_layers(*this, schema, nullptr)} {
+Scene::Scene(const Schema& schema, detail::EnttBuild /*link check*/) : state_{with_layers(*this, schema, nullptr)} {
     entt_registry = &state_->registry();
 }
 
-Scene::Scene(const Schema& schema, entt::registry& registry, detail::HandleWidth /*link check*/)
+Scene::Scene(const Schema& schema, entt::registry& registry, detail::EnttBuild /*link check*/)
     : SceneCore{&registry}, state_{with_layers(*this, schema, &registry)} {}
 
 } // namespace keepsake

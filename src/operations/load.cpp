@@ -12,6 +12,7 @@
 #include "operations/save_hooks.hpp"
 #include "operations/way_in.hpp"
 #include "scene/commit/entity_swap.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "snapshot/references.hpp"
 
@@ -31,8 +32,10 @@ public:
         : state_{state}, options_{options}, problems_{problems},
           way_in_{state, decoded_.world, decoded_.index, {options, !merging(), warns_of_missing_prefabs}, problems} {}
 
-    /// With `accepts_plain_data`, that is only checked.
+    /// With `accepts_plain_data` it is only a check, and no commit may follow.
     void prepare(ByteView bytes, bool accepts_plain_data = false) {
+        only_checks_ = accepts_plain_data;
+        EngineSync{state_}.begin_operation(false);
         read(bytes, accepts_plain_data);
         if (world().is_plain_data) {
             check_plain_data(world(), state_.schema, problems_);
@@ -157,7 +160,7 @@ private:
         scene_writer_.emplace(state_, world(), merging() ? state_.ids : plan_.ids,
                               [this](const IdColumn& column) { return handles_of(column); });
 
-        scene_writer_->stage_all(problems_);
+        scene_writer_->stage_all(problems_, only_checks_);
         if (!merging()) {
             KeptReferences& references =
                 references_.emplace(state_, kept_entities_, world(), decoded_.index, plan_.ids, level_);
@@ -195,6 +198,7 @@ private:
     SceneState& state_;
     const LoadOptions& options_;
     Problems& problems_;
+    bool only_checks_ = false;
     Decoded decoded_;
     WayIn way_in_;
     LevelOverlay& level_ = way_in_.level();

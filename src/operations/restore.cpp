@@ -10,6 +10,7 @@
 #include "scene/commit/handle_set.hpp"
 #include "scene/commit/id_changes.hpp"
 #include "scene/commit/scene_writer.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
@@ -347,6 +348,7 @@ Result<RestoreReport> Scene::restore(const Snapshot& snapshot, const RestoreOpti
     if (world->is_plain_data) {
         return Error{ErrorCode::wrong_kind, "expected a scene, found plain data"};
     }
+    EngineSync{*state_}.begin_operation(true);
     if (!WayIn::can_skip(*state_, *world)) {
         world = &fitted.emplace(*world);
         const LoadOptions everything;

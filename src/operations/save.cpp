@@ -40,7 +40,8 @@ entt::sparse_set left_out_by(const SceneState& state, const SaveOptions& options
 void warn_of_named_pools(const SceneState& state, const SaveOptions& options, Problems& problems) {
     for (const auto& [id, pool] : state.registry().storage()) {
         const entt::id_type default_id = type_of(pool).hash();
-        if (id == default_id || pool.empty()) {
+        if (const ClonedType* listed = state.schema.clone_plans().find(id, default_id);
+            pool.empty() || listed == nullptr || listed->description->pool_id == id) {
             continue;
         }
         for (const StoredType& type : state.schema.types()) {
@@ -48,7 +49,7 @@ void warn_of_named_pools(const SceneState& state, const SaveOptions& options, Pr
                 is_listed(options.components, type.table->name)) {
                 problems.warn({ErrorCode::not_saved,
                                concat("the named pool ", id, " of ", type.table->name, ", with ", pool.size(),
-                                      " components, is not saved: only a type's default pool is")});
+                                      " components, is not saved: list it with keepsake::named")});
             }
         }
     }
@@ -74,7 +75,9 @@ bool passes_now(const TrialLoad& trial, const SceneState& state, const entt::spa
             world.may_dangle && dropper.may_change(table)) {
             dropper.edit(table);
         }
-        passed = trial.passes(table, [&](Id id) { return state.ids.handle_of(id); }, problems) && passed;
+        passed = trial.passes(
+                     table, [&](Id id) { return state.ids.handle_of(id); }, state.shared.scenes, problems) &&
+                 passed;
     }
     return passed;
 }
@@ -85,7 +88,7 @@ bool passes_later(const TrialLoad& trial, const SnapshotData& world, Problems& p
     const auto handle_of = [&](Id id) { return entt::entity{index.find(id)}; };
     bool passed = true;
     for (const Table& table : world.tables) {
-        passed = (!trial.covers(table) || trial.passes(table, handle_of, problems)) && passed;
+        passed = (!trial.covers(table) || trial.passes(table, handle_of, {}, problems)) && passed;
     }
     return passed;
 }
@@ -168,7 +171,7 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
     if (finish == Finish::at_once && !problems.failed()) {
         unsaved_dropper(state, left_out, problems).edit_all(world_);
     }
-    if (trial_ && !trial->later) {
+    if (trial_ && (!trial->later || trial_->takes_scene())) {
         would_load_ = problems.failed() || passes_now(*trial_, state, left_out, world_, problems);
         trial_.reset();
     }

@@ -1,7 +1,7 @@
 #include "operations/save_hooks.hpp"
 
 #include "scene/capture/capture.hpp"
-#include "scene/hierarchy.hpp"
+#include "scene/engine_sync.hpp"
 #include "schema/object_reader.hpp"
 #include "schema/object_row.hpp"
 
@@ -65,7 +65,7 @@ SaveHooks::SaveHooks(SceneState& state, const SaveOptions& options, entt::sparse
             }
             rows.abandon_row();
             if (state.registry().valid(entity)) {
-                for (const entt::entity refused : Hierarchy{state.registry()}.subtree(entity)) {
+                for (const entt::entity refused : EngineSync{state}.subtree(entity)) {
                     take_slot(left_out, refused);
                 }
             }

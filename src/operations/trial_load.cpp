@@ -19,7 +19,8 @@ const StoredType* TrialLoad::type_of(const Table& table) const noexcept {
     return found != types_.end() ? *found : nullptr;
 }
 
-bool TrialLoad::passes(const Table& table, ObjectReader::HandleOf handle_of, Problems& problems) const {
+bool TrialLoad::passes(const Table& table, ObjectReader::HandleOf handle_of, const ConverterScenes& scenes,
+                       Problems& problems) const {
     // A validator sees a number after it was clamped. One that a range refuses has a warning of its own.
     std::optional<Table> clamped;
     if ((table.type->layout->content & has_ranges) != 0) {
@@ -31,7 +32,7 @@ bool TrialLoad::passes(const Table& table, ObjectReader::HandleOf handle_of, Pro
     }
     const Table& rows = clamped ? *clamped : table;
     const StoredType& type = *type_of(table);
-    SharedArrival shared{nullptr};
+    SharedArrival shared{scenes};
     ObjectReader reader{handle_of, shared, {}};
     bool passed = true;
     constexpr std::size_t batch = 256;

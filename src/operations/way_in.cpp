@@ -6,6 +6,7 @@
 #include "operations/level_instances.hpp"
 #include "prefab/placed_parts.hpp"
 #include "scene/capture/selection.hpp"
+#include "scene/engine_sync.hpp"
 
 namespace keepsake::detail {
 
@@ -93,7 +94,7 @@ void WayIn::filter() {
     // Those that prefabs gave are in a table of their own.
     std::map<Id, std::int64_t> tags;
     for (const Table& table : world_.tables) {
-        if (table.type == property_type(Property::tag)) {
+        if (table.type->is(Property::tag)) {
             table.ids.for_each(
                 [&](std::size_t row, Id id) { tags[id] = ByteReader{table.row(row)}.get<std::int64_t>(); });
         }
@@ -161,6 +162,9 @@ void take_identity(SceneState& state, const SnapshotData& world) {
 }
 
 bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load, bool is_edit) {
+    // Before the layers, whose copies have the links of another scene.
+    EngineSync engine{state};
+    engine.adopt_news();
     // The level wins over the prefab: of components the first to come stays, and of members the last.
     const std::optional<KeptLevel::Revival> revival = find_revived(state, writer.staged(), load);
     if (revival) {
@@ -170,6 +174,7 @@ bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* 
     if (revival) {
         state.feature<KeptLevel>().give(state, *revival, UnsavedPart::members);
     }
+    engine.end_operation();
     writer.run_hooks();
     return !changed_entities;
 }

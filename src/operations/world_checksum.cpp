@@ -99,7 +99,7 @@ std::map<std::string, const IdColumn*> orders_of(const SnapshotData& world) {
     std::map<std::string, const IdColumn*> orders{{"the entities", &world.entities},
                                                   {"the free list", &world.handles.free_list}};
     for (const Table& table : world.tables) {
-        if (table.size() != 0 && table.type != property_type(Property::parent)) {
+        if (table.size() != 0 && !table.type->is(Property::parent)) {
             orders.emplace(concat("the pool of ", table.type->name), &table.ids);
         }
     }
@@ -130,7 +130,7 @@ std::uint64_t checksum(const Snapshot& world, const CompareOptions& options) {
         if (std::optional<Table> plain = without_bookkeeping(nulled ? *nulled : table)) {
             nulled = std::move(plain);
         }
-        total += table.type == property_type(Property::parent) ? 0 : sum_of(nulled ? *nulled : table);
+        total += table.type->is(Property::parent) ? 0 : sum_of(nulled ? *nulled : table);
     }
     for (const auto& [name, ids] : options.order ? orders_of(content) : std::map<std::string, const IdColumn*>{}) {
         total = mix(total, sum_in_order(*ids));

@@ -148,6 +148,7 @@ Result<void> Prefabs::apply(Entity entity, std::string_view path) {
     }
 
     Scene workshop{library_->schema};
+    set_home(workshop, SceneState::of(entity.scene()).shared.scenes.home);
     const Result<PrefabSource> copy = library_->open(*prefab, workshop);
     const Result<void> carried = copy ? OverrideCarrier{entity, *prefab, *copy}.carry(paths) : copy.error();
     const Result<RevisionPtr> edited =

@@ -54,10 +54,9 @@ std::size_t BasePart::find(const TableType& type) const noexcept {
 }
 
 bool is_inheritable(const TableType& type) {
-    return type.role == Role::component ? !is_built_in(type.name)
-                                        : std::ranges::any_of(prefab_properties, [&](Property property) {
-                                              return property_type(property).get() == &type;
-                                          });
+    return type.role == Role::component
+               ? !is_built_in(type.name)
+               : std::ranges::any_of(prefab_properties, [&](Property property) { return type.is(property); });
 }
 
 PrefabBase::PrefabBase(Origin origin, std::vector<BasePart> parts, Value record)

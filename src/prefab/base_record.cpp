@@ -84,7 +84,7 @@ std::optional<BasePart> read_part(const Value& entry, std::size_t index) {
 }
 
 /// Through an object, which gives the fields that are absent their defaults.
-std::optional<BaseRow> whole_row(const StoredType& type, const Value& fields) {
+std::optional<BaseRow> whole_row(const StoredType& type, const Value& fields, const ConverterScenes& scenes) {
     Bytes partial;
     ByteWriter out{partial};
     bool fits = true;
@@ -95,7 +95,7 @@ std::optional<BaseRow> whole_row(const StoredType& type, const Value& fields) {
     const Objects object = make_objects(*type.description, 1);
     const auto handle_of = [](Id part) { return static_cast<entt::entity>(bits_of(part)); };
     const auto id_of = [](entt::entity part) { return Id{entt::to_integral(part)}; };
-    SharedArrival shared{nullptr};
+    SharedArrival shared{scenes};
     BaseRow row{type.table, {}};
     if (ByteWriter whole{row.bytes};
         !fits ||
@@ -197,7 +197,7 @@ std::vector<std::string> saved_components(const PrefabBase& base, std::size_t pa
     return names;
 }
 
-BasePtr fitted_base(const PrefabBase& saved, const CompiledSchema& schema) {
+BasePtr fitted_base(const PrefabBase& saved, const CompiledSchema& schema, const ConverterScenes& scenes) {
     std::vector<BasePart> parts = saved.parts();
     Value record = saved.record();
     for (std::size_t index = 0; index < parts.size(); ++index) {
@@ -211,7 +211,7 @@ BasePtr fitted_base(const PrefabBase& saved, const CompiledSchema& schema) {
             components.erase(name);
             Value fields = saved_component(saved, index, name, [](std::size_t part) { return Id{part}; });
             std::optional<BaseRow> row = migrate_quietly(*saved_type(saved, name), *current, fields)
-                                             ? whole_row(*schema.find(Role::component, current->name), fields)
+                                             ? whole_row(*schema.find(Role::component, current->name), fields, scenes)
                                              : std::nullopt;
             if (row && std::ranges::count(rows, current, &BaseRow::type) == 0) {
                 components[current->name] = without_references(std::move(fields));
@@ -232,12 +232,12 @@ BasePtr fitted_base(const PrefabBase& saved, const CompiledSchema& schema) {
     return std::make_shared<PrefabBase>(PrefabBase::Origin::save, std::move(parts), std::move(record));
 }
 
-BasePtr guessed_base(const PartKind& kind, const CompiledSchema& schema) {
+BasePtr guessed_base(const PartKind& kind, const CompiledSchema& schema, const ConverterScenes& scenes) {
     BasePart part{kind.part, kind.part};
     for (const StoredType& type : schema.types()) {
         if (type.table->role == Role::component && is_inheritable(*type.table) &&
             has_path(kind.overrides, type.table->name)) {
-            if (std::optional<BaseRow> row = whole_row(type, Value::Object{})) {
+            if (std::optional<BaseRow> row = whole_row(type, Value::Object{}, scenes)) {
                 part.rows.push_back(std::move(*row));
             }
         }

@@ -23,9 +23,9 @@ class CompiledSchema;
 [[nodiscard]] std::vector<std::string> saved_components(const PrefabBase& base, std::size_t part);
 
 /// With rows of today's types, for a prefab that the library lacks. What the schema does not know stays in the record.
-[[nodiscard]] BasePtr fitted_base(const PrefabBase& saved, const CompiledSchema& schema);
+[[nodiscard]] BasePtr fitted_base(const PrefabBase& saved, const CompiledSchema& schema, const ConverterScenes& scenes);
 
 /// The part has the components that its overrides name, with their defaults.
-[[nodiscard]] BasePtr guessed_base(const PartKind& kind, const CompiledSchema& schema);
+[[nodiscard]] BasePtr guessed_base(const PartKind& kind, const CompiledSchema& schema, const ConverterScenes& scenes);
 
 } // namespace keepsake::detail

@@ -2,7 +2,7 @@
 
 #include "layout/value_codec.hpp"
 #include "prefab/scene_prefabs.hpp"
-#include "scene/hierarchy.hpp"
+#include "scene/engine_sync.hpp"
 #include "schema/object_row.hpp"
 
 #include <set>
@@ -19,7 +19,7 @@ std::vector<entt::entity> parts_of_instance(SceneState& state, entt::entity part
     const auto belongs = [&](entt::entity entity) {
         return entity == root || entity == part || (links.contains(entity) && links.get(entity).root == root);
     };
-    std::vector<entt::entity> parts = Hierarchy{state.registry()}.subtree(root);
+    std::vector<entt::entity> parts = EngineSync{state}.subtree(root);
     std::erase_if(parts, std::not_fn(belongs));
     std::set<std::string_view> paths;
     std::ranges::for_each(parts, [&](entt::entity entity) { paths.insert(links.get(entity).part()); });
@@ -32,6 +32,8 @@ std::vector<entt::entity> parts_of_instance(SceneState& state, entt::entity part
 }
 
 SnapshotData capture_parts(SceneState& state, Handles parts, Problems& problems) {
+    const HierarchyHold hold{state.scene};
+    EngineSync{state}.take_ids(parts);
     SnapshotData world;
     world.trusted = true;
     world.scene_version = state.schema.scene_version();

@@ -92,6 +92,7 @@ private:
 
     Result<void> rebuild(const PrefabRevision& prefab) {
         Scene workshop{library_.schema};
+        set_home(workshop, library_.home);
         const Result<PrefabSource> source = library_.open(prefab, workshop);
         Result<ApplyReport> refreshed = source ? workshop.refresh_prefabs() : source.error();
         const auto named = [&](const Error& error) {

@@ -9,6 +9,8 @@ struct PrefabLibrary : std::enable_shared_from_this<PrefabLibrary> {
     explicit PrefabLibrary(const Schema& types) : schema{types} {}
 
     const Schema& schema;
+    /// For converters; it may be null.
+    Scene* home = nullptr;
     /// Those that the file which is being read will add, so that their instances are no cause for a warning.
     std::set<std::string, std::less<>> expected;
 

@@ -79,6 +79,7 @@ public:
 private:
     Result<LoadReport> load(ByteView bytes, std::shared_ptr<const PrefabLibrary> library, bool strict) {
         SceneState::of(workshop_.emplace(library_.schema)).feature<ScenePrefabs>().library = std::move(library);
+        set_home(*workshop_, library_.home);
         return workshop_->load(bytes, {.source = options_.source, .strict = strict, .limits = options_.limits});
     }
 

@@ -28,6 +28,10 @@ Result<void> add_to(PrefabLibrary& library, std::string_view name, const PrefabS
 
 Prefabs::Prefabs(const Schema& schema) : library_{std::make_shared<PrefabLibrary>(schema)} {}
 
+Prefabs::Prefabs(Scene& scene) : Prefabs{scene.schema()} {
+    library_->home = &scene;
+}
+
 Result<void> Prefabs::add(std::string_view name, Entity root) {
     return add(name, root, {});
 }
@@ -43,6 +47,7 @@ Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity
 Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity root)>& build,
                           const PrefabOptions& options) {
     Scene workshop{library_->schema};
+    set_home(workshop, library_->home);
     workshop.use_prefabs(*this);
     const Entity root = workshop.create(name);
     build(root);
@@ -52,6 +57,7 @@ Result<void> Prefabs::add(std::string_view name, const std::function<void(Entity
 Result<void> Prefabs::edit(std::string_view name, const std::function<void(Entity root)>& change) {
     const RevisionPtr prefab = library_->find(name);
     Scene workshop{library_->schema};
+    set_home(workshop, library_->home);
     const Result<PrefabSource> source = prefab ? library_->open(*prefab, workshop) : no_such_prefab(name);
     if (!source) {
         return source.error();

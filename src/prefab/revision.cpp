@@ -7,6 +7,7 @@
 #include "prefab/part_matching.hpp"
 #include "prefab/scene_prefabs.hpp"
 #include "scene/capture/capture.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "snapshot/references.hpp"
 
@@ -42,6 +43,7 @@ Result<RevisionPtr> PrefabRevision::make(const Schema& schema, std::string_view 
                      concat("a prefab needs a name of 1 to 255 bytes of UTF-8, not ", quote(name))};
     }
     const auto revision = std::make_shared<PrefabRevision>(schema, name, source.options);
+    set_home(revision->scene_, SceneState::of(source.root.scene()).shared.scenes.home);
     const Result<std::vector<Entity>> copy =
         clone_tree(source.root, 1, {.into = &revision->scene_, .strict = true}, {.keeps_guids = true});
     std::vector<BasePart> parts;
@@ -53,6 +55,8 @@ Result<RevisionPtr> PrefabRevision::make(const Schema& schema, std::string_view 
     if (const Result<void> read = copy ? revision->read_rows(parts) : copy.error(); !read) {
         return Error{read.error().code, concat("prefab ", quote(name), ": ", read.error().message)};
     }
+    set_home(revision->scene_, nullptr);
+    EngineSync{SceneState::of(revision->scene_)}.hold(true);
     revision->find_unsaved(parts);
     revision->base_ = std::make_shared<PrefabBase>(PrefabBase::Origin::library, std::move(parts));
     return RevisionPtr{revision};
@@ -186,7 +190,7 @@ void PrefabRevision::find_unsaved(std::vector<BasePart>& parts) {
                 continue;
             }
             unsaved_[part].pools.push_back(name);
-            const ClonedType* type = state.schema.clone_plans().find(type_of(pool).hash());
+            const ClonedType* type = state.schema.clone_plans().find(name, type_of(pool).hash());
             parts[part].unsaved.emplace(name, to_bytes({pool.value(entities_[part]),
                                                         type != nullptr ? type->description->pool_cloning->size : 0}));
         }

@@ -6,14 +6,15 @@
 
 namespace keepsake::detail {
 
-ScenePrefabs::ScenePrefabs(SceneState& state) : schema_{state.schema}, found_{std::make_shared<FoundOverrides>()} {
+ScenePrefabs::ScenePrefabs(SceneState& state)
+    : schema_{state.schema}, scenes_{state.shared.scenes}, found_{std::make_shared<FoundOverrides>()} {
     state.short_form = this;
 }
 
 BasePtr ScenePrefabs::guess(const PartKind& kind) {
     const std::uint32_t number = unknown_.add({kind.name, kind.part, kind.overrides});
     if (number == guesses_.size()) {
-        guesses_.push_back(guessed_base(kind, schema_));
+        guesses_.push_back(guessed_base(kind, schema_, scenes_));
     }
     return guesses_[number];
 }
@@ -44,7 +45,7 @@ void ScenePrefabs::take_in(PrefabLink& link) {
 BasePtr ScenePrefabs::fitted(const PrefabBase& saved) {
     const Bytes record = encode_value(saved.record());
     BasePtr& base = fitted_[std::string{ByteView{record}.text()}];
-    return base ? base : base = fitted_base(saved, schema_);
+    return base ? base : base = fitted_base(saved, schema_, scenes_);
 }
 
 std::pair<std::uint64_t, std::uint64_t> ScenePrefabs::begin_save() {

@@ -56,6 +56,7 @@ private:
     void take_in(PrefabLink& link);
 
     const CompiledSchema& schema_;
+    const ConverterScenes& scenes_;
     const StoredType& type_ = *schema_.find(Role::component, prefab_type);
     KindTable kinds_;
     /// The kinds of which nothing is known, and the guess for each.

@@ -1,3 +1,4 @@
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "scene/scene_state.hpp"
 
@@ -25,6 +26,11 @@ const Property& property_of(const entt::registry& registry, entt::entity handle)
     return property != nullptr ? *property : unset;
 }
 
+detail::EngineSync engine_of(const Entity& entity) {
+    detail::require(static_cast<bool>(entity), "the entity is null or was destroyed");
+    return detail::EngineSync{detail::SceneState::of(entity.scene())};
+}
+
 } // namespace
 
 Scene& Entity::scene() const {
@@ -41,7 +47,13 @@ void Entity::destroy() const {
         return;
     }
     entt::registry& registry = live_registry();
-    const std::vector<entt::entity> doomed = detail::Hierarchy{registry}.subtree(handle_);
+    detail::EngineSync engine = engine_of(*this);
+    const std::vector<entt::entity> doomed = engine.subtree(handle_);
+    if (detail::Hierarchy hierarchy{registry}; engine.has_hierarchy()) {
+        const entt::entity above = hierarchy.parent(handle_);
+        hierarchy.detach(handle_);
+        engine.give_links({&above, 1});
+    }
     // Listeners may destroy some of them first, or this very Entity.
     std::for_each(doomed.rbegin(), doomed.rend(), [&registry](entt::entity handle) {
         if (registry.valid(handle)) {
@@ -91,18 +103,23 @@ void Entity::set_update_order(std::int32_t order) const {
 }
 
 Guid Entity::guid() const {
-    return property_of<Guid>(live_registry(), handle_);
+    return engine_of(*this).guid(handle_);
 }
 
 void Entity::set_guid(const Guid& guid) const {
+    detail::EngineSync engine = engine_of(*this);
+    const entt::entity handle = handle_;
     set_property(*this, !guid, guid);
+    engine.give_id(handle);
 }
 
 Entity Entity::parent() const {
-    return scene().entity(detail::Hierarchy{live_registry()}.parent(handle_));
+    const entt::entity above = engine_of(*this).parent(handle_);
+    return scene().entity(above);
 }
 
 std::vector<Entity> Entity::children() const {
+    engine_of(*this).take_children(handle_);
     std::vector<entt::entity> handles;
     detail::Hierarchy{live_registry()}.children(handle_, handles);
     std::vector<Entity> children;
@@ -115,15 +132,21 @@ std::vector<Entity> Entity::children() const {
 
 bool Entity::set_parent(Entity parent, std::size_t index) const {
     detail::Hierarchy hierarchy{live_registry()};
-    if (parent == Entity{}) {
-        hierarchy.detach(handle_);
-        return true;
+    detail::require(parent == Entity{} || (parent && parent.core_ == core_),
+                    "the parent was destroyed, or is in another scene");
+    detail::EngineSync engine = engine_of(*this);
+    engine.take_family(handle_);
+    engine.take_family(hierarchy.parent(handle_));
+    engine.take_family(parent.handle_);
+    if (parent && index != SIZE_MAX) {
+        engine.take_children(parent.handle_);
     }
-    detail::require(parent && parent.core_ == core_, "the parent was destroyed, or is in another scene");
-    if (hierarchy.is_within(parent.handle_, handle_)) {
+    if (parent && hierarchy.is_within(parent.handle_, handle_)) {
         return false;
     }
-    hierarchy.attach(handle_, parent.handle_, index);
+    const std::array changed{handle_, hierarchy.parent(handle_), parent.handle_};
+    parent ? hierarchy.attach(handle_, parent.handle_, index) : hierarchy.detach(handle_);
+    engine.give_links(changed);
     return true;
 }
 

@@ -5,13 +5,8 @@
 #include "base/unwind.hpp"
 #include "schema/codec.hpp"
 
-#include <entt/config/version.h>
-
 #include <algorithm>
 #include <cstring>
-
-// CMake cannot tell the version of a game's own target.
-static_assert(ENTT_VERSION_MAJOR == 3 && ENTT_VERSION_MINOR == 16, "Keepsake needs EnTT 3.16");
 
 namespace keepsake::detail {
 
@@ -19,6 +14,31 @@ namespace {
 
 bool is_tombstone(entt::entity entity) {
     return entity == entt::tombstone;
+}
+
+/// Of the registry's own pool, it tells the listeners.
+template <class Pool>
+entt::entity generate(Pool& pool, entt::entity handle) {
+#if KEEPSAKE_ENTT_IS_AT_LEAST(15)
+    return pool.generate(handle);
+#else
+    return pool.emplace(handle);
+#endif
+}
+
+/// Where create() goes on once the free list is used up: at the lowest slot that the pool lacks.
+void go_on_from([[maybe_unused]] entt::storage<entt::entity>& pool, [[maybe_unused]] std::size_t slot,
+                [[maybe_unused]] std::size_t listed) {
+#if KEEPSAKE_ENTT_IS_AT_LEAST(15)
+    pool.start_from(static_cast<entt::entity>(slot));
+#elif !KEEPSAKE_ENTT_IS_AT_LEAST(14)
+    // This one has put those slots at the end of its free list instead, in no order.
+    std::vector<entt::entity> lacking(pool.data() + listed, pool.data() + pool.size());
+    std::ranges::sort(lacking);
+    for (const entt::entity handle : lacking) {
+        pool.swap_elements(pool[listed++], handle);
+    }
+#endif
 }
 
 /// How many positions rearrange() looks at together.
@@ -53,7 +73,7 @@ void revive_owners(entt::registry& registry, std::size_t most_alive) {
     for (const auto [name, components] : registry.storage()) {
         for (const entt::entity owner : components) {
             if (!is_tombstone(owner) && !registry.valid(owner)) {
-                pool.generate(owner);
+                generate(pool, owner);
             }
         }
     }
@@ -104,7 +124,7 @@ KEEPSAKE_FLATTEN void create_entities(entt::registry& registry, Handles handles)
     }
     for (const entt::entity handle : handles) {
         const std::size_t alive = pool.free_list();
-        require(registry.valid(handle) || (pool.generate(handle) == handle && pool.free_list() == alive + 1),
+        require(registry.valid(handle) || (generate(pool, handle) == handle && pool.free_list() == alive + 1),
                 "a listener of entity creation must not create or destroy entities during a load or a clone");
     }
 }
@@ -130,14 +150,14 @@ KEEPSAKE_FLATTEN void rewrite_entities(entt::registry& registry, Handles alive, 
         const auto fill = [&] {
             for (const Handles handles : {alive, dead}) {
                 for (const entt::entity handle : handles) {
-                    pool.generate(handle);
+                    generate(pool, handle);
                 }
             }
         };
         on_exception(fill, [&] { revive_owners(registry, alive.size()); });
     }
     pool.free_list(alive.size());
-    pool.start_from(static_cast<entt::entity>(first_unused_slot));
+    go_on_from(pool, first_unused_slot, alive.size() + dead.size());
 }
 
 // The pool lends its index to a bare sparse set, which takes entities without constructing anything for them.
@@ -173,7 +193,7 @@ KEEPSAKE_FLATTEN void append_as_blocks(const TypeDescription& type, entt::sparse
 }
 
 // Stand-ins fill the holes while components move, and are then removed so as to leave the holes that the order has.
-void arrange_with_holes(entt::sparse_set& pool, Handles order) {
+void arrange_with_holes(entt::sparse_set& pool, Handles order, FunctionRef<void(entt::entity)> add_blank) {
     std::vector<entt::entity> wanted;
     std::vector<entt::entity> present;
     std::ranges::remove_copy_if(order, std::back_inserter(wanted), is_tombstone);
@@ -188,7 +208,7 @@ void arrange_with_holes(entt::sparse_set& pool, Handles order) {
         for (HandleTraits::entity_type slot = 0; !pool.contiguous() || pool.size() < order.size(); ++slot) {
             if (const entt::entity stand_in{slot};
                 pool.current(stand_in) == HandleTraits::to_version(entt::tombstone)) {
-                pool.push(stand_in);
+                add_blank(stand_in);
             }
         }
     };

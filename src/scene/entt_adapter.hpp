@@ -11,6 +11,8 @@
 // All that knows how EnTT works inside: the bits of a handle, the free list, pages and tombstones. The floors test
 // keeps those calls out of every other file, so that another version of EnTT is a change to this one.
 
+#define KEEPSAKE_ENTT_IS_AT_LEAST(minor) (ENTT_VERSION_MAJOR > 3 || ENTT_VERSION_MINOR >= (minor))
+
 namespace keepsake::detail {
 
 using Handles = std::span<const entt::entity>;
@@ -65,11 +67,34 @@ inline void take_slot(entt::sparse_set& set, entt::entity entity) {
 }
 
 [[nodiscard]] inline const entt::type_info& type_of(const entt::sparse_set& pool) noexcept {
+
+#if KEEPSAKE_ENTT_IS_AT_LEAST(16)
     return pool.info();
+#else
+    return pool.type();
+#endif
 }
 /// Whether the pool is EnTT's own record of changes to others.
-[[nodiscard]] inline bool is_observer(const entt::sparse_set& pool) noexcept {
-    return pool.info() == entt::type_id<entt::reactive>();
+[[nodiscard]] inline bool is_observer([[maybe_unused]] const entt::sparse_set& pool) noexcept {
+#if KEEPSAKE_ENTT_IS_AT_LEAST(14)
+    return type_of(pool) == entt::type_id<entt::reactive>();
+#else
+    return false;
+#endif
+}
+
+/// The pool of a type whose static `on_destroy` hears of each removal.
+template <class T>
+entt::storage_for_t<T>& pool_with_listener(entt::registry& registry) {
+#if !KEEPSAKE_ENTT_IS_AT_LEAST(14)
+    // Later versions connect it by its name.
+    if (auto sink = registry.on_destroy<T>();
+        !registry.ctx().template contains<std::type_identity<T>>() || sink.empty()) {
+        registry.ctx().template emplace<std::type_identity<T>>();
+        sink.template connect<&T::on_destroy>();
+    }
+#endif
+    return registry.storage<T>();
 }
 
 /// A view of a registry's entities, which stays valid as they change.
@@ -121,6 +146,6 @@ void append_as_blocks(const TypeDescription& type, entt::sparse_set& pool, Handl
 
 /// Gives an in_place_delete pool without listeners this order, tombstones included, if it has the same entities.
 /// Components that are where they belong keep their address.
-void arrange_with_holes(entt::sparse_set& pool, Handles order);
+void arrange_with_holes(entt::sparse_set& pool, Handles order, FunctionRef<void(entt::entity)> add_blank);
 
 } // namespace keepsake::detail

@@ -26,9 +26,13 @@ entt::entity Hierarchy::parent(entt::entity entity) const {
     return nodes_.contains(entity) ? nodes_.get(entity).parent : entt::null;
 }
 
+bool Hierarchy::has_children(entt::entity entity) const {
+    return nodes_.contains(entity) && nodes_.get(entity).first_child != entt::null;
+}
+
 bool Hierarchy::is_within(entt::entity entity, entt::entity ancestor) const {
-    const bool has_children = nodes_.contains(ancestor) && nodes_.get(ancestor).first_child != entt::null;
-    while (has_children && entity != entt::null && entity != ancestor) {
+    const bool may_be_below = has_children(ancestor);
+    while (may_be_below && entity != entt::null && entity != ancestor) {
         entity = parent(entity);
     }
     return entity == ancestor;

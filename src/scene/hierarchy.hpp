@@ -1,5 +1,7 @@
 #pragma once
 
+#include "scene/entt_adapter.hpp"
+
 #include <keepsake/detail/function_ref.hpp>
 
 #include <entt/container/dense_map.hpp>
@@ -18,7 +20,7 @@ struct HierarchyNode {
     entt::entity previous = entt::null;
     entt::entity next = entt::null;
 
-    /// EnTT connects this by its name, so even a raw registry.destroy leaves the links sound.
+    /// Its pool has this listener, so even a raw registry.destroy leaves the links sound.
     static void on_destroy(entt::registry& registry, entt::entity entity);
 };
 
@@ -27,6 +29,7 @@ class EntityList {
 public:
     explicit EntityList(std::vector<entt::entity> entities);
 
+    [[nodiscard]] Handles all() const noexcept { return entities_; }
     [[nodiscard]] std::size_t size() const noexcept { return entities_.size(); }
     [[nodiscard]] entt::entity operator[](std::size_t position) const noexcept { return entities_[position]; }
     /// size() if it is not there.
@@ -42,11 +45,12 @@ private:
 
 class Hierarchy {
 public:
-    explicit Hierarchy(entt::registry& registry) : nodes_{registry.storage<HierarchyNode>()} {}
+    explicit Hierarchy(entt::registry& registry) : nodes_{pool_with_listener<HierarchyNode>(registry)} {}
 
     /// The entities that have, or had, a parent or a child.
     [[nodiscard]] const entt::sparse_set& linked() const noexcept { return nodes_; }
     [[nodiscard]] entt::entity parent(entt::entity entity) const;
+    [[nodiscard]] bool has_children(entt::entity entity) const;
     [[nodiscard]] bool is_within(entt::entity entity, entt::entity ancestor) const;
     /// Appends them to `out`.
     void children(entt::entity parent, std::vector<entt::entity>& out) const;

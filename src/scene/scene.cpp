@@ -1,4 +1,5 @@
 #include "base/guid_tools.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "scene/scene_state.hpp"
 #include "scene/systems.hpp"
@@ -41,6 +42,33 @@ void detail::assign_guids(SceneState& state, Handles entities) {
             entity.set_guid(guids.next());
         }
     }
+}
+
+entt::registry& detail::registry_of(Scene& scene) noexcept {
+    return scene.registry();
+}
+
+Entity detail::entity_in(Scene& scene, entt::entity handle) noexcept {
+    return scene.entity(handle);
+}
+
+Result<entt::entity> detail::reference_in(Scene& scene, const entt::registry* registry, entt::entity handle) {
+    if (handle != entt::null && registry != nullptr && registry != &scene.registry()) {
+        return reject("it refers to an entity of another registry");
+    }
+    return registry != nullptr ? handle : entt::entity{entt::null};
+}
+
+Result<entt::entity> detail::reference_in(Scene& scene, Entity entity) {
+    return reference_in(scene, entity != Entity{} ? &entity.scene().registry() : nullptr, entity.handle());
+}
+
+HierarchyHold::HierarchyHold(const Scene& scene) : scene_{scene} {
+    detail::EngineSync{detail::SceneState::of(scene)}.hold(true);
+}
+
+HierarchyHold::~HierarchyHold() {
+    detail::EngineSync{detail::SceneState::of(scene_)}.hold(false);
 }
 
 Scene::~Scene() = default;
@@ -113,10 +141,11 @@ Entity Scene::find(Id id) const {
 Entity Scene::find(const Guid& guid) const {
     auto& [hints, misses] = state_->feature<GuidHints>();
     if (const auto hint = hints.find(guid); hint != hints.end()) {
-        if (const Guid* held = registry().try_get<Guid>(hint->second); held != nullptr && *held == guid) {
-            return entity(hint->second);
+        if (const Entity hinted = entity(hint->second); hinted && hinted.guid() == guid) {
+            return hinted;
         }
     }
+    detail::EngineSync{*state_}.take_ids();
     const auto guids = registry().view<const Guid>().each();
     const auto found =
         std::find_if(guids.begin(), guids.end(), [&](const auto& row) { return std::get<1>(row) == guid; });
@@ -141,6 +170,7 @@ std::size_t Scene::entity_count() const noexcept {
 }
 
 std::vector<Entity> Scene::roots() const {
+    detail::EngineSync{*state_}.take_links();
     const detail::Hierarchy hierarchy{state_->registry()};
     std::vector<Entity> roots;
     for (const entt::entity handle : state_->alive()) {

@@ -40,7 +40,9 @@ public:
     SceneState(const Scene& owner, const Schema& types, entt::registry* adopted)
         : owned_registry_{adopted == nullptr ? std::make_unique<entt::registry>() : nullptr},
           registry_{adopted == nullptr ? *owned_registry_ : *adopted}, scene{owner}, described{types},
-          schema{CompiledSchema::of(types)} {}
+          schema{CompiledSchema::of(types)} {
+        shared.scenes.own = shared.scenes.home = const_cast<Scene*>(&owner);
+    }
 
     [[nodiscard]] static SceneState& of(const Scene& scene) noexcept { return *scene.state_; }
 
@@ -54,9 +56,11 @@ public:
         return type.description->pool != nullptr ? registry().storage(type.description->pool_id) : nullptr;
     }
     /// Null if the registry has none.
-    [[nodiscard]] void* resource_of(const StoredType& type) { return type.description->resource->find(registry_); }
+    [[nodiscard]] void* resource_of(const StoredType& type) {
+        return type.description->resource->find(registry_, type.description->pool_id);
+    }
     [[nodiscard]] const void* resource_of(const StoredType& type) const {
-        return type.description->resource->find(registry_);
+        return type.description->resource->find(registry_, type.description->pool_id);
     }
     /// In the registry's order.
     [[nodiscard]] Handles alive() const noexcept { return EntityPool{registry_}.alive(); }
@@ -75,14 +79,14 @@ public:
         } else {
             made = std::make_shared<Feature>(*this);
         }
-        features_.emplace_back(&feature_key<Feature>, made);
+        features_.emplace_back(entt::type_hash<Feature>::value(), made);
         return *made;
     }
     /// Null before its first use.
     template <class Feature>
     [[nodiscard]] const Feature* find_feature() const noexcept {
         for (const auto& [key, present] : features_) {
-            if (key == &feature_key<Feature>) {
+            if (key == entt::type_hash<Feature>::value()) {
                 return static_cast<const Feature*>(present.get());
             }
         }
@@ -111,12 +115,14 @@ public:
     WriteProgress writes;
 
 private:
-    /// Not const, or a linker might give two of them one address.
-    template <class Feature>
-    static inline char feature_key = 0;
-
-    std::vector<std::pair<const void*, std::shared_ptr<void>>> features_;
+    /// By the hash of the type, which is the same in every module of a game.
+    std::vector<std::pair<entt::id_type, std::shared_ptr<void>>> features_;
 };
+
+/// For a scene that the library keeps objects in: see ConverterScenes.
+inline void set_home(const Scene& scene, Scene* home) noexcept {
+    SceneState::of(scene).shared.scenes.home = home;
+}
 
 /// Gives a guid to each of the entities that is alive and has none.
 void assign_guids(SceneState& state, Handles entities);

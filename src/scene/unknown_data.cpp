@@ -72,7 +72,7 @@ bool UnknownData::ByNameAndVersion::operator()(const TableTypePtr& left, const T
 UnknownData::~UnknownData() {
     for (const auto& [type, unknown] : unknown_fields_) {
         if (const PoolOps* ops = type->description->pool) {
-            ops->watch(ops->assure(registry_), unknown.watcher, false);
+            ops->watch(type->description->assure_pool(registry_), unknown.watcher, false);
         }
     }
     if (std::as_const(registry_).storage<UnknownOfEntity>() != nullptr) {
@@ -112,7 +112,7 @@ void UnknownData::keep_fields(const StoredType& type, const Table& table, std::s
     }
     if (is_new) {
         unknown.watcher = {drop_fields, &type};
-        ops->watch(ops->assure(registry_), unknown.watcher, true);
+        ops->watch(type.description->assure_pool(registry_), unknown.watcher, true);
     }
     for (const auto& [row, fields] : table.unknown_fields) {
         if (registry_.valid(handles[row])) {

@@ -47,8 +47,8 @@ bool has_taken(const FieldChange& change, ObjectWriter::IdOf id_of, SharedKeys& 
     const auto write = [&](const void* stored) {
         is_written = ObjectWriter{out, id_of, shared, limits}.write(*change.step->codec, stored);
     };
-    return change.step->accessor->read(offset_by(object, change.owner + change.step->offset), write) && is_written &&
-           same_bytes(out.since(0), change.bytes);
+    return change.step->accessor->read(offset_by(object, change.owner + change.step->offset), shared.scenes, write) &&
+           is_written && same_bytes(out.since(0), change.bytes);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "schema/clone_plan.hpp"
 
+#include "schema/same_type.hpp"
+
 #include <algorithm>
 
 namespace keepsake::detail {
@@ -9,10 +11,12 @@ unsigned own_clone_content(CloneShape shape) {
     switch (shape) {
     case CloneShape::handle:
     case CloneShape::entity:
+    case CloneShape::handle_value:
         return holds_references;
     case CloneShape::guid:
         return holds_guids;
     case CloneShape::value:
+    case CloneShape::carried_value:
         return holds_references | holds_guids;
     case CloneShape::opaque:
         return holds_opaque;
@@ -35,7 +39,7 @@ unsigned field_content(const FieldPlan& field) {
 }
 
 unsigned content_of(ClonePlan& plan) {
-    const CloneShape shape = plan.type != nullptr ? CloneShape::plain : plan.binding->shape;
+    const CloneShape shape = plan.type != nullptr ? CloneShape::plain : plan.shape;
     unsigned content = own_clone_content(shape);
     for (const ClonePlan* part : plan.parts) {
         content |= part->content;
@@ -54,11 +58,15 @@ unsigned content_of(ClonePlan& plan) {
 } // namespace
 
 ClonePlans::ClonePlans(const std::deque<TypeDescription>& built_in, const SchemaState& schema) {
-    for (const auto* types : {&built_in, &schema.types}) {
-        for (const TypeDescription& type : *types) {
-            if (type.pool_cloning != nullptr) {
-                types_[type.pool_id] = {&type, type.cloning != nullptr ? plan_for(type.cloning, schema) : nullptr};
-            }
+    carried_ = *plan_for(clone_binding_of<Value>, nullptr, schema);
+    carried_.shape = CloneShape::carried_value;
+    carried_.content = content_of(carried_);
+    for (const TypeDescription& type : built_in) {
+        types_[type.pool_id] = {&type, plan_for(type.cloning, nullptr, schema)};
+    }
+    for (const TypeDescription& type : schema.types) {
+        if (type.pool_cloning != nullptr) {
+            types_[type.pool_id] = {&type, type.cloning != nullptr ? plan_for(type.cloning, &type, schema) : nullptr};
         }
     }
     // Types may hold each other, so content spreads until it settles.
@@ -70,45 +78,62 @@ ClonePlans::ClonePlans(const std::deque<TypeDescription>& built_in, const Schema
     }
 }
 
-const ClonedType* ClonePlans::find(entt::id_type type) const {
-    const auto found = types_.find(type);
-    return found != types_.end() ? &found->second : nullptr;
+const ClonedType* ClonePlans::find(entt::id_type name, entt::id_type type) const {
+    for (const entt::id_type id : {name, type}) {
+        if (const auto found = types_.find(id); found != types_.end() && found->second.description->type_id == type) {
+            return &found->second;
+        }
+    }
+    return nullptr;
 }
 
 const ClonePlan* ClonePlans::plan_for(const CloneBinding* binding, const SchemaState& schema) {
-    const auto [entry, is_new] = plans_.try_emplace(binding);
+    const auto type = find_same_type(schema.types, binding, [](const TypeDescription& known) {
+        return known.defines_type ? known.cloning : nullptr;
+    });
+    return type != schema.types.end() ? plan_for(type->cloning, &*type, schema) : plan_for(binding, nullptr, schema);
+}
+
+const ClonePlan* ClonePlans::plan_for(const CloneBinding* binding, const TypeDescription* type,
+                                      const SchemaState& schema) {
+    const auto [entry, is_new] = plans_.try_emplace({binding, type});
     ClonePlan& plan = entry->second;
     if (!is_new) {
         return &plan;
     }
     plan.binding = binding;
+    plan.shape = binding->shape;
+    plan.type = type;
     plan.assign = binding->assign;
-    const auto type = std::ranges::find(schema.types, binding, &TypeDescription::cloning);
-    if (type == schema.types.end()) {
+    if (type == nullptr) {
         for (const CloneBinding* part : binding->parts) {
             plan.parts.push_back(plan_for(part, schema));
         }
         return &plan;
     }
-    plan.type = &*type;
     if (type->pool_cloning != nullptr) {
         plan.assign = type->pool_cloning->assign;
     }
     for (const DerivedDescription& derived : type->derived) {
-        const auto described = std::ranges::find(schema.types, derived.binding, &TypeDescription::binding);
-        require(described != schema.types.end(), "a derived class is not described", derived.binding->cpp_name());
-        plan.parts.push_back(plan_for(described->cloning, schema));
+        plan.parts.push_back(plan_for(schema.definition_of(derived.binding)->cloning, schema));
     }
     if (type->role == TypeRole::base && type->is_open) {
-        plan.parts.push_back(plan_for(clone_binding_of<Value>, schema));
+        plan.parts.push_back(&carried_);
     }
-    for (const FieldDescription& field : type->fields) {
+    add_fields(plan, schema);
+    return &plan;
+}
+
+void ClonePlans::add_fields(ClonePlan& plan, const SchemaState& schema) {
+    for (const FieldDescription& field : plan.type->fields) {
         if (const FieldCloning& cloning = field.cloning; cloning.binding != nullptr) {
-            plan.fields.push_back({&field, plan_for(cloning.binding, schema),
-                                   cloning.stored != nullptr ? plan_for(cloning.stored, schema) : nullptr});
+            // Inside its own converter, a type is what C++ makes of it.
+            const bool is_raw = field.is_whole && plan.type->defines_type;
+            plan.fields.push_back(
+                {&field, is_raw ? plan_for(cloning.binding, nullptr, schema) : plan_for(cloning.binding, schema),
+                 cloning.stored != nullptr ? plan_for(cloning.stored, schema) : nullptr});
         }
     }
-    return &plan;
 }
 
 } // namespace keepsake::detail

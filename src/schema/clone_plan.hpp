@@ -36,7 +36,9 @@ struct FieldPlan {
 /// Ties a CloneBinding to what one schema says of the type.
 struct ClonePlan {
     const CloneBinding* binding = nullptr;
-    /// Of a described struct or a base class.
+    /// The binding's, but for what a stand-in carries.
+    CloneShape shape = CloneShape::opaque;
+    /// Of a described struct, a converted type or a base class.
     const TypeDescription* type = nullptr;
     Assign assign = nullptr;
     /// As CloneBinding::parts; for a base class, the derived classes.
@@ -58,13 +60,17 @@ public:
     /// The descriptions must outlive the plans.
     ClonePlans(const std::deque<TypeDescription>& built_in, const SchemaState& schema);
 
-    /// By the hash of the C++ type; null if the schema lacks it.
-    [[nodiscard]] const ClonedType* find(entt::id_type type) const;
+    /// Of that pool or, if the schema does not list it, of another of its type. Null if there is none.
+    [[nodiscard]] const ClonedType* find(entt::id_type name, entt::id_type type) const;
 
 private:
     const ClonePlan* plan_for(const CloneBinding* binding, const SchemaState& schema);
 
-    std::map<const CloneBinding*, ClonePlan> plans_;
+    const ClonePlan* plan_for(const CloneBinding* binding, const TypeDescription* type, const SchemaState& schema);
+    void add_fields(ClonePlan& plan, const SchemaState& schema);
+
+    std::map<std::pair<const CloneBinding*, const TypeDescription*>, ClonePlan> plans_;
+    ClonePlan carried_;
     std::map<entt::id_type, ClonedType> types_;
 };
 

@@ -34,6 +34,9 @@ struct Codec {
     const TypeDescription* type = nullptr;
     /// As Binding::parts; for a pointer to a base class, its classes as derived_classes.hpp counts them.
     std::vector<const Codec*> parts;
+    /// Of a converted type, whose one part is the stored form. It has that one's layout.
+    const Accessor* converter = nullptr;
+    const Factories* factories = nullptr;
     /// A pointer that keeps its identity.
     bool is_shared = false;
     /// Of an open enum.
@@ -59,7 +62,7 @@ struct Codec {
 using Objects = std::unique_ptr<void, void (*)(void*)>;
 
 [[nodiscard]] inline Objects make_objects(const TypeDescription& type, std::size_t count) {
-    return {count != 0 ? type.arrays->make(count) : nullptr, type.arrays->free};
+    return {count != 0 ? type.arrays->make(count, type.factories) : nullptr, type.arrays->free};
 }
 
 /// Moves the described members of a struct, and leaves the others as they are. If a setter will not have that, it

@@ -9,19 +9,27 @@
 
 namespace keepsake::detail {
 
-/// Turns bindings and descriptions into codecs and layouts. Aborts on a mistake in a description.
+/// Turns bindings and descriptions into codecs and layouts. It notes the mistakes that it finds in the schema, and goes
+/// on.
 class CodecBuilder {
 public:
-    CodecBuilder(const SchemaState& schema, std::deque<Codec>& codecs, LayoutSet& layouts);
+    CodecBuilder(SchemaState& schema, std::deque<Codec>& codecs, LayoutSet& layouts);
 
     /// `user` names the field that needs it, for messages. With `shares` its shared pointers keep their identity.
     const Codec& codec_for(const Binding* binding, const std::string& user, bool shares = false);
+    /// Of a component, resource or struct, whether or not it defines its C++ type.
+    const Codec& codec_for(const TypeDescription& type);
     /// Call once, after the last codec_for.
     void finish();
 
 private:
     [[nodiscard]] const TypeDescription* described(const Binding* binding) const;
-    const TypeDescription& require_described(const Binding* binding, const std::string& user) const;
+    /// False, with a mistake, if there is no way to save it.
+    bool expect_saveable(const Binding* binding, const std::string& user);
+    void expect_makeable(const Binding* binding, const std::string& user);
+    Codec& add_codec(const Binding* binding, Shape shape, const Layout& layout);
+    const Codec& converted(const TypeDescription& type, const std::string& user);
+    void build_enum(Codec& codec, Layout& layout, const TypeDescription& type);
 
     [[nodiscard]] bool leads_to_shared_pointer(const Binding* binding) const;
 
@@ -34,10 +42,11 @@ private:
     void add_part(Codec& codec, Layout& layout, const Binding* part, const std::string& user, bool shares);
     void plan_steps(Codec& codec);
 
-    const SchemaState& schema_;
+    SchemaState& schema_;
     std::deque<Codec>& codecs_;
     LayoutSet& layouts_;
-    std::map<const Binding*, const TypeDescription*> described_;
+    /// The converters whose stored forms are being built.
+    std::vector<const TypeDescription*> converting_;
     std::map<std::pair<const Binding*, bool>, Codec*> built_;
     std::vector<Layout*> form_parts_;
     std::set<const Codec*> planned_;

@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 #include "schema/codec_builder.hpp"
+#include "schema/same_type.hpp"
+#include "schema/settle.hpp"
 
 #include <keepsake/properties.hpp>
 
@@ -23,14 +25,20 @@ TypeDescription describe_property(Property property) {
     type.pool = &pool_ops<Component>;
     type.cloning = clone_binding_of<Row>;
     type.pool_cloning = &pool_clone_ops<Component>;
-    type.pool_id = entt::type_hash<Component>::value();
+    type.pool_id = type.type_id = entt::type_hash<Component>::value();
     return type;
 }
 
 bool can_refuse(const Codec& codec) {
     return (codec.shape != Shape::described && codec.binding->add != nullptr) || codec.spare_values != nullptr ||
-           codec.is_shared ||
+           codec.is_shared || codec.converter != nullptr ||
            std::ranges::any_of(codec.fields, [](const Step& field) { return field.accessor != nullptr; });
+}
+
+template <SceneUse Least>
+bool takes_scene(const Codec& codec) {
+    const auto takes = [](const Accessor* accessor) { return accessor != nullptr && accessor->scene_use() >= Least; };
+    return takes(codec.converter) || std::ranges::any_of(codec.fields, takes, &Step::accessor);
 }
 
 bool is_dense_container(const Codec& codec) {
@@ -56,14 +64,26 @@ bool has_unsaved(const Codec& codec) {
     return saved != codec.binding->size;
 }
 
-bool is_esengine_hierarchy(const TableType& type) {
-    return type.role == Role::component && type.name == "Hierarchy" && type.layout->fields.size() == 2 &&
-           type.layout->find_field("parentId") != nullptr && type.layout->find_field("childIds") != nullptr;
+bool is_esengine_hierarchy(const Layout& layout) {
+    return layout.name == "Hierarchy" && layout.fields.size() == 2 && layout.find_field("parentId") != nullptr &&
+           layout.find_field("childIds") != nullptr;
 }
 
 } // namespace
 
 const CompiledSchema& CompiledSchema::of(const Schema& schema) {
+    const SchemaState& state = fix(schema);
+    if (const std::size_t count = state.mistakes.size(); count != 0) [[unlikely]] {
+        std::string all;
+        for (const std::string& mistake : state.mistakes) {
+            all += concat(count == 1 ? "" : "\n  ", mistake);
+        }
+        fatal(count == 1 ? all : concat("the schema has ", count, " mistakes:", all));
+    }
+    return *state.compiled;
+}
+
+const SchemaState& CompiledSchema::fix(const Schema& schema) {
     require(schema.state_ != nullptr, "the Schema was moved from");
     SchemaState& state = *schema.state_;
     if (!state.is_compiled.load(std::memory_order_acquire)) {
@@ -73,52 +93,36 @@ const CompiledSchema& CompiledSchema::of(const Schema& schema) {
         }
         state.is_compiled.store(true, std::memory_order_release);
     }
-    return *state.compiled;
+    return state;
 }
 
-CompiledSchema::CompiledSchema(const SchemaState& schema)
-    : properties_{describe_property<Name, std::string>(Property::name),
-                  describe_property<Tag, std::int64_t>(Property::tag),
-                  describe_property<UpdateOrder, std::int32_t>(Property::update_order),
-                  describe_property<Inactive, std::monostate>(Property::inactive),
-                  describe_property<Disabled, std::monostate>(Property::disabled),
-                  describe_property<Guid>(Property::guid),
-                  describe_property<GuidText, std::string>(Property::guid_text),
-                  describe_property<UnknownKeys, Value>(Property::unknown_keys)},
+CompiledSchema::CompiledSchema(SchemaState& schema)
+    : descriptions_{schema}, properties_{describe_property<Name, std::string>(Property::name),
+                                         describe_property<Tag, std::int64_t>(Property::tag),
+                                         describe_property<UpdateOrder, std::int32_t>(Property::update_order),
+                                         describe_property<Inactive, std::monostate>(Property::inactive),
+                                         describe_property<Disabled, std::monostate>(Property::disabled),
+                                         describe_property<Guid>(Property::guid),
+                                         describe_property<GuidText, std::string>(Property::guid_text),
+                                         describe_property<UnknownKeys, Value>(Property::unknown_keys)},
       transient_pools_{entt::type_hash<Transient>::value()} {
     is_verbatim_ = schema.is_verbatim;
+    settle(schema);
     schema.check_migrations();
-
-    CodecBuilder builder{schema, codecs_, *layouts_};
-    std::set<entt::id_type> pools{entt::type_hash<Transient>::value()};
-
-    for (const TypeDescription& type : properties_) {
-        types_.push_back({find_property_type(type.name), &builder.codec_for(type.binding, type.name), &type});
-        pools.insert(type.pool_id);
+    build_codecs(schema);
+    if (!schema.mistakes.empty()) {
+        return;
     }
-    for (const TypeDescription& type : schema.types) {
-        if (type.role == TypeRole::component || type.role == TypeRole::runtime) {
-            require(pools.insert(type.pool_id).second, "the component is built in, or described twice", type.name);
-        }
-        if (type.role == TypeRole::component || type.role == TypeRole::resource) {
-            types_.push_back({nullptr, &builder.codec_for(type.binding, type.name), &type});
-        } else if (type.role == TypeRole::nested) {
-            builder.codec_for(type.binding, type.name);
-        } else if (type.makes_transient) {
-            transient_pools_.push_back(type.pool_id);
-        }
-    }
-    builder.finish();
 
     for (StoredType& type : types_) {
         if (!type.table) {
             const TypeDescription& described = *type.description;
             const Role role = described.role == TypeRole::resource ? Role::resource : Role::component;
             type.table = make_table_type(role, described.name, described.version, *type.codec->layout, layouts_);
-            require(!is_esengine_hierarchy(*type.table),
-                    "documents read a Hierarchy of parentId and childIds as the hierarchy; use Entity::set_parent");
         }
         type.can_refuse = any_within(*type.codec, can_refuse);
+        type.takes_scene = any_within(*type.codec, takes_scene<SceneUse::own>);
+        type.takes_home_scene = any_within(*type.codec, takes_scene<SceneUse::home>);
         type.has_unsaved = has_unsaved(*type.codec);
         type.has_validators = any_within(*type.codec, has_validator);
         if (any_within(*type.codec, is_dense_container)) {
@@ -128,6 +132,42 @@ CompiledSchema::CompiledSchema(const SchemaState& schema)
     }
     fill_catalog(schema);
     clone_plans_.emplace(properties_, schema);
+}
+
+void CompiledSchema::build_codecs(SchemaState& schema) {
+    CodecBuilder builder{schema, codecs_, *layouts_};
+    std::set<entt::id_type> pools{entt::type_hash<Transient>::value()};
+    std::set<entt::id_type> variables;
+    for (const TypeDescription& type : properties_) {
+        types_.push_back({find_property_type(type.name), &builder.codec_for(type.binding, type.name), &type});
+        pools.insert(type.pool_id);
+    }
+    for (const TypeDescription& type : schema.types) {
+        if (type.pool_cloning != nullptr) {
+            schema.expect(pools.insert(type.pool_id).second, "the component is built in, or described twice",
+                          type.name);
+        } else if (type.resource != nullptr) {
+            schema.expect(variables.insert(type.pool_id).second, "the resource is described twice", type.name);
+        }
+        if (type.makes_transient) {
+            transient_pools_.push_back(type.pool_id);
+        }
+        for (const DerivedDescription& derived : type.derived) {
+            const TypeDescription* described = schema.definition_of(derived.binding);
+            schema.expect(described != nullptr && described->arrays != nullptr, "a derived class is not described",
+                          derived.binding->cpp_name());
+        }
+        if (type.arrays == nullptr) {
+            continue;
+        }
+        const Codec* codec = struct_codecs_[&type] = &builder.codec_for(type);
+        if (type.role != TypeRole::nested) {
+            types_.push_back({nullptr, codec, &type});
+        }
+        schema.expect(type.role != TypeRole::component || !is_esengine_hierarchy(*codec->layout),
+                      "documents read a Hierarchy of parentId and childIds as the hierarchy; use Entity::set_parent");
+    }
+    builder.finish();
 }
 
 void CompiledSchema::fill_catalog(const SchemaState& schema) {
@@ -149,8 +189,8 @@ void CompiledSchema::fill_catalog(const SchemaState& schema) {
                                           .former_names = type.former_names,
                                           .migrations = schema.migrations_of(type.name),
                                           .content = has_values | has_past});
-        } else if (const Codec* codec = codec_of(type.binding)) {
-            layout = codec->layout;
+        } else if (const auto codec = struct_codecs_.find(&type); codec != struct_codecs_.end()) {
+            layout = codec->second->layout;
         }
         if (layout != nullptr) {
             Catalog::add(catalog_.plain_data,
@@ -160,8 +200,14 @@ void CompiledSchema::fill_catalog(const SchemaState& schema) {
 }
 
 const Codec* CompiledSchema::codec_of(const Binding* binding) const {
-    const auto found = std::ranges::find(codecs_, binding, &Codec::binding);
-    return found != codecs_.end() && found->shape == Shape::described ? &*found : nullptr;
+    const TypeDescription* type = descriptions_.definition_of(binding);
+    if (type == nullptr || type->arrays == nullptr || type->is_implied) {
+        const auto holder = find_same_type(descriptions_.types, binding, [](const TypeDescription& other) {
+            return other.arrays != nullptr ? other.binding : nullptr;
+        });
+        type = holder != descriptions_.types.end() ? &*holder : nullptr;
+    }
+    return type != nullptr ? struct_codecs_.at(type) : nullptr;
 }
 
 const Codec* CompiledSchema::codec_of(const Layout& layout) const {

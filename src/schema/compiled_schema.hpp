@@ -40,15 +40,24 @@ struct StoredType {
     bool has_unsaved = false;
     /// Whether it has a validator, or a type within it has.
     bool has_validators = false;
+    /// Whether a converter within it takes a scene at all, and the game's.
+    bool takes_scene = false;
+    bool takes_home_scene = false;
 };
 
 /// A Schema once it is fixed. Immutable, so any threads may share it.
 class CompiledSchema {
 public:
-    /// Fixes the schema, if this is its first use.
+    /// Fixes the schema, if this is its first use, and aborts on its mistakes.
     [[nodiscard]] static const CompiledSchema& of(const Schema& schema);
 
-    explicit CompiledSchema(const SchemaState& schema);
+    /// The same without aborting.
+    static const SchemaState& fix(const Schema& schema);
+
+    /// It is of no use if the schema has mistakes then.
+    explicit CompiledSchema(SchemaState& schema);
+
+    [[nodiscard]] const SchemaState& descriptions() const noexcept { return descriptions_; }
 
     [[nodiscard]] std::uint32_t scene_version() const noexcept { return catalog_.scene_version; }
     [[nodiscard]] const Catalog& catalog() const noexcept { return catalog_; }
@@ -67,12 +76,16 @@ public:
     [[nodiscard]] const ClonePlans& clone_plans() const noexcept { return *clone_plans_; }
 
 private:
+    void build_codecs(SchemaState& schema);
     void fill_catalog(const SchemaState& schema);
+
+    const SchemaState& descriptions_;
 
     std::shared_ptr<LayoutSet> layouts_ = std::make_shared<LayoutSet>();
     bool is_verbatim_ = false;
     Catalog catalog_;
     std::deque<Codec> codecs_;
+    std::map<const TypeDescription*, const Codec*> struct_codecs_;
     std::deque<TypeDescription> properties_;
     std::vector<StoredType> types_;
     std::map<std::pair<Role, std::string_view>, const StoredType*> by_name_;

@@ -11,7 +11,8 @@ namespace keepsake::detail {
 }
 
 [[nodiscard]] inline bool is_stand_in(const TypeDescription& base, const void* object) noexcept {
-    return base.is_open && CarriedObject::of(object) != nullptr;
+    // Through the module that described it, which may have a copy of the library to itself.
+    return base.is_open && base.stand_in.from_base(object) != nullptr;
 }
 
 } // namespace keepsake::detail

@@ -181,7 +181,7 @@ KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN void write_each(const void* first, std::size_
 void read_vector(const Codec& vector, ByteReader& in, void* field) {
     const Codec& element = *vector.parts.front();
     const std::size_t count = in.count();
-    void* first = vector.binding->resize(field, count);
+    void* first = vector.binding->resize(field, count, vector.factories);
     if (vector.is_vector_of_runs) {
         copy_runs_back(element, in.bytes(count * element.layout->fixed_size).data(), first, count);
         return;

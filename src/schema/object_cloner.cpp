@@ -21,6 +21,12 @@ bool is_member(const FieldPlan& field) {
     return field.description->cloning.locate != nullptr;
 }
 
+/// A converter's one field has no key.
+std::optional<Trail::Step> step_into(Trail& trail, const FieldPlan& field) {
+    return field.description->key.empty() ? std::optional<Trail::Step>{}
+                                          : std::optional<Trail::Step>{std::in_place, trail, field.description->key};
+}
+
 /// A shallow clone ends with the outer object.
 Clone mode_inside(Clone mode) {
     return mode == Clone::deep ? Clone::deep : Clone::assign;
@@ -121,7 +127,7 @@ bool ObjectCloner::copy_fields(const ClonePlan& plan, void* to, const void* from
 }
 
 bool ObjectCloner::copy_field(const FieldPlan& field, void* to, const void* from) {
-    const Trail::Step step{trail_, field.description->key};
+    const auto step = step_into(trail_, field);
     if (is_member(field) ? copy(*field.member, member_of(field, to), member_of(field, from))
                          : pass(field, to, from, unedited)) {
         return true;
@@ -152,7 +158,7 @@ bool ObjectCloner::adjust(const ClonePlan& plan, void* object, Clone mode) {
     if (plan.type != nullptr) {
         return adjust_fields(plan, object, mode_inside(mode));
     }
-    switch (const CloneShape shape = plan.binding->shape) {
+    switch (const CloneShape shape = plan.shape) {
     case CloneShape::opaque:
         return true;
     case CloneShape::composite: {
@@ -191,7 +197,7 @@ bool ObjectCloner::adjust_fields(const ClonePlan& plan, void* object, Clone mode
     for (const FieldPlan& field : plan.fields) {
         const Clone own = mode_of(field, mode);
         if (concerns(field.content, own)) {
-            const Trail::Step step{trail_, field.description->key};
+            const auto step = step_into(trail_, field);
             const bool outer = std::exchange(is_deep_by_policy_,
                                              is_deep_by_policy_ || field.description->cloning.policy == Clone::deep);
             const bool ok = own == Clone::ignore ? reset_field(plan, field, object) : adjust_field(field, object, own);
@@ -300,9 +306,9 @@ bool ObjectCloner::pass(const FieldPlan& field, void* to, const void* from, Func
 bool ObjectCloner::convert(const FieldPlan& field, void* to, const void* from, FunctionRef<bool(void*)> edit) {
     const Accessor& accessor = *field.description->accessor;
     Result<void> written;
-    const Result<void> read = accessor.read(from, [&](const void* original) {
-        written =
-            accessor.write(to, [&](void* stored) { return copy(*field.stored, stored, original) && edit(stored); });
+    const Result<void> read = accessor.read(from, from_, [&](const void* original) {
+        written = accessor.write(to, to_,
+                                 [&](void* stored) { return copy(*field.stored, stored, original) && edit(stored); });
     });
     return read && written ? !failed_ : fail(read ? written.error() : read.error());
 }
@@ -318,7 +324,7 @@ ObjectCloner::Pointee ObjectCloner::resolve(const ClonePlan& pointer, const void
         return {&target, base, base};
     }
     if (is_stand_in(*target.type, content)) {
-        return {target.parts.back(), const_cast<Value*>(CarriedObject::of(content)), base};
+        return {target.parts.back(), const_cast<void*>(target.type->stand_in.from_base(content)), base};
     }
     const std::string name = target.type->name_of_derived(content);
     for (std::size_t i = 0; i < target.type->derived.size(); ++i) {
@@ -336,9 +342,13 @@ ObjectCloner::Pointee ObjectCloner::duplicate(const ClonePlan& pointer, const Po
     Pointee fresh{source.plan};
     if (source.plan != &target) {
         const auto index = std::ranges::find(target.parts, source.plan) - target.parts.begin();
-        fresh.object = derived_class(*target.type, static_cast<std::size_t>(index)).create(fresh.base);
+        fresh.object =
+            derived_class(*target.type, static_cast<std::size_t>(index)).create(fresh.base, target.type->factories);
     } else if (pointer.binding->create != nullptr) {
         fresh.object = fresh.base = pointer.binding->create(source.object);
+    } else if (const Factory* factory =
+                   target.type != nullptr ? target.type->factories->find(target.type->binding) : nullptr) {
+        fresh.object = fresh.base = factory->create();
     } else {
         cannot_copy(target);
         return {};

@@ -34,8 +34,9 @@ class ObjectCloner {
 public:
     /// `interest` has holds_guids if any guid is replaced, and holds_shared_references if copies go to another scene,
     /// with which they cannot share an object that has references. With holds_scene_objects they share none of those.
-    ObjectCloner(Redirector& redirector, unsigned interest)
-        : redirector_{redirector}, interest_{interest | holds_references | holds_policies} {}
+    ObjectCloner(Redirector& redirector, unsigned interest, const ConverterScenes& from, const ConverterScenes& to)
+        : redirector_{redirector}, from_{from.own, to.home}, to_{to},
+          interest_{interest | holds_references | holds_policies} {}
 
     /// Whether every clone of the type is a plain copy.
     [[nodiscard]] bool only_assigns(const ClonePlan& plan) const noexcept {
@@ -98,6 +99,9 @@ private:
     bool cannot_copy(const ClonePlan& plan);
 
     Redirector& redirector_;
+    /// The source's home may be long gone, as that of a prefab.
+    ConverterScenes from_;
+    ConverterScenes to_;
     unsigned interest_;
     Redirector::Tally tally_;
     Trail trail_;

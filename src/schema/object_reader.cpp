@@ -1,6 +1,7 @@
 #include "schema/object_reader.hpp"
 
 #include "base/text.hpp"
+#include "base/value_tools.hpp"
 #include "layout/archive_codec.hpp"
 #include "layout/value_codec.hpp"
 #include "schema/derived_classes.hpp"
@@ -45,7 +46,7 @@ bool ObjectReader::read_step(const Step& step, ByteView bytes, void* owner) {
     if ((step.codec->layout->content & has_shared) != 0) {
         note_shared_classes(*step.codec->layout);
     }
-    return step.accessor != nullptr ? read_through(step, part) : read(*step.codec, part);
+    return step.accessor != nullptr ? read_through(*step.accessor, *step.codec, part) : read(*step.codec, part);
 }
 
 bool ObjectReader::read(const Codec& codec, void* object) {
@@ -71,6 +72,14 @@ bool ObjectReader::read(const Codec& codec, void* object) {
     case Shape::value:
         as<Value>(object) = decode_value(in_);
         return true;
+    case Shape::handle_value:
+        map_references(as<HandleValue>(object).value = decode_value(in_), [this](Id id) {
+            const entt::entity handle = handle_of_(id);
+            return handle == entt::null ? no_id : Id{entt::to_integral(handle)};
+        });
+        return true;
+    case Shape::converted:
+        return read_through(*codec.converter, *codec.parts.front(), object);
     case Shape::archive:
         as<StoredArchive>(object) = read_archive(*codec.layout, in_);
         return true;
@@ -81,7 +90,7 @@ bool ObjectReader::read(const Codec& codec, void* object) {
         return read_elements(*codec.parts.front(), object, binding.length);
     case Shape::tuple:
         for (std::size_t i = 0; i < codec.parts.size(); ++i) {
-            if (!read(*codec.parts[i], binding.hold(object, i))) {
+            if (!read(*codec.parts[i], binding.hold(object, i, codec.factories))) {
                 return failed_in(i);
             }
         }
@@ -93,7 +102,7 @@ bool ObjectReader::read(const Codec& codec, void* object) {
         return read_optional(codec, object);
     case Shape::variant: {
         const auto index = static_cast<std::size_t>(in_.varint());
-        return read(*codec.parts[index], binding.hold(object, index)) || failed_in("value");
+        return read(*codec.parts[index], binding.hold(object, index, codec.factories)) || failed_in("value");
     }
     default:
         return read_container(codec, object);
@@ -110,7 +119,8 @@ bool ObjectReader::read_struct(const Codec& codec, void* object) {
             copy_to(part, step.size);
         } else if (partial_ && in_.get<std::uint8_t>() == 0) {
             continue;
-        } else if (!(step.accessor != nullptr ? read_through(step, part) : read(*step.codec, part))) {
+        } else if (!(step.accessor != nullptr ? read_through(*step.accessor, *step.codec, part)
+                                              : read(*step.codec, part))) {
             fault_.path.insert(fault_.path.begin(), step.path.begin(), step.path.end());
             return false;
         }
@@ -123,10 +133,10 @@ bool ObjectReader::read_struct(const Codec& codec, void* object) {
     return true;
 }
 
-bool ObjectReader::read_through(const Step& step, void* owner) {
+bool ObjectReader::read_through(const Accessor& accessor, const Codec& codec, void* owner) {
     bool ok = true;
     const Result<void> written =
-        step.accessor->write(owner, [&](void* stored) { return ok = read(*step.codec, stored); });
+        accessor.write(owner, shared_.keys().scenes, [&](void* stored) { return ok = read(codec, stored); });
     return written ? ok : fail(written.error());
 }
 
@@ -151,7 +161,7 @@ bool ObjectReader::read_container(const Codec& codec, void* container) {
     const Binding& binding = *codec.binding;
     const std::size_t count = in_.count();
     if (binding.resize != nullptr) {
-        return read_elements(*codec.parts.front(), binding.resize(container, count), count);
+        return read_elements(*codec.parts.front(), binding.resize(container, count, codec.factories), count);
     }
     binding.clear(container);
     for (std::size_t i = 0; i < count; ++i) {
@@ -160,7 +170,7 @@ bool ObjectReader::read_container(const Codec& codec, void* container) {
             return filled =
                        read(*codec.parts.front(), element) && (mapped == nullptr || read(*codec.parts.back(), mapped));
         };
-        if (!binding.add(container, fill)) {
+        if (!binding.add(container, fill, codec.factories)) {
             if (filled) {
                 fail(codec.shape == Shape::list ? reject("the container refused this element")
                                                 : Error{ErrorCode::duplicate, "duplicate key"});
@@ -198,11 +208,11 @@ bool ObjectReader::read_optional(const Codec& codec, void* holder) {
         return read_shared(codec, holder);
     }
     if (codec.type == nullptr) {
-        return read(*codec.parts.front(), codec.binding->hold(holder, 0));
+        return read(*codec.parts.front(), codec.binding->hold(holder, 0, codec.factories));
     }
     const auto index = static_cast<std::size_t>(in_.varint());
     void* base = nullptr;
-    void* derived = derived_class(*codec.type, index).create(base);
+    void* derived = derived_class(*codec.type, index).create(base, codec.factories);
     codec.binding->adopt(holder, base);
     return read(*codec.parts[index], derived) || failed_in("value");
 }

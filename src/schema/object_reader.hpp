@@ -31,7 +31,7 @@ public:
 private:
     bool read(const Codec& codec, void* object);
     bool read_struct(const Codec& codec, void* object);
-    bool read_through(const Step& step, void* owner);
+    bool read_through(const Accessor& accessor, const Codec& codec, void* owner);
     bool read_elements(const Codec& element, void* first, std::size_t count);
     bool read_container(const Codec& codec, void* container);
     bool read_optional(const Codec& codec, void* holder);

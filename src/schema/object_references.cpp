@@ -34,15 +34,18 @@ void cut_in_entities(const Codec& codec, void* container, Goes goes) {
         return;
     }
     if (codec.binding->resize != nullptr) {
-        std::ranges::copy(kept, static_cast<entt::entity*>(codec.binding->resize(container, kept.size())));
+        std::ranges::copy(kept, static_cast<entt::entity*>(codec.binding->resize(container, kept.size(), nullptr)));
         return;
     }
     codec.binding->clear(container);
     for (const entt::entity target : kept) {
-        codec.binding->add(container, [&](void* element, void*) {
-            as<entt::entity>(element) = target;
-            return true;
-        });
+        codec.binding->add(
+            container,
+            [&](void* element, void*) {
+                as<entt::entity>(element) = target;
+                return true;
+            },
+            nullptr);
     }
 }
 
@@ -86,7 +89,7 @@ void cut_in(const Codec& codec, void* object, ReferenceSeat seat, Goes goes) {
         return;
     case Shape::tuple:
         for (; index < codec.parts.size(); ++index) {
-            cut_in(*codec.parts[index], binding.hold(object, index), seat, goes);
+            cut_in(*codec.parts[index], binding.hold(object, index, nullptr), seat, goes);
         }
         return;
     case Shape::optional:

@@ -2,6 +2,7 @@
 
 #include "base/problems.hpp"
 #include "base/text.hpp"
+#include "base/value_tools.hpp"
 #include "layout/archive_codec.hpp"
 #include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
@@ -121,7 +122,8 @@ inline bool ObjectWriter::write_step(const Step& step, const void* object) {
     bool ok = step.opened <= levels_ || fail_too_deep();
     if (ok) [[likely]] {
         levels_ -= step.opened;
-        ok = step.accessor != nullptr ? write_through(step, part) : write_part(*step.codec, part);
+        ok =
+            step.accessor != nullptr ? write_through(*step.accessor, *step.codec, part) : write_part(*step.codec, part);
         levels_ += step.opened;
     }
     return ok || failed_in(step.path);
@@ -163,6 +165,13 @@ bool ObjectWriter::write(const Codec& codec, const void* object) {
         return true;
     case Shape::value:
         return write_value(as<Value>(object));
+    case Shape::handle_value: {
+        Value value = as<HandleValue>(object).value;
+        map_references(value, [this](Id handle) { return id_of_(static_cast<entt::entity>(handle)); });
+        return write_value(value);
+    }
+    case Shape::converted:
+        return write_through(*codec.converter, *codec.parts.front(), object);
     case Shape::archive:
         write_archive(*codec.layout, as<StoredArchive>(object), out_);
         return archive_levels <= levels_ || fail_too_deep();
@@ -172,7 +181,10 @@ bool ObjectWriter::write(const Codec& codec, const void* object) {
     default:
         break;
     }
-    const std::size_t cost = codec.layout->nests() ? 1 : 0;
+    // The entries of a multimap are pairs in a list.
+    const std::size_t cost = codec.shape == Shape::map && codec.binding->repeats_keys ? 2
+                             : codec.layout->nests()                                  ? 1
+                                                                                      : 0;
     if (cost > levels_) {
         return fail_too_deep();
     }
@@ -205,7 +217,7 @@ bool ObjectWriter::write_nested(const Codec& codec, const void* object) {
         return write_elements(*codec.parts.front(), object, binding.length);
     case Shape::tuple:
         for (std::size_t i = 0; i < codec.parts.size(); ++i) {
-            if (!write_part(*codec.parts[i], binding.hold(const_cast<void*>(object), i))) {
+            if (!write_part(*codec.parts[i], binding.hold(const_cast<void*>(object), i, nullptr))) {
                 return failed_in({i});
             }
         }
@@ -232,9 +244,10 @@ bool ObjectWriter::write_struct(const Codec& codec, const void* object) {
     return std::ranges::all_of(codec.steps, [&](const Step& step) { return write_step(step, object); });
 }
 
-bool ObjectWriter::write_through(const Step& step, const void* owner) {
+bool ObjectWriter::write_through(const Accessor& accessor, const Codec& codec, const void* owner) {
     bool ok = true;
-    const Result<void> read = step.accessor->read(owner, [&](const void* stored) { ok = write(*step.codec, stored); });
+    const Result<void> read =
+        accessor.read(owner, shared_.scenes, [&](const void* stored) { ok = write(codec, stored); });
     return read ? ok : fail(read.error());
 }
 

@@ -40,7 +40,7 @@ private:
     bool write_nested(const Codec& codec, const void* object);
     bool write_struct(const Codec& codec, const void* object);
     bool write_step(const Step& step, const void* object);
-    bool write_through(const Step& step, const void* owner);
+    bool write_through(const Accessor& accessor, const Codec& codec, const void* owner);
     bool write_elements(const Codec& element, const void* first, std::size_t count);
     bool write_container(const Codec& codec, const void* container);
     bool write_optional(const Codec& codec, const void* holder);

@@ -10,23 +10,6 @@ namespace keepsake {
 namespace {
 
 using detail::concat;
-using detail::require;
-
-void require_open(const detail::SchemaState& schema) {
-    require(schema.compiled == nullptr, "a Schema is fixed once a scene has used it");
-}
-
-void require_name(std::string_view name) {
-    require(detail::is_name(name), "a name must be UTF-8 and not empty, and have at most 255 bytes", printable(name));
-    require(name != "__type" && name != "__entityRef" && name != "__version", "documents reserve this name", name);
-}
-
-void require_unused_type_name(const detail::SchemaState& schema, std::string_view name) {
-    require_name(name);
-    require(!schema.has_built_in || !detail::is_built_in(name), "names that start with ks. are the library's", name);
-    require(schema.find(name) == nullptr && !detail::contains(schema.retired, name), "a type's name is used twice",
-            name);
-}
 
 Result<std::vector<std::uint32_t>> versions_along(const Result<detail::MigrationPath>& path, std::uint32_t from,
                                                   std::uint32_t current) {
@@ -45,79 +28,6 @@ Result<std::vector<std::uint32_t>> versions_along(const Result<detail::Migration
 
 } // namespace
 
-detail::TypeDescription& detail::Draft::edit() const {
-    require_open(*schema_);
-    return *type_;
-}
-
-void detail::Draft::claim(std::string_view name, std::span<const std::string> former) const {
-    const TypeDescription& type = edit();
-    std::vector<std::string> names{former.begin(), former.end()};
-    names.emplace_back(name);
-    for (const std::string& wanted : names) {
-        require_name(wanted);
-        const bool is_taken = std::ranges::count(names, wanted) != 1 || contains(type.retired, wanted) ||
-                              std::ranges::any_of(type.fields,
-                                                  [&](const FieldDescription& field) {
-                                                      return field.key == wanted || contains(field.former_keys, wanted);
-                                                  }) ||
-                              std::ranges::any_of(type.enumerators, [&](const EnumeratorDescription& value) {
-                                  return value.name == wanted || contains(value.former_names, wanted);
-                              });
-        require(!is_taken,
-                type.role == TypeRole::enumeration ? "an enum value's name is used twice"
-                                                   : "a field's key is used twice",
-                concat(type.name, ".", wanted));
-    }
-}
-
-void detail::Draft::add_field(FieldDescription field) const {
-    claim(field.key, field.former_keys);
-    const FieldCloning& cloning = field.cloning;
-    require(cloning.policy <= Clone::assign || cloning.binding == nullptr ||
-                cloning.binding->shape != CloneShape::raw_pointer,
-            "a raw pointer owns nothing that a shallow or deep clone could copy", concat(type_->name, ".", field.key));
-    for (const FieldDescription& other : type_->fields) {
-        // A linker may fold the functions of two members at one offset, whose types then differ.
-        if (cloning.locate != nullptr && cloning.locate == other.cloning.locate) {
-            require(cloning.binding != other.cloning.binding, "a member is listed twice",
-                    concat(type_->name, ".", other.key, " and ", type_->name, ".", field.key));
-        }
-    }
-    type_->fields.push_back(std::move(field));
-}
-
-void detail::Draft::add_member(std::string_view key, const Binding* binding, const CloneBinding* cloning,
-                               const void* (*locate)(const void* owner)) const {
-    FieldDescription field;
-    field.key = key;
-    field.binding = binding;
-    field.cloning.binding = cloning;
-    field.locate = field.cloning.locate = locate;
-    add_field(std::move(field));
-}
-
-void detail::Draft::add_enumerator(EnumeratorDescription enumerator) const {
-    claim(enumerator.name, enumerator.former_names);
-    type_->enumerators.push_back(std::move(enumerator));
-}
-
-void detail::Draft::retire(std::string_view name) const {
-    claim(name, {});
-    type_->retired.emplace_back(name);
-}
-
-const ArchiveVersions& detail::Draft::archive_versions() const noexcept {
-    return schema_->archive_versions;
-}
-
-void detail::add_migration(SchemaState& schema, std::string_view type, Migration migration) {
-    require_open(schema);
-    require(migration.from != 0 && migration.from < migration.to,
-            "a migration leads from one version, 1 or more, to a later one", type.empty() ? "the scene" : type);
-    schema.migrations.emplace(type, std::move(migration));
-}
-
 Schema::Schema(Schema&& other) noexcept = default;
 Schema& Schema::operator=(Schema&& other) noexcept = default;
 Schema::~Schema() = default;
@@ -132,8 +42,8 @@ Schema Schema::verbatim(std::uint32_t scene_version) {
 }
 
 void Schema::set_scene_version(std::uint32_t version) {
-    require_open(*state_);
-    require(version != 0, "versions start at 1", "the scene version");
+    state_->require_open();
+    state_->expect(version != 0, "versions start at 1", "the scene version");
     state_->scene_version = version;
 }
 
@@ -142,8 +52,8 @@ std::uint32_t Schema::scene_version() const noexcept {
 }
 
 void Schema::retired(std::string_view name) {
-    require_open(*state_);
-    require_unused_type_name(*state_, name);
+    state_->require_open();
+    state_->expect_unused_type_name(name);
     state_->retired.emplace_back(name);
 }
 
@@ -169,37 +79,68 @@ const ArchiveVersions& Schema::archive_versions() const noexcept {
     return state_->archive_versions;
 }
 
+std::vector<Error> Schema::mistakes() const {
+    std::vector<Error> errors;
+    for (const std::string& mistake : detail::CompiledSchema::fix(*this).mistakes) {
+        errors.push_back({ErrorCode::invalid_argument, mistake});
+    }
+    return errors;
+}
+
+const detail::Factories* Schema::factories() const noexcept {
+    return &state_->factories;
+}
+
+void Schema::set_hierarchy(detail::EngineHierarchy engine) {
+    state_->require_open();
+    state_->expect(!state_->hierarchy, "a schema has only one hierarchy", engine.fallback.name);
+    state_->hierarchy = std::move(engine);
+}
+
+void Schema::set_hierarchy(detail::EngineHierarchy engine, const HierarchyAccess& access) {
+    state_->expect(access.parent && access.link, "a hierarchy needs both `parent` and `link`", engine.fallback.name);
+    engine.parent = [parent = access.parent](const Entity& entity, const void*) { return parent(entity); };
+    if (access.children) {
+        engine.children = [children = access.children](const Entity& entity, const void*,
+                                                       std::vector<entt::entity>& out) { children(entity, out); };
+    }
+    engine.link = access.link;
+    set_hierarchy(std::move(engine));
+}
+
+void Schema::set_identity(detail::EngineIdentity engine) {
+    state_->require_open();
+    state_->expect(!state_->identity, "a schema has only one identity", engine.fallback.name);
+    state_->identity = std::move(engine);
+}
+
+detail::Draft Schema::add_unnamed() {
+    state_->require_open();
+    return {*state_, state_->add({})};
+}
+
 detail::Draft Schema::add(detail::TypeRole role, std::string_view name, const detail::Binding* binding,
                           const TypeOptions& options) {
-    require_open(*state_);
-    require_unused_type_name(*state_, name);
-    for (const std::string& former : options.formerly) {
-        require_unused_type_name(*state_, former);
-        require(former != name, "a type's name is used twice", name);
-    }
-    require(options.version != 0, "versions start at 1", name);
-    for (const detail::TypeDescription& known : state_->types) {
-        if (known.binding == binding && binding != nullptr) {
-            detail::fatal("a type is described twice", concat("as ", known.name, " and as ", name));
-        }
-    }
-    detail::TypeDescription& type = state_->types.emplace_back();
+    state_->expect_unused_type_name(name);
+    const detail::Draft draft = add_unnamed();
+    state_->expect(options.version != 0, "versions start at 1", name);
+    detail::TypeDescription& type = draft.edit();
     type.role = role;
     type.name = name;
     type.version = options.version;
-    type.former_names = options.formerly;
     type.binding = binding;
-    return {*state_, type};
+    draft.apply(detail::Formerly{options.formerly});
+    return draft;
 }
 
 detail::Draft Schema::add_runtime(const entt::type_info& info, const detail::PoolCloneOps& pool) {
-    require_open(*state_);
-    detail::TypeDescription& type = state_->types.emplace_back();
+    const detail::Draft draft = add_unnamed();
+    detail::TypeDescription& type = draft.edit();
     type.role = detail::TypeRole::runtime;
     type.name = info.name();
-    type.pool_id = info.hash();
+    type.pool_id = type.type_id = info.hash();
     type.pool_cloning = &pool;
-    return {*state_, type};
+    return draft;
 }
 
 } // namespace keepsake

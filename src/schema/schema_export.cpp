@@ -47,7 +47,7 @@ std::optional<Value> field_value(const Step& field, const void* object) {
         const auto write = [&](const void* stored) { written = writer.write(*field.codec, stored); };
         if (field.accessor == nullptr) {
             write(offset_by(object, field.offset));
-        } else if (!field.accessor->read(object, write)) {
+        } else if (!field.accessor->read(object, {}, write)) {
             written = false;
         }
     }
@@ -118,6 +118,9 @@ private:
         Value type = Value::Object{{"role", "enum"}, {"number", kind_name(layout.number)}};
         put_names(type, "formerly", layout.former_names);
         put_names(type, "retired", layout.dropped_keys);
+        if (layout.is_flags) {
+            type["flags"] = true;
+        }
         Value& values = type["values"] = Value::Object{};
         for (const Enumerator& value : layout.enumerators) {
             ByteReader bits{{&value.bits, sizeof value.bits}};

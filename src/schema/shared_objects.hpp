@@ -30,7 +30,8 @@ struct SharedObject : Pointee {
 class SharedKeys {
 public:
     /// `outer` has the keys of the objects that this lacks.
-    explicit SharedKeys(SharedKeys* outer = nullptr) noexcept : outer_{outer} {}
+    explicit SharedKeys(SharedKeys* outer = nullptr) noexcept
+        : scenes{outer != nullptr ? outer->scenes : ConverterScenes{}}, outer_{outer} {}
 
     [[nodiscard]] bool empty() const noexcept { return by_key_.empty(); }
     /// A new one if it has none. An object that was bound without its codec gets that now.
@@ -42,6 +43,9 @@ public:
     void bind(std::uint64_t key, const SharedObject& object);
     /// Binds all of its own in the outer one.
     void pass_out() const;
+
+    /// Where the objects live. Every way between rows and objects has the keys at hand, and so has these.
+    ConverterScenes scenes;
 
 private:
     struct Entry : Pointee {
@@ -62,6 +66,8 @@ public:
 
     /// An object whose key `live` knows stays the same object. With null all are new.
     explicit SharedArrival(SharedKeys* live) noexcept : live_{live}, keys_{live} {}
+    /// All are new, and converters get these scenes.
+    explicit SharedArrival(const ConverterScenes& scenes) noexcept : SharedArrival{nullptr} { keys_.scenes = scenes; }
     SharedArrival(const SharedArrival&) = delete;
     SharedArrival& operator=(const SharedArrival&) = delete;
     /// Without a commit it empties the new objects, whose cycles would keep them for ever.

@@ -23,12 +23,12 @@ std::size_t class_index(const Codec& pointer, const Layout* content) {
 SharedObject new_shared(const Codec& pointer, std::size_t index) {
     SharedObject made{{pointer.parts[index]}};
     if (pointer.type == nullptr) {
-        made.owner = pointer.binding->own(nullptr);
+        made.owner = pointer.binding->own(nullptr, pointer.factories);
         made.object = made.owner.get();
         return made;
     }
-    made.object = derived_class(*pointer.type, index).create(made.base);
-    made.owner = pointer.binding->own(made.base);
+    made.object = derived_class(*pointer.type, index).create(made.base, pointer.factories);
+    made.owner = pointer.binding->own(made.base, nullptr);
     made.base_type = index == pointer.type->derived.size() ? pointer.type : nullptr;
     return made;
 }

@@ -24,7 +24,7 @@ public:
 
 private:
     [[nodiscard]] bool is_idle(const Table& table, std::size_t row) const {
-        const auto is = [&](Property property) { return table.type == property_type(property); };
+        const auto is = [&](Property property) { return table.type->is(property); };
         const Id id = table.ids[row];
         if (is(Property::guid_text)) {
             return !is_spelled(id);

@@ -24,7 +24,7 @@ void renumber(SnapshotData& world, const IdMap& new_ids) {
         table.own();
         table.ids = map_all(table.ids);
         table.gaps.clear();
-        for (std::size_t row = 0; table.type == property_type(Property::parent) && row < table.size(); ++row) {
+        for (std::size_t row = 0; table.type->is(Property::parent) && row < table.size(); ++row) {
             store_unaligned(table.owned.data() + row * sizeof(Id), map(ByteReader{table.row(row)}.get<Id>()));
         }
     }

@@ -41,7 +41,7 @@ RowEditor::RowEditor(unsigned interest) noexcept
 
 bool RowEditor::concerns(const Table& table) const noexcept {
     const unsigned content = table.type->layout->content | (table.unknown_fields.empty() ? 0U : has_values);
-    return (content & interest_) != 0 && table.type != property_type(Property::parent);
+    return (content & interest_) != 0 && !table.type->is(Property::parent);
 }
 
 Place RowEditor::place() const {
@@ -57,6 +57,7 @@ void RowEditor::edit(Table& table) {
         return;
     }
     table_ = &table;
+    is_carried_ = table.type->is_dynamic();
     if ((table.type->layout->content & interest_) != 0) {
         Bytes rows;
         {
@@ -75,6 +76,7 @@ void RowEditor::edit(Table& table) {
         table.borrowed = {};
     }
     if ((interest_ & has_values) != 0) {
+        is_carried_ = true;
         for (UnknownRowFields& unknown : table.unknown_fields) {
             row_ = unknown.row;
             Value fields = decode_value(unknown.fields);
@@ -88,6 +90,13 @@ void RowEditor::edit(Table& table) {
 
 void RowEditor::edit(Value& value, const Place& place) {
     base_ = place;
+    is_carried_ = false;
+    visit(value);
+}
+
+void RowEditor::edit_carried(Value& value) {
+    base_ = {};
+    is_carried_ = true;
     visit(value);
 }
 
@@ -146,7 +155,9 @@ void RowEditor::copy(const Layout& layout, const Range* range) {
             copy_shared(inner_layout(layout));
         } else if (layout.kind == Kind::variant) {
             const Trail::Step step{trail_, "value"};
+            const bool outer = std::exchange(is_carried_, layout.fields[choice].key == unknown_alternative);
             copy(*layout.fields[choice].layout, nullptr);
+            is_carried_ = outer;
         } else if (choice != 0) {
             copy(layout.element(), range);
         }
@@ -244,7 +255,7 @@ void RowEditor::copy_value() {
 }
 
 void RowEditor::visit_object(Value& object) {
-    const std::uint64_t key = (interest_ & has_shared) != 0 ? key_of_shared(object) : 0;
+    const std::uint64_t key = (interest_ & has_shared) != 0 && is_carried_ ? key_of_shared(object) : 0;
     if (key != 0) {
         object[shared_key] = edit_shared_key(key);
         edit_shared_value(object, key);

@@ -18,7 +18,10 @@ public:
     /// Whether the table could hold anything of interest.
     [[nodiscard]] bool concerns(const Table& table) const noexcept;
     void edit(Table& table);
+    /// One of the game's own, in which nothing is a shared object.
     void edit(Value& value, const Place& place);
+    /// One that a load has carried.
+    void edit_carried(Value& value);
 
 protected:
     /// Any of has_references, has_guids, has_ranges and has_shared.
@@ -65,6 +68,7 @@ private:
     std::size_t key_depth_ = 0;
     std::size_t shared_depth_ = 0;
     bool lost_reference_ = false;
+    bool is_carried_ = false;
 };
 
 /// A number, bool or reference at a known place in each row of a fixed layout.

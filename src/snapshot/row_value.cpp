@@ -2,6 +2,7 @@
 
 #include "base/value_tools.hpp"
 #include "layout/archive_codec.hpp"
+#include "layout/flags.hpp"
 #include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/duration_value.hpp"
@@ -21,8 +22,12 @@ Value::Array read_elements(const Layout& element, std::size_t count, ByteReader&
 
 Value read_enum(const Layout& layout, ByteReader& in) {
     ByteReader again = in;
-    const Enumerator* named = layout.find_enumerator(read_enum_bits(layout, in));
-    return named != nullptr ? Value{named->name} : read_number(layout.number, again);
+    const std::uint64_t bits = read_enum_bits(layout, in);
+    if (const Enumerator* named = layout.find_enumerator(bits)) {
+        return named->name;
+    }
+    std::string flags = layout.is_flags ? flags_text(layout, bits) : "";
+    return !flags.empty() ? Value{std::move(flags)} : read_number(layout.number, again);
 }
 
 Value read_struct(const Layout& layout, ByteReader& in) {

@@ -87,7 +87,6 @@ void map_shared_keys(SnapshotData& world, FunctionRef<std::uint64_t(std::uint64_
             mapper.edit(table);
         }
     }
-    mapper.edit(world.data, {});
 }
 
 std::optional<Table> with_counted_keys(const Table& table) {

@@ -10,7 +10,8 @@
 namespace keepsake::detail {
 
 const Table* SnapshotData::find(Property property) const noexcept {
-    const auto found = std::ranges::find(tables, property_type(property), &Table::type);
+    const auto found =
+        std::ranges::find_if(tables, [property](const Table& table) { return table.type->is(property); });
     return found == tables.end() ? nullptr : &*found;
 }
 
@@ -150,7 +151,7 @@ void keep_entities(SnapshotData& world, FunctionRef<bool(Id)> keep) {
     }
     const IdIndex index{kept};
     for (Table& table : world.tables) {
-        const bool is_parent_table = table.type == property_type(Property::parent);
+        const bool is_parent_table = table.type->is(Property::parent);
         if (table.type->role != Role::resource) {
             keep_rows(table, [&](std::size_t row) {
                 return index.contains(table.ids[row]) &&

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "layout/archive_codec.hpp"
+#include "layout/flags.hpp"
 #include "layout/forms.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/duration_value.hpp"
@@ -224,6 +225,9 @@ void ValueToRow::write_enum(const Layout& layout, const Value& value) {
         check(write_number(layout.number, value, out_));
         return;
     }
+    if (layout.is_flags) {
+        return write_flags(layout, value);
+    }
     const auto* name = value.get_if<std::string>();
     const auto named =
         name != nullptr ? std::ranges::find(layout.enumerators, *name, &Enumerator::name) : layout.enumerators.end();
@@ -233,6 +237,32 @@ void ValueToRow::write_enum(const Layout& layout, const Value& value) {
     } else {
         out_.put_bytes({&named->bits, layout.fixed_size});
     }
+}
+
+void ValueToRow::write_flags(const Layout& layout, const Value& value) {
+    // People also type them as a list.
+    const Value::Array one{value};
+    std::uint64_t bits = 0;
+    for (const Value& item : elements_of(value) != nullptr ? *elements_of(value) : one) {
+        const auto* text = item.get_if<std::string>();
+        if (text == nullptr) {
+            return fail(mismatch(R"(flags, such as "one|other")", item));
+        }
+        for (const std::string_view part : split_flags(*text)) {
+            const auto named = std::ranges::find(layout.enumerators, part, &Enumerator::name);
+            const std::optional<std::uint64_t> own =
+                named != layout.enumerators.end() ? named->bits & flag_bits(layout) : unnamed_flags(part);
+            if (!own) {
+                return fail(not_among(part, layout.enumerators,
+                                      [](const Enumerator& choice) { return std::string_view{choice.name}; }));
+            }
+            if ((*own & ~flag_bits(layout)) != 0) {
+                return fail({ErrorCode::out_of_range, concat(*own, " has more bits than ", layout.name)});
+            }
+            bits |= *own;
+        }
+    }
+    out_.put_bytes({&bits, layout.fixed_size});
 }
 
 void ValueToRow::write_time(const Layout& layout, const Value& value) {

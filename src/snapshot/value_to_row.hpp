@@ -39,6 +39,7 @@ private:
     void write_leaf(const Layout& layout, const Value& value);
     void write_in_range(Kind kind, const Value& value, const Range* range);
     void write_enum(const Layout& layout, const Value& value);
+    void write_flags(const Layout& layout, const Value& value);
     void write_time(const Layout& layout, const Value& value);
     void write_bytes(const Value& value);
     void write_sequence(const Layout& layout, const Value& value, const Range* range);

@@ -19,6 +19,9 @@ enum class CloneShape : std::uint8_t {
     entity,
     guid,
     value,
+    /// A Value that a stand-in carries.
+    carried_value,
+    handle_value,
     /// An array, tuple, variant, optional or container.
     composite,
     raw_pointer,
@@ -49,6 +52,7 @@ using Assign = void (*)(void* to, const void* from);
 struct CloneBinding {
     CloneShape shape = CloneShape::opaque;
     std::string_view (*cpp_name)() = nullptr;
+    const void* home = &this_module;
     bool is_move_only = false;
     /// Of a composite; what a smart pointer points to.
     std::span<const CloneBinding* const> parts;
@@ -174,6 +178,35 @@ bool refill(void* to, const void* from, PartCloner& cloner) {
     return ok;
 }
 
+/// The same as refill() with `to` being `from`, for parts that cannot be made anew.
+template <class T, class... Parts>
+bool refill_by_moves(void* object, PartCloner& cloner) {
+    using Traits = TraitsOf<T>;
+    std::vector<std::tuple<Parts...>> entries;
+    Traits::for_each(as<T>(object),
+                     [&](const Parts&... parts) { entries.emplace_back(std::move(const_cast<Parts&>(parts))...); });
+    Traits::clear(as<T>(object));
+    const auto put_back = [&](Parts&... parts) {
+        std::size_t index = 0;
+        bool lost_key = false;
+        const auto adjust = [&](void* part) {
+            const std::size_t lost = cloner.lost();
+            const bool done = cloner.adjust(index, part);
+            lost_key = lost_key || (requires { Traits::is_ordered; } && index == 0 && cloner.lost() != lost);
+            ++index;
+            return done;
+        };
+        return (adjust(std::addressof(parts)) && ...) &&
+               (lost_key || Traits::add(as<T>(object), std::move(parts)...) || cloner.refuse());
+    };
+    for (std::tuple<Parts...>& entry : entries) {
+        if (!std::apply(put_back, entry)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 template <class T, class... Parts>
 constexpr void bind_composite(CloneBinding& binding, entt::type_list<Parts...> /*parts*/) {
     constexpr bool is_plain = (PlainLeaf<Parts> && ...);
@@ -200,6 +233,11 @@ constexpr void bind_composite(CloneBinding& binding, entt::type_list<Parts...> /
         } else if constexpr (is_buildable && !surely_copyable<T>()) {
             binding.copy_parts = copy_in_place<T>;
         }
+    } else if constexpr (is_writable && (StandardContainer<T> || Adaptor<T>) && (Insertable<Parts> && ...) &&
+                         !owns_incomplete<T>) {
+        binding.shape = CloneShape::composite;
+        binding.parts = clone_parts_of<Parts...>;
+        binding.adjust_parts = refill_by_moves<T, Parts...>;
     }
 }
 
@@ -251,6 +289,8 @@ constexpr CloneBinding make_clone_binding() {
         binding.shape = CloneShape::guid;
     } else if constexpr (std::is_same_v<T, Value>) {
         binding.shape = CloneShape::value;
+    } else if constexpr (std::is_same_v<T, HandleValue>) {
+        binding.shape = CloneShape::handle_value;
     } else if constexpr (std::is_pointer_v<T>) {
         binding.shape = CloneShape::raw_pointer;
     } else if constexpr (is_a<T, std::unique_ptr>) {

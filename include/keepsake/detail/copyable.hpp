@@ -2,8 +2,8 @@
 
 #include <keepsake/clone.hpp>
 #include <keepsake/containers.hpp>
-#include <keepsake/detail/binding.hpp>
 #include <keepsake/detail/fatal.hpp>
+#include <keepsake/detail/make_binding.hpp>
 #include <keepsake/entity.hpp>
 
 #include <entt/core/type_traits.hpp>
@@ -16,22 +16,11 @@
 namespace keepsake::detail {
 
 template <class T>
-concept Complete = requires { sizeof(T); };
-
-/// Whether even destroying a T is for another source file to do, as with a pointer to an implementation.
-template <class T>
-inline constexpr bool owns_incomplete = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool owns_incomplete<Template<Args...>> = (owns_incomplete<Args> || ...);
-template <class T, class Deleter>
-inline constexpr bool owns_incomplete<std::unique_ptr<T, Deleter>> = !Complete<T>;
-
-template <class T>
 concept Buildable = std::is_default_constructible_v<T> && std::is_move_constructible_v<T> && !owns_incomplete<T>;
 
 template <class T>
 concept Container = std::is_class_v<T> && !std::is_void_v<TraitsOf<T>> &&
-                    (std::is_same_v<TraitsOf<T>, ContainerTraits<T>> ||
+                    (std::is_same_v<TraitsOf<T>, ContainerTraits<T>> || Adaptor<T> ||
                      (std::ranges::range<const T> && requires(T& container) { container.clear(); }));
 
 template <class T>
@@ -98,8 +87,8 @@ struct CopyableMember {
 /// Initialises one more member at a time, until none is left or one is not copyable.
 template <class T, class Member, class... Passed>
 consteval bool has_copyable_members() {
-    constexpr std::size_t most_members = 64;
-    if constexpr (sizeof...(Passed) > most_members) {
+    constexpr std::size_t most_tried = 64;
+    if constexpr (sizeof...(Passed) > most_tried) {
         return false;
     } else if constexpr (requires { T{Passed{}..., Member{}}; }) {
         return has_copyable_members<T, Member, Member, Passed...>();

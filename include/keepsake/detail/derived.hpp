@@ -1,6 +1,6 @@
 #pragma once
 
-#include <keepsake/detail/binding.hpp>
+#include <keepsake/detail/make_binding.hpp>
 #include <keepsake/value.hpp>
 
 #include <type_traits>
@@ -14,7 +14,7 @@ struct DerivedDescription {
     /// Null for a stand-in.
     void* (*to_base)(void* object) = nullptr;
     /// A new object, as itself and as its base.
-    void* (*create)(void*& base) = nullptr;
+    void* (*create)(void*& base, const Factories* factories) = nullptr;
 };
 
 template <class Base, class Derived>
@@ -25,8 +25,8 @@ DerivedDescription describe_derived() {
             return static_cast<const Derived*>(static_cast<const Base*>(base));
         },
         .to_base = [](void* object) -> void* { return static_cast<Base*>(static_cast<Derived*>(object)); },
-        .create = [](void*& base) -> void* {
-            auto* object = new Derived();
+        .create = [](void*& base, const Factories* factories) -> void* {
+            auto* object = new Derived(make_blank<Derived>(factories));
             base = static_cast<Base*>(object);
             return object;
         },
@@ -64,7 +64,7 @@ DerivedDescription describe_stand_in() {
         return {
             .binding = binding_of<Value>,
             .from_base = [](const void* base) -> const void* { return CarriedObject::of(base); },
-            .create = [](void*& base) -> void* {
+            .create = [](void*& base, const Factories*) -> void* {
                 auto* object = new Carrier();
                 base = static_cast<Base*>(object);
                 return &object->carried_object.value;

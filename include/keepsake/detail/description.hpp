@@ -1,7 +1,6 @@
 #pragma once
 
 #include <keepsake/detail/accessor.hpp>
-#include <keepsake/detail/binding.hpp>
 #include <keepsake/detail/clone_binding.hpp>
 #include <keepsake/detail/derived.hpp>
 #include <keepsake/detail/pool.hpp>
@@ -17,11 +16,6 @@
 #include <vector>
 
 namespace keepsake::detail {
-
-/// In the signature of constructors, so that a game built with another handle width than the library fails to link.
-template <int Bits>
-struct EnttHandleBitsMustMatchKeepsakeEnttIdType {};
-using HandleWidth = EnttHandleBitsMustMatchKeepsakeEnttIdType<sizeof(entt::entity) * 8>;
 
 /// Completes a value on its way from a getter to a setter. `original` is null if `value` is a copy of it already.
 /// Returns whether to call the setter.
@@ -51,7 +45,34 @@ struct FieldDescription {
     std::optional<Range> range;
     std::vector<std::string> former_keys;
     FieldCloning cloning;
+    /// Of a data member.
+    std::size_t size = 0;
     bool is_shared = false;
+    /// It is the object itself, and no part of it.
+    bool is_whole = false;
+};
+
+/// A data member without options.
+[[nodiscard]] FieldDescription member_field(std::string key, const Binding* binding, const CloneBinding* cloning,
+                                            const void* (*locate)(const void* owner));
+
+/// A data member of an aggregate, as reflect.hpp finds it.
+struct MemberDescription {
+    /// A compiler's text that ends with the member's name.
+    const char* spelling = nullptr;
+    const void* (*locate)(const void* owner) = nullptr;
+    std::size_t size = 0;
+    /// These two only for all_fields().
+    const Binding* binding = nullptr;
+    const CloneBinding* cloning = nullptr;
+};
+
+/// Specialised by reflect.hpp.
+template <class T>
+struct Reflection {};
+
+struct NamedBy {
+    entt::id_type id = 0;
 };
 
 struct EnumeratorDescription {
@@ -60,7 +81,10 @@ struct EnumeratorDescription {
     std::vector<std::string> former_names;
 };
 
-enum class TypeRole : std::uint8_t { nested, enumeration, base, component, resource, runtime, dictionary };
+enum class TypeRole : std::uint8_t { nested, enumeration, base, component, resource, runtime, dictionary, converted };
+
+/// How the audit can tell what members a struct has.
+enum class MemberCheck : std::uint8_t { none, by_name, by_size, needs_header };
 
 using Validator = std::function<Result<void>(const void* value)>;
 /// False leaves the entity out.
@@ -78,10 +102,27 @@ struct TypeDescription {
     std::uint32_t version = 1;
     const Binding* binding = nullptr;
     const ArrayOps* arrays = nullptr;
+    const Factories* factories = nullptr;
     const PoolOps* pool = nullptr;
+    /// The name of its pool, or of its variable in the context.
     entt::id_type pool_id = 0;
+    /// Of the C++ type. It is `pool_id` too, unless the game has named that.
+    entt::id_type type_id = 0;
     const ResourceOps* resource = nullptr;
     bool makes_transient = false;
+    /// Whether fields of the C++ type go by this description. Set when the schema is fixed.
+    bool defines_type = false;
+    /// The library has added it, and the game has not said so.
+    bool is_implied = false;
+
+    MemberCheck member_check = MemberCheck::none;
+    std::size_t alignment = 1;
+    std::span<const MemberDescription> members;
+    bool (*is_in_context)(const entt::registry& registry) = nullptr;
+    /// What all_fields() and all_values() have found. When the schema is fixed, those that are not listed join the
+    /// list.
+    std::span<const MemberDescription> found_fields;
+    std::vector<EnumeratorDescription> found_values;
     const CloneBinding* cloning = nullptr;
     /// Of a component or a runtime one.
     const PoolCloneOps* pool_cloning = nullptr;
@@ -94,6 +135,7 @@ struct TypeDescription {
     std::vector<DerivedDescription> derived;
     /// Whether an enum carries values that it lacks, or a base class the classes that it lacks, in `stand_in`.
     bool is_open = false;
+    bool is_flags = false;
     DerivedDescription stand_in;
     std::function<std::string(const void* base)> name_of_derived;
     std::vector<Validator> validators;
@@ -101,6 +143,15 @@ struct TypeDescription {
     std::vector<SaveHook> on_save;
     std::vector<UnloadHook> before_load;
     std::vector<CloneHook> on_clone;
+
+    [[nodiscard]] bool is_named() const noexcept { return pool_id != type_id; }
+    [[nodiscard]] entt::sparse_set& assure_pool(entt::registry& registry) const {
+        return pool_cloning->assure(registry, pool_id);
+    }
+    /// Groups own only default pools.
+    [[nodiscard]] bool is_owned(const entt::registry& registry) const {
+        return !is_named() && pool->is_owned(registry);
+    }
 };
 
 struct SchemaState;
@@ -118,6 +169,11 @@ public:
                     const void* (*locate)(const void* owner)) const;
     void add_enumerator(EnumeratorDescription enumerator) const;
     void retire(std::string_view name) const;
+    /// Notes a mistake unless the type is a component.
+    [[nodiscard]] TypeDescription& component(std::string_view hook) const;
+    void apply(const Formerly& former) const;
+    void apply(NamedBy name) const;
+    void add_factory(std::shared_ptr<const Factory> factory) const;
     void add_migration(Migration migration) const {
         detail::add_migration(*schema_, type_->name, std::move(migration));
     }
@@ -125,7 +181,7 @@ public:
 
 private:
     /// Keys and names must not come twice, whether they are current, former or retired.
-    void claim(std::string_view name, std::span<const std::string> former) const;
+    [[nodiscard]] bool claim(std::string_view name, std::span<const std::string> former) const;
 
     SchemaState* schema_;
     TypeDescription* type_;
@@ -148,17 +204,32 @@ inline void apply_option(FieldDescription& /*field*/, Unsaved /*option*/) {}
 template <class Stored, class To, class From>
 void apply_option(FieldDescription& /*field*/, const StoredAs<Stored, To, From>& /*option*/) {}
 
+/// An option that has a `converter<T>()` for any T, as that of cereal.hpp.
+template <class Option>
+concept ConverterSource = requires { Option::template converter<int>; };
+
+void apply_option(FieldDescription& /*field*/, const ConverterSource auto& /*option*/) {}
+
 /// In archive.hpp, which an `archived` field needs.
 template <class T>
 struct ArchiveConverter;
 
-template <class First, class... Rest>
-const auto& converter_among(const First& first, const Rest&... rest) {
+template <class T, class First, class... Rest>
+auto converter_among(const First& first, const Rest&... rest) {
     if constexpr (is_a<First, StoredAs>) {
         return first;
+    } else if constexpr (ConverterSource<First>) {
+        return First::template converter<T>();
     } else {
-        return converter_among(rest...);
+        return converter_among<T>(rest...);
     }
+}
+
+template <class Owner, class Route, class Converter>
+void set_converter(FieldDescription& field, Converter converter) {
+    field.binding = binding_of<typename Converter::Stored>;
+    field.cloning.stored = clone_binding_of<typename Converter::Stored>;
+    field.accessor.reset(new ConvertingAccessor<Owner, Route, Converter>{std::move(converter)});
 }
 
 template <class Owner, class Route, bool Copies>
@@ -219,20 +290,16 @@ FieldDescription describe_field([[maybe_unused]] const Draft& draft, std::string
     FieldDescription field;
     field.key = key;
     field.cloning = describe_cloning<Owner, Route, IsMember, Options...>();
+    field.size = sizeof(typename Route::Type);
+    field.is_whole = std::is_same_v<Route, WholeRoute<Owner>>;
     (apply_option(field, options), ...);
     if constexpr ((std::is_same_v<Options, Unsaved> || ...)) {
         return field;
     } else if constexpr ((std::is_same_v<Options, Archived> || ...)) {
-        using Converter = ArchiveConverter<typename Route::Type>;
-        field.binding = binding_of<StoredArchive>;
-        field.cloning.stored = clone_binding_of<StoredArchive>;
-        field.accessor.reset(new ConvertingAccessor<Owner, Route, Converter>{{&draft.archive_versions()}});
+        set_converter<Owner, Route>(field, ArchiveConverter<typename Route::Type>{&draft.archive_versions()});
         return field;
-    } else if constexpr ((is_a<Options, StoredAs> || ...)) {
-        using Converter = std::remove_cvref_t<decltype(converter_among(options...))>;
-        field.binding = binding_of<typename Converter::Stored>;
-        field.cloning.stored = clone_binding_of<typename Converter::Stored>;
-        field.accessor.reset(new ConvertingAccessor<Owner, Route, Converter>{converter_among(options...)});
+    } else if constexpr (((is_a<Options, StoredAs> || ConverterSource<Options>) || ...)) {
+        set_converter<Owner, Route>(field, converter_among<typename Route::Type>(options...));
         return field;
     } else if constexpr (IsMember) {
         static_assert(!std::is_const_v<typename Route::Type>, "A const member cannot be loaded");
@@ -244,6 +311,21 @@ FieldDescription describe_field([[maybe_unused]] const Draft& draft, std::string
         field.accessor.reset(new PlainAccessor<Owner, Route>);
         return field;
     }
+}
+
+/// Makes the description that of a converter for all values of T. It has one field, the whole.
+template <class T, class Stored, class To, class From>
+void describe_conversion(TypeDescription& type, To to, From from) {
+    static_assert(std::is_move_assignable_v<T>, "A load assigns what the converter has made, so T must be movable");
+    static_assert(std::is_default_constructible_v<Stored>, "The stored type needs a default constructor");
+    type.role = TypeRole::converted;
+    type.name = entt::type_name<T>::value();
+    type.binding = binding_of<T>;
+    type.cloning = clone_binding_of<T>;
+    FieldDescription& field = type.fields.emplace_back();
+    field.cloning = describe_cloning<T, WholeRoute<T>, true>();
+    field.is_whole = true;
+    set_converter<T, WholeRoute<T>>(field, stored_as<Stored>(std::move(to), std::move(from)));
 }
 
 } // namespace keepsake::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keepsake/detail/clone_binding.hpp>
+#include <keepsake/detail/entt_build.hpp>
 #include <keepsake/detail/function_ref.hpp>
 
 #include <entt/entity/registry.hpp>
@@ -21,14 +22,14 @@ struct RemovalWatcher {
 
 /// Makes and frees the values that a load builds before it touches the registry.
 struct ArrayOps {
-    void* (*make)(std::size_t count) = nullptr;
+    void* (*make)(std::size_t count, const Factories* factories) = nullptr;
     void (*free)(void* values) = nullptr;
 };
 
 // Here and below, plain functions cost a game's compiler half of what lambdas do.
 
 template <class T>
-void* make_array(std::size_t count) {
+void* make_array(std::size_t count, const Factories* /*factories*/) {
     return new T[count]();
 }
 
@@ -38,7 +39,22 @@ void free_array(void* values) {
 }
 
 template <class T>
-inline constexpr ArrayOps array_ops{make_array<T>, free_array<T>};
+void* make_blank_array(std::size_t count, const Factories* factories) {
+    static constexpr BlankOps ops{sizeof(T), alignof(T),
+                                  [](void* place, const Factories* all) { ::new (place) T(make_blank<T>(all)); },
+                                  [](void* object) { std::destroy_at(static_cast<T*>(object)); }};
+    return make_blanks(ops, count, factories);
+}
+
+template <class T>
+inline constexpr ArrayOps array_ops{make_blank_array<T>, free_blanks};
+
+template <class T>
+    requires std::is_default_constructible_v<T>
+inline constexpr ArrayOps array_ops<T>{make_array<T>, free_array<T>};
+
+/// Adds a component, moved from `value`.
+using Emplace = void (*)(entt::sparse_set& pool, entt::entity entity, void* value);
 
 /// The typed corners of a component's pool, which entt::sparse_set does not reach.
 struct PoolOps {
@@ -46,17 +62,20 @@ struct PoolOps {
     std::size_t page_size = 0;
     /// Whether copying its bytes into a page makes a component.
     bool is_trivial = false;
-    entt::sparse_set& (*assure)(entt::registry& registry) = nullptr;
+    /// Whether it is a storage_type of the game's, which must see all that is added.
+    bool is_custom = false;
     void* (*page)(const entt::sparse_set& pool, std::size_t index) = nullptr;
-    /// Adds a component, moved from `value`.
-    void (*emplace)(entt::sparse_set& pool, entt::entity entity, void* value) = nullptr;
+    Emplace emplace = nullptr;
     /// Moves a component into `value`, and removes it.
     void (*take)(entt::sparse_set& pool, entt::entity entity, void* value) = nullptr;
     void (*signal_update)(entt::sparse_set& pool, entt::entity entity) = nullptr;
     /// Lends out the pool's content without its listeners. Only for a pool that deletes in place.
-    void (*muted)(entt::sparse_set& pool, FunctionRef<void(entt::sparse_set&)> work) = nullptr;
+    void (*muted)(entt::sparse_set& pool, FunctionRef<void(entt::sparse_set&, Emplace)> work) = nullptr;
+    /// A custom pool counts as one.
     bool (*has_construct_listeners)(entt::sparse_set& pool) = nullptr;
+    /// Of the type's default pool.
     bool (*is_owned)(const entt::registry& registry) = nullptr;
+    /// It does nothing for a pool without signals.
     void (*watch)(entt::sparse_set& pool, const RemovalWatcher& watcher, bool on) = nullptr;
 };
 
@@ -65,18 +84,20 @@ struct PoolFunctions {
     using Pool = entt::storage_for_t<T>;
     static constexpr std::size_t page_size = entt::component_traits<T>::page_size;
 
-    static entt::sparse_set& assure(entt::registry& registry) { return registry.storage<T>(); }
-    static entt::sparse_set& assure_named(entt::registry& registry, entt::id_type name) {
-        return registry.storage<T>(name);
-    }
+    static constexpr bool is_custom =
+        !std::is_same_v<Pool, entt::sigh_mixin<entt::storage<T>>> && !std::is_same_v<Pool, entt::storage<T>>;
+    static constexpr bool has_signals = requires(Pool& pool) { pool.on_construct(); };
+
+    static entt::sparse_set& assure(entt::registry& registry, entt::id_type name) { return registry.storage<T>(name); }
     static void* page(const entt::sparse_set& pool, std::size_t index) {
         return const_cast<T*>(static_cast<const Pool&>(pool).raw()[index]);
     }
+    template <class Into>
     static void emplace(entt::sparse_set& pool, entt::entity entity, [[maybe_unused]] void* value) {
         if constexpr (page_size == 0) {
-            static_cast<Pool&>(pool).emplace(entity);
+            static_cast<Into&>(pool).emplace(entity);
         } else {
-            static_cast<Pool&>(pool).emplace(entity, std::move(*static_cast<T*>(value)));
+            static_cast<Into&>(pool).emplace(entity, std::move(*static_cast<T*>(value)));
         }
     }
     static void take(entt::sparse_set& pool, entt::entity entity, [[maybe_unused]] void* value) {
@@ -86,26 +107,36 @@ struct PoolFunctions {
         pool.erase(entity);
     }
     static void signal_update(entt::sparse_set& pool, entt::entity entity) { static_cast<Pool&>(pool).patch(entity); }
-    static void muted(entt::sparse_set& pool, FunctionRef<void(entt::sparse_set&)> work) {
+    static void muted(entt::sparse_set& pool, FunctionRef<void(entt::sparse_set&, Emplace)> work) {
         struct Loan {
             ~Loan() { bare.swap(lender); }
             Pool& lender;
             entt::storage<T> bare = entt::storage<T>{};
         } loan{static_cast<Pool&>(pool)};
         loan.bare.swap(loan.lender);
-        work(loan.bare);
+        work(loan.bare, emplace<entt::storage<T>>);
     }
-    static bool has_construct_listeners(entt::sparse_set& pool) {
-        return !static_cast<Pool&>(pool).on_construct().empty();
-    }
-    static bool has_destroy_listeners(entt::sparse_set& pool) { return !static_cast<Pool&>(pool).on_destroy().empty(); }
-    static bool is_owned(const entt::registry& registry) { return registry.owned<T>(); }
-    static void watch(entt::sparse_set& pool, const RemovalWatcher& watcher, bool on) {
-        auto sink = static_cast<Pool&>(pool).on_destroy();
-        if (on) {
-            sink.template connect<&RemovalWatcher::removing>(watcher);
+    static bool has_construct_listeners([[maybe_unused]] entt::sparse_set& pool) {
+        if constexpr (has_signals && !is_custom) {
+            return !static_cast<Pool&>(pool).on_construct().empty();
         } else {
-            sink.template disconnect<&RemovalWatcher::removing>(watcher);
+            return is_custom;
+        }
+    }
+    static bool has_destroy_listeners([[maybe_unused]] entt::sparse_set& pool) {
+        if constexpr (has_signals && !is_custom) {
+            return !static_cast<Pool&>(pool).on_destroy().empty();
+        } else {
+            return is_custom;
+        }
+    }
+    static bool is_owned(const entt::registry& registry) { return registry.owned<T>(); }
+    static void watch([[maybe_unused]] entt::sparse_set& pool, [[maybe_unused]] const RemovalWatcher& watcher,
+                      [[maybe_unused]] bool on) {
+        if constexpr (has_signals) {
+            auto sink = static_cast<Pool&>(pool).on_destroy();
+            on ? void(sink.template connect<&RemovalWatcher::removing>(watcher))
+               : sink.template disconnect<&RemovalWatcher::removing>(watcher);
         }
     }
 };
@@ -113,15 +144,17 @@ struct PoolFunctions {
 template <class T>
 constexpr PoolOps make_pool_ops() {
     using Functions = PoolFunctions<T>;
+    static_assert(std::is_base_of_v<entt::storage<T>, typename Functions::Pool>,
+                  "A saved component's storage_type must derive from entt::storage<T>");
 
     PoolOps ops;
     ops.page_size = Functions::page_size;
     ops.is_trivial = std::is_trivially_copyable_v<T>;
-    ops.assure = Functions::assure;
+    ops.is_custom = Functions::is_custom;
     if constexpr (Functions::page_size != 0) {
         ops.page = Functions::page;
     }
-    ops.emplace = Functions::emplace;
+    ops.emplace = Functions::template emplace<typename Functions::Pool>;
     ops.take = Functions::take;
     ops.signal_update = Functions::signal_update;
     if constexpr (entt::component_traits<T>::in_place_delete) {
@@ -143,7 +176,7 @@ struct PoolCloneOps {
     /// 0 for a type without payload.
     std::size_t size = 0;
     entt::sparse_set& (*assure)(entt::registry& registry, entt::id_type name) = nullptr;
-    /// Null for a storage that does not tell.
+
     bool (*has_destroy_listeners)(entt::sparse_set& pool) = nullptr;
 };
 
@@ -156,29 +189,38 @@ constexpr PoolCloneOps make_pool_clone_ops() {
         ops.assign = assign_copy<T>;
     }
     ops.size = entt::component_traits<T>::page_size == 0 ? 0 : sizeof(T);
-    ops.assure = PoolFunctions<T>::assure_named;
-    if constexpr (std::is_same_v<entt::storage_for_t<T>, entt::sigh_mixin<entt::storage<T>>>) {
-        ops.has_destroy_listeners = PoolFunctions<T>::has_destroy_listeners;
-    }
+    ops.assure = PoolFunctions<T>::assure;
+    ops.has_destroy_listeners = PoolFunctions<T>::has_destroy_listeners;
     return ops;
 }
 
 template <class T>
 inline constexpr PoolCloneOps pool_clone_ops = make_pool_clone_ops<T>();
 
-/// A variable in the registry's context.
+/// A variable in the registry's context, under a name.
 struct ResourceOps {
-    void* (*find)(entt::registry& registry) = nullptr;
-    void (*emplace)(entt::registry& registry, void* value) = nullptr;
-    void (*erase)(entt::registry& registry) = nullptr;
+    void* (*find)(entt::registry& registry, entt::id_type name) = nullptr;
+    void (*emplace)(entt::registry& registry, entt::id_type name, void* value) = nullptr;
+    void (*erase)(entt::registry& registry, entt::id_type name) = nullptr;
 };
 
 template <class T>
 inline constexpr ResourceOps resource_ops{
-    .find = [](entt::registry& registry) -> void* { return registry.ctx().find<T>(); },
-    .emplace = [](entt::registry& registry,
-                  void* value) { registry.ctx().emplace<T>() = std::move(*static_cast<T*>(value)); },
-    .erase = [](entt::registry& registry) { registry.ctx().erase<T>(); },
+    .find = [](entt::registry& registry, entt::id_type name) -> void* { return registry.ctx().find<T>(name); },
+    .emplace =
+        [](entt::registry& registry, entt::id_type name, void* value) {
+            if constexpr (std::is_default_constructible_v<T>) {
+                registry.ctx().emplace_as<T>(name) = std::move(as<T>(value));
+            } else {
+                registry.ctx().emplace_as<T>(name, std::move(as<T>(value)));
+            }
+        },
+    .erase = [](entt::registry& registry, entt::id_type name) { registry.ctx().erase<T>(name); },
 };
+
+template <class T>
+bool is_in_context(const entt::registry& registry) {
+    return registry.ctx().contains<T>();
+}
 
 } // namespace keepsake::detail

@@ -197,7 +197,7 @@ private:
         Layout& layout = add(Kind::structure, type);
         if (role == "enum") {
             layout.kind = Kind::enumeration;
-            type.expect_keys({"role", "number", "formerly", "retired", "values", "open"});
+            type.expect_keys({"role", "number", "formerly", "retired", "values", "open", "flags"});
         } else if (role == "base") {
             layout.kind = Kind::variant;
             type.expect_keys({"role", "derived", "open"});
@@ -218,12 +218,14 @@ private:
         declared_.emplace(name, &layout);
     }
 
-    static bool is_open(const SchemaNode& type) {
-        if (type.has("open")) {
-            type["open"].expect(type.value()["open"].kind() == Value::Kind::boolean, "true or false");
+    static bool is_set(const SchemaNode& type, std::string_view key) {
+        if (type.has(key)) {
+            type[key].expect(type.value()[key].kind() == Value::Kind::boolean, "true or false");
         }
-        return type.value()["open"] == true;
+        return type.value()[key] == true;
     }
+
+    static bool is_open(const SchemaNode& type) { return is_set(type, "open"); }
 
     void define(const std::string& name, const SchemaNode& type) {
         Layout& layout = *declared_.find(name)->second;
@@ -237,6 +239,8 @@ private:
             });
         } else if (layout.kind == Kind::enumeration) {
             read_values(type, layout, names);
+            layout.is_flags = is_set(type, "flags");
+            type.require(!layout.is_flags || !is_open(type), "an enum cannot be both open and flags");
             if (is_open(type)) {
                 const Layout& closed = add(Kind::enumeration, type) = std::exchange(layout, {});
                 make_open_enum(layout, closed, [&](Kind kind) -> Layout& { return add(kind, type); });

@@ -245,6 +245,9 @@ void TypeChecker::check_enum(const Layout& before, const Layout& after, const Sp
             fail(spot, concat(quote(first.name), " and ", quote(value.name), " were merged", keys_may_clash));
         }
     }
+    if (before.is_flags && !after.is_flags) {
+        fail(spot, concat(before.name, " is no longer flags, so its combinations would not load"));
+    }
     for (const std::string& name : before.dropped_keys) {
         names.keep_retired(concat(prefix, ".", name), name, findings_);
     }

@@ -5,6 +5,7 @@
 #include "base/value_tools.hpp"
 #include "layout/value_codec.hpp"
 #include "scene/capture/parents.hpp"
+#include "scene/engine_sync.hpp"
 #include "schema/object_writer.hpp"
 
 #include <algorithm>
@@ -309,6 +310,13 @@ private:
 
 void capture_world(const SceneState& state, const CaptureRequest& request, SnapshotData& world, Problems& problems) {
     require(!state.committing, "a listener or hook must not save or capture during a load");
+    // The mirror is no part of the world that the game can see.
+    EngineSync engine{SceneState::of(state.scene)};
+    engine.take_ids();
+    if (const entt::entity in_cycle = engine.take_links(); in_cycle != entt::null) {
+        problems.warn({ErrorCode::cycle, "it is its own ancestor, so it is saved as a root"},
+                      {.entity = state.ids.id_of(in_cycle)});
+    }
     Capturer{state, request, world, problems}.capture();
 }
 

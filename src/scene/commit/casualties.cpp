@@ -16,7 +16,8 @@ Casualties::Casualties(SceneState& state, std::function<bool(entt::entity)> stay
         return;
     }
     // The latest listener hears first, so these find each component as it was.
-    connections_.emplace_back() = registry.on_destroy<HierarchyNode>().connect<&Casualties::on_node>(*this);
+    connections_.emplace_back() =
+        pool_with_listener<HierarchyNode>(registry).on_destroy().connect<&Casualties::on_node>(*this);
     if (!std::as_const(registry).view<const Replicated>().empty()) {
         connections_.emplace_back() = registry.on_destroy<Replicated>().connect<&Casualties::on_replicated>(*this);
     }

@@ -1,6 +1,7 @@
 #include "scene/commit/departures.hpp"
 
 #include "scene/commit/entity_swap.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "schema/object_references.hpp"
 
@@ -118,11 +119,13 @@ Departures::Written Departures::shield(std::span<Staged> staged, Stays stays, St
     Hierarchy hierarchy{state_.registry()};
     std::vector<entt::entity> children;
     std::ranges::for_each(doomed_, [&](entt::entity entity) { hierarchy.children(entity, children); });
+    std::erase_if(children, std::not_fn(must_stay));
+    std::set<entt::entity> unlinked(children.begin(), children.end());
     for (const entt::entity child : children) {
-        if (must_stay(child)) {
-            hierarchy.detach(child);
-        }
+        unlinked.insert(hierarchy.parent(child));
+        hierarchy.detach(child);
     }
+    EngineSync{state_}.give_links(std::vector(unlinked.begin(), unlinked.end()));
     return written;
 }
 

@@ -61,7 +61,7 @@ KEEPSAKE_FLATTEN void destroy_unheard(entt::registry& registry, Handles doomed) 
 } // namespace
 
 bool is_quiet(const CompiledSchema& schema, entt::sparse_set& pool) {
-    const ClonedType* known = schema.clone_plans().find(type_of(pool).hash());
+    const ClonedType* known = schema.clone_plans().find(type_of(pool).hash(), type_of(pool).hash());
     const auto has_listeners = known != nullptr ? known->description->pool_cloning->has_destroy_listeners : nullptr;
     return has_listeners != nullptr ? !has_listeners(pool)
                                     : UnknownData::is_own(pool) || type_of(pool) == entt::type_id<HierarchyNode>();

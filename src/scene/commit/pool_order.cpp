@@ -115,16 +115,20 @@ bool arrange_pools(SceneState& state, std::span<const PoolOrder> orders, Reseate
     std::size_t reseat_from = nowhere;
     bool exact = true;
     for (const PoolOrder& order : orders) {
-        const PoolOps& ops = *order.type->description->pool;
+        const TypeDescription& type = *order.type->description;
         entt::sparse_set& pool = *state.pool_of(*order.type);
-        if (ops.is_owned(state.registry())) {
+        if (type.is_owned(state.registry())) {
             owned.push_back(&order);
             reseat_from = std::min(reseat_from, is_in_order(order) ? nowhere : first_misplaced(pool, order.entities));
         } else if (!is_in_order(order)) {
             if (pool.policy() != entt::deletion_policy::in_place) {
                 swap_into_order(pool, order.entities);
             } else if (!would_move(state.transients(), pool, order.entities)) {
-                ops.muted(pool, [&](entt::sparse_set& bare) { arrange_with_holes(bare, order.entities); });
+                type.pool->muted(pool, [&](entt::sparse_set& bare, Emplace emplace) {
+                    arrange_with_holes(bare, order.entities, [&](entt::entity entity) {
+                        emplace(bare, entity, make_objects(type, 1).get());
+                    });
+                });
             }
             exact = exact && is_in_order(order);
         }

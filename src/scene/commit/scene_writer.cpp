@@ -2,6 +2,7 @@
 
 #include "base/tasks.hpp"
 #include "scene/commit/handle_set.hpp"
+#include "scene/engine_sync.hpp"
 #include "scene/hierarchy.hpp"
 #include "snapshot/row_value.hpp"
 
@@ -75,8 +76,11 @@ void SceneWriter::write_staged() {
     write_components(true);
 }
 
-void SceneWriter::stage_all(Problems& problems) {
+void SceneWriter::stage_all(Problems& problems, bool only_checks) {
     for (const StoredType& type : state_.schema.types()) {
+        if (only_checks && type.takes_home_scene) {
+            continue;
+        }
         for (const Table* table : tables_of(type)) {
             const bool is_resource = type.table->role == Role::resource;
             stage(type, *table, is_resource ? std::vector<entt::entity>{} : handles_of_(table->ids),
@@ -88,16 +92,15 @@ void SceneWriter::stage_all(Problems& problems) {
 void SceneWriter::reset_missing_resources(Mode mode) {
     for (const StoredType& type : state_.schema.types()) {
         const TypeDescription& description = *type.description;
-        if (description.resource == nullptr || !tables_of(type).empty() ||
-            description.resource->find(state_.registry()) == nullptr) {
+        if (description.resource == nullptr || !tables_of(type).empty() || state_.resource_of(type) == nullptr) {
             continue;
         }
         if (mode == Mode::restore) {
-            description.resource->erase(state_.registry());
+            description.resource->erase(state_.registry(), description.pool_id);
         } else {
             // The game may hold a reference to it, and will not expect a load to take it away.
             const Objects fresh = make_objects(description, 1);
-            move_described(*type.codec, description.resource->find(state_.registry()), fresh.get());
+            move_described(*type.codec, state_.resource_of(type), fresh.get());
         }
     }
 }
@@ -161,10 +164,34 @@ std::vector<const Staged*> SceneWriter::copy_at_once() {
     return chosen;
 }
 
+std::vector<const Staged*> SceneWriter::fill_engine_members() {
+    std::vector<const Staged*> written;
+    EngineSync engine{state_};
+    if (!engine.is_in_operation()) {
+        return written;
+    }
+    for (Staged& staged : staged_) {
+        if (engine.has_identity() && staged.type().table->is(Property::guid)) {
+            staged.write_components(state_.registry(), false);
+            written.push_back(&staged);
+        }
+    }
+    for (Staged& staged : staged_) {
+        if (const TypeDescription& type = *staged.type().description;
+            type.pool != nullptr && engine.keeps_members_of(type.pool_id)) {
+            staged.edit_each(
+                [&](entt::entity entity, void* component) { engine.fill(type, entity, component, false); });
+        }
+    }
+    return written;
+}
+
 void SceneWriter::write_components(bool onto_old_entities) {
     entt::registry& registry = state_.registry();
     // Until a listener has run, nothing can have got in the way of a new entity's components.
     bool undisturbed = !onto_old_entities && registry.storage<entt::entity>().on_construct().empty();
+    const std::vector<const Staged*> early = fill_engine_members();
+    undisturbed = undisturbed && early.empty();
     // Pools with listeners go first, so that saved values win over what the listeners add. Among them, those that a
     // group owns go last: then entities join the group in the order that was saved.
     enum class Turn : std::uint8_t { heard, owned, quiet };
@@ -172,12 +199,13 @@ void SceneWriter::write_components(bool onto_old_entities) {
         const std::vector<const Staged*> copied =
             turn == Turn::quiet && undisturbed ? copy_at_once() : std::vector<const Staged*>{};
         for (Staged& staged : staged_) {
-            const PoolOps* ops = staged.type().description->pool;
-            if (ops == nullptr || std::ranges::find(copied, &staged) != copied.end()) {
+            const TypeDescription& type = *staged.type().description;
+            if (type.pool == nullptr || std::ranges::find(copied, &staged) != copied.end() ||
+                std::ranges::count(early, &staged) != 0) {
                 continue;
             }
-            const bool heard = ops->has_construct_listeners(ops->assure(registry));
-            if (turn == (ops->is_owned(registry) ? Turn::owned : heard ? Turn::heard : Turn::quiet)) {
+            const bool heard = type.pool->has_construct_listeners(type.assure_pool(registry));
+            if (turn == (type.is_owned(registry) ? Turn::owned : heard ? Turn::heard : Turn::quiet)) {
                 staged.write_components(registry, undisturbed);
                 undisturbed = undisturbed && !heard;
             }
@@ -210,10 +238,10 @@ bool SceneWriter::write_order() {
             // Rows that lie in the other tables, as those of prefab instances do, have left gaps in this one.
             const Table& table = **std::ranges::max_element(
                 tables, {}, [](const Table* rows) { return rows->size() + rows->gaps.size() * 2; });
-            const Handles present = handles_in(type.description->pool->assure(state_.registry()));
+            const Handles present = handles_in(type.description->assure_pool(state_.registry()));
             if (ids_.holds_handles(table.ids) && table.gaps.empty() &&
                 same_bytes(table.ids.bytes(), {present.data(), present.size_bytes()}) &&
-                !type.description->pool->is_owned(state_.registry())) {
+                !type.description->is_owned(state_.registry())) {
                 continue;
             }
             std::vector<entt::entity> handles = handles_of_(table.ids);
@@ -248,7 +276,7 @@ void SceneWriter::run_hooks() {
         }
         note(reseated_[&stored], 0);
 
-        entt::sparse_set& pool = type.pool->assure(state_.registry());
+        entt::sparse_set& pool = type.assure_pool(state_.registry());
         const Objects blank = make_objects(type, type.pool->page_size == 0 ? 1 : 0);
         for (const entt::entity entity : std::span{arrived.data(), arrived.size()}) {
             for (const LoadHook& hook : type.on_load) {
@@ -271,7 +299,7 @@ bool SceneWriter::write(const Options& options) {
     }
     for (Staged& staged : staged_) {
         if (const ResourceOps* resource = staged.type().description->resource;
-            resource != nullptr && resource->find(state_.registry()) == nullptr) {
+            resource != nullptr && state_.resource_of(staged.type()) == nullptr) {
             write_resource(staged);
         } else if (resource != nullptr && options.mode != Mode::merge) {
             waiting.push_back(&staged);

@@ -34,8 +34,8 @@ public:
     /// The same with its own way to resolve references.
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles, Staged::Options options,
                Staged::HandleOf handle_of, Problems& problems);
-    /// Every row of the snapshot.
-    void stage_all(Problems& problems);
+    /// Every row of the snapshot. A check has no scene of the game's, and passes over the types that would need one.
+    void stage_all(Problems& problems, bool only_checks = false);
     /// A table made for this writer.
     [[nodiscard]] const Table& keep(Table table) { return own_tables_.emplace_back(std::move(table)); }
 
@@ -70,6 +70,8 @@ private:
     void write_resource(Staged& staged);
     /// Shares out the pools that only take bytes, if they are worth it, and returns what it wrote.
     std::vector<const Staged*> copy_at_once();
+    /// So that listeners find them in a new component. Returns what it had to write for that.
+    std::vector<const Staged*> fill_engine_members();
     void write_components(bool onto_old_entities);
     void write_unknown();
     bool write_order();

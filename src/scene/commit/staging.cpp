@@ -70,6 +70,20 @@ void Staged::build_changes(LiveObject live, const IdTable& ids, HandleOf handle_
     }
 }
 
+void Staged::make_objects_of_rows() {
+    if (!values_) {
+        values_ = make_objects(*type_->description, handles_.size());
+        copy_bytes(values_.get(), table_->rows().data(), table_->rows().size());
+    }
+}
+
+void Staged::edit_each(FunctionRef<void(entt::entity, void*)> edit) {
+    make_objects_of_rows();
+    for (std::size_t row = 0; row < handles_.size(); ++row) {
+        edit(handles_[row], value(row));
+    }
+}
+
 bool Staged::write_early(std::size_t row, void* component) {
     if (options_.short_form != nullptr ||
         !(is_edit(row) || type_->description->pool->is_trivial || type_->codec->only_runs)) {
@@ -84,7 +98,7 @@ bool Staged::is_only_copied(entt::registry& registry) const {
     if (ops == nullptr || !ops->is_trivial || !options_.for_new_entities) {
         return false;
     }
-    entt::sparse_set& pool = ops->assure(registry);
+    entt::sparse_set& pool = type_->description->assure_pool(registry);
     return pool.contiguous() && !ops->has_construct_listeners(pool);
 }
 
@@ -137,7 +151,7 @@ void Staged::overwrite(entt::sparse_set& pool, std::size_t row) {
 void Staged::write_components(entt::registry& registry, bool undisturbed) {
     const TypeDescription& description = *type_->description;
     const PoolOps& ops = *description.pool;
-    entt::sparse_set& pool = ops.assure(registry);
+    entt::sparse_set& pool = description.assure_pool(registry);
     if (!pool.contiguous() &&
         std::all_of(pool.begin(), pool.end(), [](entt::entity entity) { return entity == entt::tombstone; })) {
         pool.compact(); // Or the holes of the old world would stay for ever.
@@ -164,10 +178,7 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
             }
         }
     } else {
-        if (!values_) {
-            values_ = make_objects(description, handles_.size());
-            copy_bytes(values_.get(), table_->rows().data(), table_->rows().size());
-        }
+        make_objects_of_rows();
         for (std::size_t row = 0; row < handles_.size(); ++row) {
             if (const entt::entity entity = handles_[row]; all_new || is_new(entity)) {
                 // A listener has removed the one that it was to go onto.
@@ -191,14 +202,14 @@ void Staged::write_components(entt::registry& registry, bool undisturbed) {
 
 void Staged::write_resource(entt::registry& registry) {
     const ResourceOps& ops = *type_->description->resource;
-    if (void* present = ops.find(registry)) {
+    if (void* present = ops.find(registry, type_->description->pool_id)) {
         write_value(0, present);
         if (is_edit(0)) {
             // What listeners have done to its other fields is undone too.
             write_value(0, present);
         }
     } else if (!is_edit(0) || edits_->build_whole(0, value(0))) {
-        ops.emplace(registry, value(0));
+        ops.emplace(registry, type_->description->pool_id, value(0));
     }
 }
 

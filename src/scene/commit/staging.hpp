@@ -43,6 +43,8 @@ public:
 
     /// The object that was built for a row; null if the rows need no building.
     [[nodiscard]] const void* built(std::size_t row) const noexcept { return values_ ? value(row) : nullptr; }
+    /// Passes the object of each row, ahead of write_components.
+    void edit_each(FunctionRef<void(entt::entity, void*)> edit);
     /// Overwrites a component ahead of write_components, and tells no listener. False if it cannot be done twice.
     bool write_early(std::size_t row, void* component);
 
@@ -63,6 +65,7 @@ private:
     bool append_new_ones(const entt::registry& registry, entt::sparse_set& pool,
                          std::vector<entt::entity>& added) const;
     [[nodiscard]] bool is_edit(std::size_t row) const noexcept { return edits_ && edits_->is_edit(row); }
+    void make_objects_of_rows();
     void write_value(std::size_t row, void* object);
     void pass_on_warning(ObjectReader& reader, std::size_t row, Problems& problems) const;
     void overwrite(entt::sparse_set& pool, std::size_t row);
