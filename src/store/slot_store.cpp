@@ -6,6 +6,7 @@
 #include "format/packed/frame.hpp"
 #include "scene/scene_state.hpp"
 #include "store/damage.hpp"
+#include "store/import.hpp"
 #include "store/slot_record.hpp"
 #include "store/storage_errors.hpp"
 
@@ -21,6 +22,14 @@ Error last_failure(const std::vector<Warning>& passed_over, const Error& error) 
         return {passed_over.front().code, concat(passed_over.front().message, "; there is no good backup")};
     }
     return {error.code, concat(passed_over.front().message, "; then ", error.message)};
+}
+
+SlotInfo describe_imported(std::string_view name, std::size_t backup) {
+    SlotInfo info;
+    info.name = name;
+    info.backup = backup;
+    info.imported = true;
+    return info;
 }
 
 } // namespace
@@ -46,7 +55,14 @@ Result<Bytes> SlotStore::unsealed(Bytes stored) const {
     return options_.sealer ? options_.sealer->unseal(stored) : Result<Bytes>{std::move(stored)};
 }
 
+bool SlotStore::is_to_import(std::string_view name, std::size_t backup, ByteView bytes, const Limits& limits) {
+    return options_.import_save && is_foreign(bytes, limits) && !storage_->read_start(name, backup + 1, 0);
+}
+
 bool SlotStore::is_dispensable(std::string_view name, StoredSave newest, const Limits& limits) {
+    if (is_to_import(name, 0, newest.bytes, limits)) {
+        return false;
+    }
     const Result<Bytes> save = unsealed(std::move(newest.bytes));
     Value metadata;
     if (save ? is_damaged(*save, limits, &metadata) : save.error().code == ErrorCode::damaged) {
@@ -120,6 +136,14 @@ Result<SlotLoadReport> SlotStore::load(std::string_view name, Scene& scene, cons
         }
         revision = backup == 0 ? stored->revision : revision;
         named.source = options.source.empty() ? slot_text(name, backup) : options.source;
+        if (is_to_import(name, backup, stored->bytes, options.limits)) {
+            Result<LoadReport> imported = load_imported(options_, stored->bytes, scene, named);
+            if (!imported) {
+                return last_failure(passed_over, imported.error());
+            }
+            imported->warnings.insert(imported->warnings.begin(), passed_over.begin(), passed_over.end());
+            return SlotLoadReport{std::move(*imported), describe_imported(name, backup), revision};
+        }
         const Result<Bytes> save = unsealed(std::move(stored->bytes));
         Result<LoadReport> loaded = save ? scene.load(*save, named) : at_place(named.source, save.error());
         if (loaded) {
@@ -171,6 +195,9 @@ Result<SlotInfo> SlotStore::info(std::string_view name, const Limits& limits) {
         Result<Bytes> start = read_header(name, backup, limits);
         if (!start) {
             return last_failure(passed_over, start.error());
+        }
+        if (is_to_import(name, backup, *start, limits)) {
+            return describe_imported(name, backup);
         }
         const std::string source = slot_text(name, backup);
         const Result<Bytes> header = options_.sealer ? options_.sealer->unseal_header(*start) : std::move(start);

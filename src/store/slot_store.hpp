@@ -42,6 +42,8 @@ public:
 
 private:
     Result<Bytes> unsealed(Bytes stored) const;
+    /// Whether it is for SaveSlotsOptions::import_save. Nothing in a slot can be older than such a file.
+    bool is_to_import(std::string_view name, std::size_t backup, ByteView bytes, const Limits& limits);
     /// Whether the slot's newest save is not worth a backup.
     bool is_dispensable(std::string_view name, StoredSave newest, const Limits& limits);
     /// What the storage is to keep of the slot's saves.

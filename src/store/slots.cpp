@@ -1,6 +1,7 @@
 #include "store/save_worker.hpp"
 #include "store/slot_store.hpp"
 
+#include <keepsake/file.hpp>
 #include <keepsake/slots.hpp>
 
 #include <algorithm>
@@ -64,6 +65,22 @@ Result<SlotLoadReport> SaveSlots::load(std::string_view name, Scene& scene, cons
                                        const SlotLoadOptions& slot) {
     const Result<void> valid = check_slot_name(name);
     return valid ? state_->idle_store().load(name, scene, options, slot) : valid.error();
+}
+
+Result<bool> SaveSlots::import_file(std::string_view name, const std::filesystem::path& path, const Limits& limits) {
+    if (!state_->store.options().import_save) {
+        return Error{ErrorCode::invalid_argument, "import_file needs SaveSlotsOptions::import_save"};
+    }
+    const Result<bool> exists = contains(name);
+    if (!exists.has_value() || *exists) {
+        return exists.has_value() ? Result<bool>{false} : exists;
+    }
+    const Result<Bytes> bytes = read_file(path, limits);
+    if (!bytes) {
+        return bytes.error().code == ErrorCode::not_found ? Result<bool>{false} : bytes.error();
+    }
+    const Result<Revision> written = state_->store.storage().write(name, *bytes, {.replaces = no_revision});
+    return written || written.error().code == ErrorCode::conflict ? Result<bool>{written.has_value()} : written.error();
 }
 
 Result<SlotInfo> SaveSlots::info(std::string_view name, const SlotInfoOptions& options) {
