@@ -61,6 +61,10 @@ void EntityRows::start() {
 }
 
 void EntityRows::advance(std::size_t budget) {
+    if (!is_building_) {
+        return;
+    }
+    const HierarchyHold hold{scene_};
     for (; is_building_ && budget != 0; --budget) {
         if (!unsorted_.empty()) {
             const Entity entity = scene_.entity(unsorted_[sorted_++]);

@@ -109,11 +109,34 @@ void draw_metadata(Scene& scene, ValueEditor& editor) {
     }
 }
 
+/// An audit walks the pools that it finds, so it is not made anew for each frame.
+void draw_audit(Session& session) {
+    constexpr int frames_between_audits = 120;
+    if (const int frame = ImGui::GetFrameCount(); !session.audited_frame ||
+                                                  frame - *session.audited_frame >= frames_between_audits ||
+                                                  frame < *session.audited_frame) {
+        session.audit = session.scene.audit();
+        session.audited_frame = frame;
+    }
+    if (session.audit.empty()) {
+        return;
+    }
+    const IdScope scope{"audit"};
+    if (section("Not saved", std::to_string(session.audit.size())).is_open) {
+        for (const Warning& finding : session.audit) {
+            wrapped_text(warning_colour, finding.message);
+            ImGui::Spacing();
+        }
+    }
+    ImGui::Spacing();
+}
+
 } // namespace
 
 void draw_scene_panel(Session& session, ValueEditor& editor) {
     draw_scene_name(session, editor);
     ImGui::Spacing();
+    draw_audit(session);
     draw_data(session, editor);
     for (const std::string& name : session.scene.resources()) {
         draw_resource(session, editor, name);

@@ -73,6 +73,8 @@ public:
     Panel panel = Panel::entities;
     std::optional<Error> error;
     std::string notice;
+    std::vector<Warning> audit;
+    std::optional<int> audited_frame;
     Panel message_panel = Panel::entities;
 
 private:

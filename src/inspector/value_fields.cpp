@@ -1,6 +1,7 @@
 #include "inspector/entity_tree.hpp"
 #include "inspector/field_number.hpp"
 #include "inspector/field_text.hpp"
+#include "inspector/flags.hpp"
 #include "inspector/value_editor.hpp"
 #include "inspector/widgets.hpp"
 
@@ -131,13 +132,19 @@ void ValueEditor::draw_enum(const FieldType& type, const Value& value, float wid
     if (!begin_combo(display_text(field_text(value)), width)) {
         return;
     }
+    const bool is_flags = (*type.declaration)["flags"] == true;
+    const std::uint64_t bits = is_flags ? bits_of_flags(values, value) : 0;
     for (const auto& [name, description] : members_in(values)) {
         const IdScope scope{name};
-        if (choice(display_text(name), name == text_in(value), number_text(description["number"]))) {
+        if (const std::uint64_t own = bits_of_flags(values, name); is_flags && own != 0) {
+            if (bool is_set = (bits & own) == own; ImGui::Checkbox((display_text(name) + "##flag").c_str(), &is_set)) {
+                change("Set", set_to(flags_of_bits(values, is_set ? bits | own : bits & ~own)));
+            }
+        } else if (choice(display_text(name), name == text_in(value), number_text(description["number"]))) {
             change("Set", set_to(name));
         }
     }
-    // Flags, and other values without a name.
+    // Values without a name.
     draw_text(type.part(0), value.kind() == Value::Kind::number ? value : Value{}, ImGui::GetContentRegionAvail().x,
               "or a number");
     ImGui::EndCombo();
