@@ -13,6 +13,9 @@ add_subdirectory(support)
 if(WIN32)
     add_subdirectory(windows)
     return()
+elseif(KEEPSAKE_PORTABLE_TESTS)
+    add_subdirectory(portable)
+    return()
 endif()
 
 # keepsake_add_test(<name> <helpers>...): a GoogleTest program of this folder's *_test.cpp, whose cases are each a
@@ -29,7 +32,7 @@ function(keepsake_add_test name)
 endfunction()
 
 foreach(folder IN ITEMS base migrate delta merge format format/schema_file schema scene clone prefab level operations
-        history model store net websocket postgres peers cli)
+        engine history model store net websocket postgres peers cli)
     add_subdirectory(${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -104,6 +104,7 @@ const ClonePlan* ClonePlans::plan_for(const CloneBinding* binding, const TypeDes
     plan.binding = binding;
     plan.shape = binding->shape;
     plan.type = type;
+    plan.factories = &schema.factories;
     plan.assign = binding->assign;
     if (type == nullptr) {
         for (const CloneBinding* part : binding->parts) {

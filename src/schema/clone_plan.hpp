@@ -41,6 +41,7 @@ struct ClonePlan {
     /// Of a described struct, a converted type or a base class.
     const TypeDescription* type = nullptr;
     Assign assign = nullptr;
+    const Factories* factories = nullptr;
     /// As CloneBinding::parts; for a base class, the derived classes.
     std::vector<const ClonePlan*> parts;
     std::vector<FieldPlan> fields;

@@ -44,6 +44,10 @@ public:
     bool adjust(std::size_t part, void* object) override { return cloner_.adjust(*plan_.parts[part], object, mode_); }
     [[nodiscard]] std::size_t lost() const override { return cloner_.tally_.lost; }
     bool refuse() override { return cloner_.fail(reject("the container refused an element")); }
+    const Factories* factories_for(std::span<const Binding* const> parts) override {
+        const auto can_make = [this](const Binding* part) { return plan_.factories->can_make(part); };
+        return std::ranges::all_of(parts, can_make) || cloner_.cannot_copy(plan_) ? plan_.factories : nullptr;
+    }
 
 private:
     ObjectCloner& cloner_;

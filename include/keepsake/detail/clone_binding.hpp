@@ -40,6 +40,8 @@ public:
     [[nodiscard]] virtual std::size_t lost() const = 0;
     /// The container would not take an element.
     virtual bool refuse() = 0;
+    /// For making new parts. Null, and the clone has failed, if there is no way to make one of these.
+    virtual const Factories* factories_for(std::span<const Binding* const> parts) = 0;
 
 protected:
     ~PartCloner() = default;
@@ -120,17 +122,31 @@ bool visit_parts(T& object, Visit visit) {
     }
 }
 
+/// False if the clone has failed. Only parts without a default constructor need any.
+template <class... Parts>
+bool find_factories([[maybe_unused]] PartCloner& cloner, [[maybe_unused]] const Factories*& factories) {
+    if constexpr ((std::is_default_constructible_v<Parts> && ...)) {
+        return true;
+    } else {
+        return (factories = cloner.factories_for(parts_of<Parts...>)) != nullptr;
+    }
+}
+
 /// Gives `to` the same alternative, or as many elements, and copies into them.
-template <class T>
+template <class T, class... Parts>
 bool copy_in_place(void* to, const void* from, PartCloner& cloner) {
+    const Factories* factories = nullptr;
+    if (!find_factories<Parts...>(cloner, factories)) {
+        return false;
+    }
     if constexpr (is_a<T, std::optional>) {
-        as<T>(from) ? void(as<T>(to).emplace()) : as<T>(to).reset();
+        as<T>(from) ? void(as<T>(to).emplace(make_blank<Parts...>(factories))) : as<T>(to).reset();
     } else if constexpr (is_a<T, std::variant>) {
         [&]<std::size_t... I>(std::index_sequence<I...>) {
-            ((as<T>(from).index() == I ? void(as<T>(to).template emplace<I>()) : void()), ...);
+            ((as<T>(from).index() == I ? void(hold_alternative<I>(as<T>(to), factories)) : void()), ...);
         }(std::make_index_sequence<std::variant_size_v<T>>{});
     } else if constexpr (is_a<T, std::vector>) {
-        as<T>(to) = T(as<T>(from).size());
+        fill_with_blanks(as<T>(to), as<T>(from).size(), factories);
     }
     std::vector<void*> targets;
     visit_parts(as<T>(to), [&](std::size_t, void* part) { return targets.push_back(part), true; });
@@ -145,6 +161,10 @@ template <class T, class... Parts>
 bool refill(void* to, const void* from, PartCloner& cloner) {
     using Traits = TraitsOf<T>;
     constexpr bool is_keyed = requires { Traits::is_ordered; };
+    const Factories* factories = nullptr;
+    if (!find_factories<Parts...>(cloner, factories)) {
+        return false;
+    }
     bool ok = true;
     bool lost_key = false;
     const auto take = [&]<class Part>(std::size_t index, Part& fresh, const Part& part) {
@@ -164,8 +184,8 @@ bool refill(void* to, const void* from, PartCloner& cloner) {
     std::vector<std::tuple<Parts...>> entries;
     Traits::for_each(as<T>(from), [&](const Parts&... parts) {
         std::size_t index = 0;
-        ok = ok &&
-             std::apply([&](Parts&... fresh) { return (take(index++, fresh, parts) && ...); }, entries.emplace_back());
+        ok = ok && std::apply([&](Parts&... fresh) { return (take(index++, fresh, parts) && ...); },
+                              entries.emplace_back(make_blank<Parts>(factories)...));
         if (std::exchange(lost_key, false)) {
             entries.pop_back();
         }
@@ -212,6 +232,7 @@ constexpr void bind_composite(CloneBinding& binding, entt::type_list<Parts...> /
     constexpr bool is_plain = (PlainLeaf<Parts> && ...);
     constexpr bool in_place = !Container<T> || (is_a<T, std::vector> && !is_plain);
     constexpr bool is_buildable = (Buildable<std::remove_all_extents_t<Parts>> && ...);
+    constexpr bool is_movable = (Insertable<std::remove_all_extents_t<Parts>> && ...) && !owns_incomplete<T>;
     constexpr bool is_writable = ((!std::is_const_v<Parts> && !std::is_reference_v<Parts>) && ...);
     if constexpr (is_plain && surely_copyable<T>()) {
         binding.shape = CloneShape::plain;
@@ -230,14 +251,14 @@ constexpr void bind_composite(CloneBinding& binding, entt::type_list<Parts...> /
         }
         if constexpr (!in_place) {
             binding.copy_parts = refill<T, Parts...>;
-        } else if constexpr (is_buildable && !surely_copyable<T>()) {
-            binding.copy_parts = copy_in_place<T>;
+        } else if constexpr (is_movable && !surely_copyable<T>()) {
+            binding.copy_parts = copy_in_place<T, Parts...>;
         }
-    } else if constexpr (is_writable && (StandardContainer<T> || Adaptor<T>) && (Insertable<Parts> && ...) &&
-                         !owns_incomplete<T>) {
+    } else if constexpr (is_writable && (StandardContainer<T> || Adaptor<T>) && is_movable) {
         binding.shape = CloneShape::composite;
         binding.parts = clone_parts_of<Parts...>;
         binding.adjust_parts = refill_by_moves<T, Parts...>;
+        binding.copy_parts = refill<T, Parts...>;
     }
 }
 

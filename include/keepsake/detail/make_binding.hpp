@@ -214,6 +214,18 @@ constexpr void bind_map(Binding& binding) {
     };
 }
 
+template <class Vector>
+void fill_with_blanks(Vector& vector, std::size_t size, [[maybe_unused]] const Factories* factories) {
+    if constexpr (std::is_default_constructible_v<typename Vector::value_type>) {
+        vector = Vector(size);
+    } else {
+        vector.clear();
+        for (vector.reserve(size); size != 0; --size) {
+            vector.push_back(make_blank<typename Vector::value_type>(factories));
+        }
+    }
+}
+
 template <class T, class Traits>
     requires(!Insertable<typename Traits::Element>)
 constexpr void bind_list(Binding& binding) {
@@ -234,15 +246,8 @@ constexpr void bind_list(Binding& binding) {
             first = as<T>(vector).data();
             return as<T>(vector).size();
         };
-        binding.resize = [](void* vector, std::size_t size, [[maybe_unused]] const Factories* factories) -> void* {
-            if constexpr (std::is_default_constructible_v<Element>) {
-                as<T>(vector) = T(size);
-            } else {
-                as<T>(vector).clear();
-                for (as<T>(vector).reserve(size); size != 0; --size) {
-                    as<T>(vector).push_back(make_blank<Element>(factories));
-                }
-            }
+        binding.resize = [](void* vector, std::size_t size, const Factories* factories) -> void* {
+            fill_with_blanks(as<T>(vector), size, factories);
             return as<T>(vector).data();
         };
     } else {
