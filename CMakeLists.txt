@@ -8,6 +8,7 @@ option(KEEPSAKE_BUILD_INSPECTOR "Build keepsake::inspector, if Dear ImGui is fou
 option(KEEPSAKE_BUILD_TOOLS "Build the keepsake command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(KEEPSAKE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KEEPSAKE_BUILD_TESTS "Build the tests (scripts/test installs what they need)" OFF)
+option(KEEPSAKE_PORTABLE_TESTS "Of the tests, build only those that scripts/test-platforms runs" OFF)
 option(KEEPSAKE_BUILD_BENCH "Build the benchmark (scripts/bench installs what it needs)" OFF)
 option(KEEPSAKE_BUILD_FUZZER "Instrument the library for libFuzzer and build the fuzzer (needs clang)" OFF)
 option(KEEPSAKE_INSTALL "Add Keepsake's install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -15,6 +16,7 @@ option(KEEPSAKE_WARNINGS_AS_ERRORS "Fail on warnings in Keepsake's own targets" 
 option(KEEPSAKE_USE_CCACHE "Compile Keepsake's own targets through ccache, if it is installed" OFF)
 option(KEEPSAKE_UNITY_BUILD "Compile several sources at a time; a build from nothing is much faster" ON)
 set(KEEPSAKE_ENTT_ID_TYPE "std::uint32_t" CACHE STRING "EnTT's handle type: std::uint32_t or std::uint64_t")
+set(KEEPSAKE_ENTT_INCLUDE_DIR "" CACHE PATH "The folder that holds the game's entt/, if it has no target EnTT::EnTT")
 set(KEEPSAKE_IMGUI_TARGET "" CACHE STRING "The game's Dear ImGui target, unless it is imgui or imgui::imgui")
 set(KEEPSAKE_DOWNLOAD_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where fetched libraries are kept; builds may share it")
 
@@ -32,7 +34,7 @@ include(cmake/private_dependencies.cmake)
 include(cmake/entt.cmake)
 
 keepsake_provide_private_dependencies(system_libraries fetched_zstd_archive)
-keepsake_provide_entt(fetched_entt_include_dir)
+keepsake_provide_entt(fetched_entt_include_dir keepsake_entt_versions)
 find_package(Threads REQUIRED)
 
 add_library(keepsake STATIC)

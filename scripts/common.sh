@@ -46,6 +46,14 @@ needs_WINDOWS=(
     g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++-posix wine:wine wine64:/usr/lib/wine/wine64
     googletest:/usr/src/googletest/CMakeLists.txt dpkg-dev:dpkg-source llvm:llvm-ar lld:ld.lld
 )
+needs_PLATFORMS=(googletest:/usr/src/googletest/CMakeLists.txt)
+# shellcheck disable=SC2034 # read by name in require
+needs_LIBCXX=(
+    "${needs_PLATFORMS[@]}"
+    libc++-19-dev:/usr/lib/llvm-19/include/c++/v1/vector libc++abi-19-dev:/usr/lib/llvm-19/lib/libc++abi.a
+)
+# shellcheck disable=SC2034 # read by name in require
+needs_AARCH64=("${needs_PLATFORMS[@]}" g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64)
 
 # apt_install PACKAGE...
 apt_install() {

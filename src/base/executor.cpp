@@ -1,3 +1,4 @@
+#include "base/processor.hpp"
 #include "base/tasks.hpp"
 
 #include <keepsake/executor.hpp>
@@ -103,8 +104,8 @@ private:
 } // namespace
 
 Executor thread_executor(std::size_t extra_threads) {
-    return [crew = std::make_shared<Crew>(extra_threads)](std::size_t count,
-                                                          const std::function<void(std::size_t)>& task) {
+    return [crew = std::make_shared<Crew>(detail::has_threads ? extra_threads : 0)](
+               std::size_t count, const std::function<void(std::size_t)>& task) {
         TaskQueue queue{count, task};
         crew->run(queue);
         queue.thrown.rethrow();

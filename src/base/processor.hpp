@@ -22,6 +22,13 @@
 
 namespace keepsake::detail {
 
+/// Without them, work for the background is done at once.
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+inline constexpr bool has_threads = false;
+#else
+inline constexpr bool has_threads = true;
+#endif
+
 /// How many bytes ahead a walk at the speed of memory asks for it. A processor's own guesses stop at each page.
 inline constexpr std::size_t far_ahead = 6144;
 

@@ -1,5 +1,6 @@
 #include "store/save_worker.hpp"
 
+#include "base/processor.hpp"
 #include "base/unwind.hpp"
 
 #include <utility>
@@ -70,7 +71,7 @@ SaveWorker::Job* SaveWorker::superseded_by(SlotWrite& write) {
 }
 
 std::shared_ptr<const SaveOutcome> SaveWorker::submit(std::unique_ptr<SlotWrite> write) {
-    if (!thread_.joinable()) {
+    if (has_threads && !thread_.joinable()) {
         spares_.reserve(most_spares);
         thread_ = std::thread{[this] { run(); }};
     }
@@ -83,7 +84,7 @@ std::shared_ptr<const SaveOutcome> SaveWorker::submit(std::unique_ptr<SlotWrite>
     auto outcome = std::make_shared<SaveOutcome>();
     waiting_.push_back({std::move(write), outcome});
     lock.unlock();
-    changed_.notify_all();
+    has_threads ? changed_.notify_all() : run();
     return outcome;
 }
 
@@ -102,7 +103,7 @@ void SaveWorker::run() {
     for (;;) {
         Job job; // Before the lock, so that it is not held while a world is freed.
         std::unique_lock lock{mutex_};
-        changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
+        changed_.wait(lock, [&] { return closing_ || !has_threads || !waiting_.empty(); });
         if (waiting_.empty()) {
             return;
         }

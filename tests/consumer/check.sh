@@ -92,7 +92,9 @@ esac
 cmake --install "$game" --prefix "$work/game-prefix"
 [[ ! -e $work/game-prefix ]] || fail "Keepsake added install rules to the game"
 
-if log=$(LC_ALL=C cmake --build "$game" --target wrong_width 2>&1); then
-    fail "a game with another handle width linked"
-fi
-grep -qiE 'undefined.*keepsake::.*Schema' <<<"$log" || fail "wrong_width failed for another reason: $log"
+for target in wrong_width wrong_page; do
+    if log=$(LC_ALL=C cmake --build "$game" --target "$target" 2>&1); then
+        fail "$target, a game with other settings of EnTT, linked"
+    fi
+    grep -qE 'undefined.*Schema.*AnotherEntt' <<<"$log" || fail "$target failed for another reason: $log"
+done

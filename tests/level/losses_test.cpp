@@ -234,7 +234,12 @@ TEST_P(Losses, TheyAreHeardOfInARegistryOrPoolThatReplacedTheFirst) {
     game.registry().swap(prepared);
     EXPECT_THAT(left_by(game), ElementsAre("barrel", "well"));
 
+#if ENTT_VERSION_MAJOR == 3 && ENTT_VERSION_MINOR < 14
+    GTEST_SKIP() << "this EnTT cannot discard a pool";
+#else
     game.registry().reset(entt::type_hash<Placed>::value());
+#endif
+
     build(game);
     place(game, "well").destroy();
     EXPECT_THAT(left_by(game), ElementsAre("barrel", "gate"));

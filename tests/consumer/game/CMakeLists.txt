@@ -33,6 +33,9 @@ if(GAME_ID_TYPE STREQUAL other_id_type)
     set(other_id_type std::uint32_t)
 endif()
 target_compile_options(wrong_width PRIVATE -UENTT_ID_TYPE -DENTT_ID_TYPE=${other_id_type})
+add_executable(wrong_page EXCLUDE_FROM_ALL wrong_width.cpp)
+target_link_libraries(wrong_page PRIVATE keepsake::keepsake)
+target_compile_definitions(wrong_page PRIVATE ENTT_SPARSE_PAGE=512)
 
 # Nothing of Keepsake's own build may reach the game.
 function(expect what actual expected)
