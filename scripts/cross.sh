@@ -6,7 +6,7 @@
 # compile_library NAME COMPILER_ARGUMENT...: makes libNAME.a of C sources.
 compile_library() (
     mkdir -p "$build/$1"
-    cd "$build/$1"
+    cd "$build/$1" || exit
     "${cc[@]}" -c "${@:2}"
     "$ar" rcs "$prefix/lib/lib$1.a" ./*.o
 )
@@ -22,7 +22,7 @@ provide_zstd() (
     fi
     rm -rf "$work"
     mkdir -p "$work/lists/partial"
-    cd "$work"
+    cd "$work" || exit
     echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror main" >sources.list
     local options=(-qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")
