@@ -27,7 +27,7 @@ set_source_files_properties(worlds/many_types_schema.cpp PROPERTIES COMPILE_OPTI
 
 # scripts/bench-compile compiles these by itself. The target puts them in compile_commands.json for clang-tidy.
 add_library(keepsake_compile_time_sources OBJECT EXCLUDE_FROM_ALL
-    compile_time/with_cereal.cpp compile_time/with_keepsake.cpp)
+    compile_time/with_cereal.cpp compile_time/with_keepsake.cpp compile_time/with_reflect.cpp)
 keepsake_own_target(keepsake_compile_time_sources)
 target_compile_options(keepsake_compile_time_sources PRIVATE "${for_cereal}")
 target_link_libraries(keepsake_compile_time_sources PRIVATE keepsake::keepsake cereal::cereal)
