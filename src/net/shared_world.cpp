@@ -1,10 +1,8 @@
 #include "net/shared_world.hpp"
 
 #include "base/text.hpp"
-#include "layout/value_codec.hpp"
 #include "prefab/prefab.hpp"
-#include "snapshot/row_value.hpp"
-#include "snapshot/value_to_row.hpp"
+#include "snapshot/rewrite_rows.hpp"
 
 #include <keepsake/checksum.hpp>
 
@@ -31,21 +29,8 @@ SnapshotData as_captured(SnapshotData world, const Catalog& catalog) {
         if (!known || table.type->role == Role::property) {
             continue;
         }
-        TableBuilder rows{known};
-        bool fits = true;
-        const auto report = [&](const Fault&, ValueToRow::Severity severity, std::string_view) {
-            fits = fits && severity != ValueToRow::Severity::error;
-        };
-        for (std::size_t row = 0; row < table.size(); ++row) {
-            const Value unknown = ValueToRow{rows.out(), {}, report}.write_row(*known->layout, row_value(table, row));
-            if (known->layout->is_tag()) {
-                rows.abandon_row();
-            }
-            rows.add_unknown_fields(unknown.is_null() ? Bytes{} : encode_value(unknown));
-            rows.end_row(table.ids[row]);
-        }
-        if (fits) {
-            table = rows.finish();
+        if (std::optional<Table> typed = rewrite_rows(table, known, [](Value&) {})) {
+            table = std::move(*typed);
         }
     }
     return world;

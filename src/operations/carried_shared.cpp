@@ -1,11 +1,9 @@
 #include "operations/carried_shared.hpp"
 
 #include "layout/forms.hpp"
-#include "layout/value_codec.hpp"
 #include "schema/object_writer.hpp"
+#include "snapshot/rewrite_rows.hpp"
 #include "snapshot/row_editor.hpp"
-#include "snapshot/row_value.hpp"
-#include "snapshot/value_to_row.hpp"
 
 #include <set>
 
@@ -39,21 +37,10 @@ public:
 
 private:
     void visit_as_values(Table& table) {
-        TableBuilder rows{table.type};
-        bool fits = true;
-        const auto report = [&](const Fault&, ValueToRow::Severity severity, std::string_view) {
-            fits = fits && severity != ValueToRow::Severity::error;
-        };
         has_visited_ = false;
-        for (std::size_t row = 0; row < table.size(); ++row) {
-            Value value = row_value(table, row);
-            edit_carried(value);
-            const Value unknown = ValueToRow{rows.out(), {}, report}.write_row(*table.type->layout, value);
-            rows.add_unknown_fields(unknown.is_null() ? Bytes{} : encode_value(unknown));
-            rows.end_row(table.ids[row]);
-        }
-        if (fits && has_visited_) {
-            table = rows.finish();
+        std::optional<Table> edited = rewrite_rows(table, table.type, [this](Value& row) { edit_carried(row); });
+        if (edited && has_visited_) {
+            table = std::move(*edited);
         }
     }
 
