@@ -21,7 +21,7 @@ std::string with_data(const std::string& data) {
 
 TEST(DeltaList, BrokenSyntaxAtTheEndComesBeforeAWrongEntry) {
     EXPECT_THAT(refusal(R"({"entityChanges":[{"operation":"none","entityId":1},{"a":)"),
-                HasSubstr(".entityChanges[1].a: expected a value"));
+                HasSubstr("delta.entityChanges[1].a: expected a value"));
 }
 
 TEST(DeltaList, LastWordOnAPropertyCounts) {
@@ -41,7 +41,8 @@ TEST(DeltaList, KeyTwiceIsRefusedInAnySpelling) {
     for (const char* data :
          {R"({"a":1,"b":2,"a":3})", R"({"__type":"Set","value":[1,2,1]})", R"({"__type":"Set","value":[1.5,1,1.50]})",
           R"({"__type":"Map","value":[["a",1],["a",2]]})"}) {
-        EXPECT_THAT(refusal(with_data(data)), HasSubstr(".componentChanges[0].componentData.data.k: duplicate key"));
+        EXPECT_THAT(refusal(with_data(data)),
+                    HasSubstr("delta.componentChanges[0].componentData.data.k: duplicate key"));
     }
 }
 

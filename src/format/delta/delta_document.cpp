@@ -12,6 +12,11 @@
 namespace keepsake::detail {
 namespace {
 
+/// Such as `delta.entityChanges[1]`, as the messages about a delta's content have it.
+std::string subject_at(const Path& path) {
+    return concat("delta", to_string(path));
+}
+
 /// The levels of the document around a component's data.
 constexpr std::size_t delta_wrapping = 5;
 
@@ -85,7 +90,7 @@ private:
             }
             if (object.contains(key)) {
                 problems_.stop({ErrorCode::duplicate, concat("duplicate key ", quote(key))},
-                               {start, no_id, to_string(path)});
+                               {start, no_id, subject_at(path)});
                 break;
             }
             path.push_back(own(key));
@@ -94,7 +99,7 @@ private:
             }
             path.pop_back();
         }
-        values_.report_syntax_error({.subject = to_string(path)});
+        values_.report_syntax_error({.subject = subject_at(path)});
         return true;
     }
 
@@ -108,9 +113,9 @@ private:
             lists_[*std::get_if<std::string>(&path.back())] = {in_.offset(), path};
             read_entries(
                 path, [&](const Path& entry) { return check_entry(entry); }, [&](ValueView) { return going(); });
-            values_.report_syntax_error({.subject = to_string(path)});
+            values_.report_syntax_error({.subject = subject_at(path)});
         } else {
-            member = values_.read({.subject = to_string(path), .wrapping = delta_wrapping - path.size()});
+            member = values_.read({.subject = subject_at(path), .wrapping = delta_wrapping - path.size()});
         }
         return true;
     }
@@ -143,7 +148,7 @@ private:
 
     Value read_entry(const Path& path, PendingReferences& pending, Problems& problems) {
         return ValueReader{in_, pending, problems}.read(
-            {.subject = to_string(path), .wrapping = delta_wrapping - path.size()});
+            {.subject = subject_at(path), .wrapping = delta_wrapping - path.size()});
     }
 
     Value check_entry(const Path& path) {
