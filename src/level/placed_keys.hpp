@@ -8,8 +8,6 @@
 
 namespace keepsake::detail {
 
-inline constexpr std::string_view placed_type = "ks.Placed";
-
 /// The keys of a snapshot's Placed entities. They last until its tables change.
 class PlacedKeys {
 public:

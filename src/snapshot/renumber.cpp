@@ -19,7 +19,9 @@ void renumber(SnapshotData& world, const IdMap& new_ids) {
     Problems unheard{{}};
     ReferenceMapper{map, unheard}.edit_all(world);
     world.entities = map_all(world.entities);
+    IdColumn made_up = map_all(world.made_up_ids);
     world.handles = {};
+    world.made_up_ids = std::move(made_up);
     for (Table& table : world.tables) {
         table.own();
         table.ids = map_all(table.ids);

@@ -28,14 +28,17 @@ detail::SnapshotData& SnapshotAccess::overwrite(Snapshot& snapshot) {
     } else {
         snapshot.data_ = std::make_shared<SnapshotData>();
     }
+    snapshot.data_->made_up_ids.clear(); // A capture fills only the members that a scene has.
     return *snapshot.data_;
 }
 
 detail::SnapshotData& SnapshotAccess::change(Snapshot& snapshot) {
-    if (snapshot.data_.use_count() > 1) {
-        snapshot.data_ = std::make_shared<SnapshotData>(*snapshot.data_);
+    if (snapshot.data_.use_count() == 1) {
+        std::atomic_thread_fence(std::memory_order_acquire); // As in overwrite().
+    } else {
+        snapshot.data_ = std::make_shared<SnapshotData>(stored(snapshot));
     }
-    return overwrite(snapshot);
+    return *snapshot.data_;
 }
 
 std::string_view Snapshot::name() const noexcept {

@@ -48,6 +48,8 @@ struct SnapshotData {
     Value unknown_keys;
 
     IdColumn entities;
+    /// The ids that a reader gave to entities whose document spells none. They mean nothing in another file.
+    IdColumn made_up_ids;
     HandleState handles;
     std::vector<Table> tables;
 
@@ -135,6 +137,9 @@ void count_in_metadata(SnapshotData& world);
 void add_record(SnapshotData& world, std::string_view name, const Value& record);
 /// Takes it out of the tables or the scene data. Null if there is none.
 [[nodiscard]] Value take_record(SnapshotData& world, std::string_view name);
+
+/// The component that holds the key by which a level knows an entity.
+inline constexpr std::string_view placed_type = "ks.Placed";
 
 /// The member of a save's metadata that describes its slot. There it is in the header, and every tool keeps it.
 inline constexpr std::string_view slot_key = "__slot";

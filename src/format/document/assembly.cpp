@@ -208,8 +208,10 @@ void Assembly::settle_ids() {
     std::uint64_t next = 0;
     for (Id& id : ids_) {
         while (id == no_id) {
-            const Id candidate{next++};
-            id = result_.index.contains(candidate) || mentioned.contains(candidate) ? no_id : candidate;
+            if (const Id candidate{next++}; !result_.index.contains(candidate) && !mentioned.contains(candidate)) {
+                id = candidate;
+                world().made_up_ids.push_back(id);
+            }
         }
     }
     world().entities = column();
