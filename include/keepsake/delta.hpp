@@ -150,8 +150,9 @@ struct DiffOptions {
     bool keep_old_values = false;
 };
 
-/// The changes from one snapshot to another, whatever formats they came from. Entities match by guid where both have
-/// one, else by id. The time of a save, and the counts in its metadata, are no content.
+/// The changes from one snapshot to another, whatever formats they came from. Entities match by guid, then by
+/// Placed key, then by an id that both spell and that nothing contradicts, then by name and place. The time of a save,
+/// and the counts in its metadata, are no content.
 Result<Delta> diff(const Snapshot& before, const Snapshot& after, const DiffOptions& options = {});
 
 /// How patch() checks a delta.

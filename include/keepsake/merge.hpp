@@ -26,6 +26,7 @@ enum class ConflictKind : std::uint8_t {
     reference_to_deleted, ///< One side deleted an entity, and the other made a reference to it.
     cycle,                ///< With their parent, the entity would be its own ancestor.
     duplicate_guid,       ///< We gave their guid to another entity.
+    ambiguous_identity,   ///< Both sides touched an entity, and nothing tells for sure which one it is on each.
 };
 
 /// A change of theirs that a merge could not take as it is.
@@ -61,9 +62,9 @@ struct MergeReport {
     std::vector<Warning> warnings;
 };
 
-/// Joins the changes that two sides made to a base, by entity and field, without the game's types. Entities match by
-/// guid where both have one, else by id. For sides without a common base, pass a default Snapshot.
-/// It fails only for a mix of scenes and plain data, or of plain data of two types.
+/// Joins the changes that two sides made to a base, by entity and field, without the game's types. Entities match as
+/// in diff(), and where a guess would matter there is a conflict. For sides without a common base, pass a default
+/// Snapshot. It fails only for a mix of scenes and plain data, or of plain data of two types.
 Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snapshot& theirs);
 
 } // namespace keepsake

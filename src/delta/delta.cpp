@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "delta/diff.hpp"
+#include "delta/matching.hpp"
 #include "layout/value_codec.hpp"
 #include "snapshot/comparable.hpp"
 #include "snapshot/renumber.hpp"
@@ -228,7 +229,10 @@ Result<Delta> diff(const Snapshot& before, const Snapshot& after, const DiffOpti
     FreshIds fresh;
     fresh.avoid(old_world);
     fresh.avoid(*new_world);
-    if (const IdMap new_ids = match_by_guid(old_world, *new_world, fresh); !new_ids.empty()) {
+    const IdMap new_ids = share_lineage(old_world, *new_world)
+                              ? match_by_guid(old_world, *new_world, fresh)
+                              : ids_of_older(match_entities(Profiles{old_world}, Profiles{*new_world}), fresh);
+    if (!new_ids.empty()) {
         renumber(new_copy ? *new_copy : new_copy.emplace(*new_world), new_ids);
         new_world = &*new_copy;
     }

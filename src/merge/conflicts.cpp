@@ -83,14 +83,15 @@ std::vector<Conflict> Conflicts::finish(const IdMap& new_ids) {
 
 std::string to_string(const Conflict& conflict) {
     using namespace detail;
-    constexpr std::array<std::string_view, 8> causes{"both changed it",
+    constexpr std::array<std::string_view, 9> causes{"both changed it",
                                                      "we deleted it and they changed it",
                                                      "they deleted it and we changed it",
                                                      "both changed it, at different versions",
                                                      "one side deleted the parent that the other has for it",
                                                      "one side deleted the entity that the other now refers to",
                                                      "their parent would make a cycle with our moves",
-                                                     "we gave their guid to another entity"};
+                                                     "we gave their guid to another entity",
+                                                     "nothing tells for sure which entity is which"};
     const auto kind = static_cast<std::size_t>(conflict.kind);
     const bool needs_dot = !conflict.subject.empty() && !conflict.path.empty() && !conflict.path.starts_with('[');
     const std::string field = printable(concat(conflict.subject, needs_dot ? "." : "", conflict.path));

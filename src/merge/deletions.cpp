@@ -18,7 +18,7 @@ public:
             }
         }
         for (const Id id : sides_.ours.ids()) {
-            if (they_deleted(id) && list_edits(sides_.ours, id)) {
+            if (they_deleted(id) && (list_edits(sides_.ours, id) || sides_.disputed.contains(id))) {
                 spare_subtree(id);
             }
         }

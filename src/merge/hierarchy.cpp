@@ -13,7 +13,8 @@ Id merge_parent(const Sides& sides, Id id, Conflicts& conflicts) {
     const Id ours = sides.ours.parent(id);
     const Id theirs = sides.theirs.parent(id);
     const bool is_old = sides.base.has(id);
-    if (!sides.theirs.has(id) || theirs == ours || (is_old && theirs == sides.base.parent(id))) {
+    if (!sides.theirs.has(id) || sides.disputed.contains(id) || theirs == ours ||
+        (is_old && theirs == sides.base.parent(id))) {
         return ours;
     }
     if (!is_old || ours != sides.base.parent(id)) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "merge/side.hpp"
-#include "snapshot/renumber.hpp"
+#include "merge/disputes.hpp"
 
 #include <keepsake/error.hpp>
 
@@ -13,7 +12,10 @@ public:
     /// Renumbers the two sides to those ids.
     MergeIds(const SnapshotData& base, SnapshotData& ours, SnapshotData& theirs);
 
+    [[nodiscard]] const Doubts& doubts() const noexcept { return doubts_; }
+
     /// From those to the ids of the result. An id merges like a field; of two entities that want one, ours gets it.
+    /// An id that no side spells gives way to any other.
     [[nodiscard]] IdMap settle(const Sides& sides, const IdColumn& entities, std::vector<Warning>& warnings) const;
 
 private:
@@ -21,6 +23,10 @@ private:
     /// Back to the ids that each side came with.
     IdMap our_ids_;
     IdMap their_ids_;
+    Doubts doubts_;
 };
+
+/// Those of `entities` whose id neither side spells.
+[[nodiscard]] IdColumn still_made_up(const Sides& sides, const IdColumn& entities);
 
 } // namespace keepsake::detail

@@ -125,8 +125,9 @@ Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snap
     }
 
     const MergeIds ids{images.base, images.ours, images.theirs};
-    const Sides sides{{Side{images.base}, Side{images.ours}, Side{images.theirs}}};
+    Sides sides{{Side{images.base}, Side{images.ours}, Side{images.theirs}}};
     Conflicts conflicts{sides};
+    sides.disputed = find_disputes(sides, ids.doubts(), conflicts);
     IdMap parents = merge_parents(sides, conflicts);
     const std::set<Id> spared = merge_deletions(sides, parents, conflicts);
     ValueMerger values{sides, spared, conflicts};
@@ -147,6 +148,7 @@ Result<MergeReport> merge(const Snapshot& base, const Snapshot& ours, const Snap
     world.may_dangle = true;
     drop_dangling(world, IdIndex{world.entities}, unheard);
     const IdMap new_ids = ids.settle(sides, world.entities, result.warnings);
+    world.made_up_ids = still_made_up(sides, world.entities);
     renumber(world, new_ids);
     result.conflicts = conflicts.finish(new_ids);
     warn_of_old_changes(sides, world.scene_version, result.warnings);

@@ -37,7 +37,7 @@ private:
     void put(Id id, const PartKey& key, const Part* part) { merged_.put(id, key, part); }
 
     void merge_entity(Id id) {
-        if (!sides_.theirs.has(id)) {
+        if (!sides_.theirs.has(id) || sides_.disputed.contains(id)) {
             return;
         }
         // A guid comes before its spelling.

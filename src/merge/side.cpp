@@ -40,7 +40,8 @@ bool same_part(const Part* left, const Part* right) {
 }
 
 Side::Side(const SnapshotData& world)
-    : world_{world}, index_{world.entities}, starts_(world.entities.size() + 2), parents_{world, Property::parent} {
+    : world_{world}, index_{world.entities}, made_up_{world.made_up_ids}, starts_(world.entities.size() + 2),
+      parents_{world, Property::parent} {
     ids_.reserve(world.entities.size() + 1);
     world.entities.for_each([&](std::size_t, Id id) { ids_.push_back(id); });
     ids_.push_back(no_id);

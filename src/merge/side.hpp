@@ -3,6 +3,7 @@
 #include "snapshot/snapshot_data.hpp"
 
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -60,6 +61,8 @@ public:
     /// Sorted. The last is `no_id`, whose parts are those of the scene.
     [[nodiscard]] std::span<const Id> ids() const noexcept { return ids_; }
     [[nodiscard]] bool has(Id id) const { return id == no_id || index_.contains(id); }
+    /// Whether it has the entity, under an id that no reader made up.
+    [[nodiscard]] bool spells(Id id) const { return has(id) && !made_up_.contains(id); }
 
     // For an entity that is not here these give nothing.
 
@@ -75,6 +78,7 @@ private:
 
     const SnapshotData& world_;
     IdIndex index_;
+    IdIndex made_up_;
     std::vector<Id> ids_;
     /// Entity by entity. Those at a position of `index_` end where those of the next start.
     std::vector<Part> parts_;
@@ -87,14 +91,19 @@ private:
 
 /// An entity has one id on all of them.
 struct Sides : Three<Side> {
+    /// Entities that may not be the same on all sides. They stay as we have them.
+    std::set<Id> disputed = {};
+
     [[nodiscard]] bool deleted(const Side& side, Id id) const { return base.has(id) && !side.has(id); }
     [[nodiscard]] Three<const Part*> find(Id id, const PartKey& key) const {
         return {base.find(id, key), ours.find(id, key), theirs.find(id, key)};
     }
     /// Of the parts that the entity has on any side.
     [[nodiscard]] std::vector<PartKey> keys(Id id) const;
-    /// Ours, unless we do not have the entity.
-    [[nodiscard]] std::string name(Id id) const { return (ours.has(id) ? ours : theirs).name(id); }
+    /// Ours, else theirs, else the base's.
+    [[nodiscard]] std::string name(Id id) const {
+        return (ours.has(id) ? ours : theirs.has(id) ? theirs : base).name(id);
+    }
 };
 
 } // namespace keepsake::detail
