@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exit.hpp"
+#include "version_control.hpp"
 
 #include <keepsake/format.hpp>
 
@@ -57,6 +58,7 @@ struct Diff {
     std::string after;
     bool writes_delta = false;
     Output output;
+    DiffView view;
 };
 Exit run(const Diff& command);
 
@@ -72,6 +74,7 @@ struct Merge {
     std::string ours;
     std::string theirs;
     Output output;
+    Resolution resolution;
 };
 Exit run(const Merge& command);
 

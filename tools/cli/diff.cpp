@@ -1,6 +1,8 @@
+#include "change_view.hpp"
 #include "commands.hpp"
 #include "content.hpp"
 #include "destination.hpp"
+#include "git.hpp"
 
 #include <keepsake/inspect.hpp>
 
@@ -8,9 +10,6 @@
 
 namespace cli {
 namespace {
-
-/// What git calls the missing side of a file that was added or deleted.
-constexpr std::string_view no_file = "/dev/null";
 
 /// An empty scene or, beside plain data, data of that type without fields.
 ks::Bytes nothing_like(ks::ByteView save) {
@@ -24,15 +23,15 @@ ks::Bytes nothing_like(ks::ByteView save) {
 }
 
 ks::Result<ks::Delta> compare(const Diff& command) {
-    const auto read = [](const std::string& file) { return file == no_file ? ks::Bytes{} : read_input(file); };
+    const auto read = [](const std::string& file) { return is_absent_side(file) ? ks::Bytes{} : read_input(file); };
     const ks::Result<ks::Bytes> old_bytes = read(command.before);
     const ks::Result<ks::Bytes> new_bytes = read(command.after);
     if (!old_bytes || !new_bytes) {
         return (old_bytes ? new_bytes : old_bytes).error();
     }
     const auto decode = [](const std::string& file, const ks::Result<ks::Bytes>& bytes, ks::ByteView other) {
-        return file == no_file ? decode_input<ks::Snapshot>(file, nothing_like(other))
-                               : decode_input<ks::Snapshot>(file, bytes);
+        return is_absent_side(file) ? decode_input<ks::Snapshot>(file, nothing_like(other))
+                                    : decode_input<ks::Snapshot>(file, bytes);
     };
     const ks::Result<ks::Snapshot> before = decode(command.before, old_bytes, *new_bytes);
     const ks::Result<ks::Snapshot> after = before ? decode(command.after, new_bytes, *old_bytes) : before;
@@ -44,6 +43,17 @@ ks::Result<ks::Delta> compare(const Diff& command) {
 Exit run(const Diff& command) {
     if (reads_standard_input_twice({command.before, command.after})) {
         return fail_usage("standard input cannot be both A and B");
+    }
+    const DiffView& view = command.view;
+    if (command.writes_delta && !view.ignored.empty()) {
+        return fail_usage("--ignore cannot go with --output: a delta has every change");
+    }
+    if (command.writes_delta && view.json && is_standard_output(command.output.file)) {
+        return fail_usage("--json and the delta cannot both go to standard output");
+    }
+    if (std::ranges::any_of(view.ignored,
+                            [](const std::string& name) { return name.empty() || name.ends_with('.'); })) {
+        return fail_usage("--ignore needs a type or a field, such as Transform or Transform.x");
     }
     const std::optional<Destination> destination =
         command.writes_delta ? Destination::of(command.output) : std::nullopt;
@@ -61,11 +71,10 @@ Exit run(const Diff& command) {
             return std::max(written, verdict);
         }
     }
-    std::string lines;
-    for (const ks::Change& change : delta->changes()) {
-        lines += ks::to_string(change) + "\n";
-    }
-    return std::max(print(lines), verdict);
+    std::vector<ks::Change> changes = delta->changes();
+    drop_ignored(changes, view.ignored);
+    return std::max(print(view.json ? changes_as_json(changes) : changes_as_lines(changes)),
+                    changes.empty() && !view.ignored.empty() ? Exit::success : verdict);
 }
 
 } // namespace cli

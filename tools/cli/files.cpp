@@ -18,6 +18,7 @@ namespace {
 
 std::shared_ptr<const ks::Sealer> sealer;
 bool seals_output = false;
+Sealing given_sealing;
 
 /// Stops just past the size limit, so that an endless pipe ends in the library's refusal.
 ks::Result<ks::Bytes> read_standard_input() {
@@ -49,6 +50,7 @@ std::string source_name(const std::string& file) {
 }
 
 ks::Result<void> use_sealing(const Sealing& sealing) {
+    given_sealing = sealing;
     seals_output = !sealing.output.empty();
     if (!sealing.key_file) {
         return seals_output ? ks::Error{ks::ErrorCode::invalid_argument, "--seal needs --key-file"}
@@ -66,13 +68,20 @@ ks::Result<void> use_sealing(const Sealing& sealing) {
 #endif
 }
 
+const Sealing& sealing_in_use() {
+    return given_sealing;
+}
+
 ks::Result<ks::Bytes> read_as_is(const std::string& file) {
     return file == standard_stream ? read_standard_input() : ks::read_file(path_of(file));
 }
 
-ks::Result<ks::Bytes> read_input(const std::string& file, Empty empty) {
-    ks::Result<ks::Bytes> bytes = read_as_is(file);
-    if (!bytes || !needs_unsealing(*bytes) || (empty == Empty::allowed && bytes->empty())) {
+ks::Result<ks::Bytes> read_input(const std::string& file) {
+    return unseal_input(file, read_as_is(file));
+}
+
+ks::Result<ks::Bytes> unseal_input(const std::string& file, ks::Result<ks::Bytes> bytes) {
+    if (!bytes || !needs_unsealing(*bytes)) {
         return bytes;
     }
     return named(file, sealer->unseal(*bytes));

@@ -30,15 +30,15 @@ struct Sealing {
 
 /// From now on the functions below unseal input and seal output as this says.
 ks::Result<void> use_sealing(const Sealing& sealing);
-
-/// Whether an empty file may stand for a save that does not exist, and so needs no seal.
-enum class Empty { refused, allowed };
+[[nodiscard]] const Sealing& sealing_in_use();
 
 /// For what is never sealed, such as a schema file.
 ks::Result<ks::Bytes> read_as_is(const std::string& file);
-ks::Result<ks::Bytes> read_input(const std::string& file, Empty empty = Empty::refused);
+ks::Result<ks::Bytes> read_input(const std::string& file);
 /// The same, but a seal that is damaged costs only a warning.
 ks::Result<ks::Bytes> read_damaged_input(const std::string& file);
+/// What read_input() makes of bytes that were read as they are.
+ks::Result<ks::Bytes> unseal_input(const std::string& file, ks::Result<ks::Bytes> bytes);
 /// Of a packed file it reads the header alone. Nothing unless it is a valid save without a seal, which can be read
 /// again.
 [[nodiscard]] std::optional<ks::SaveInfo> inspect_in_place(const std::string& file);

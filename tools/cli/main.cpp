@@ -2,6 +2,7 @@
 #include "console.hpp"
 #include "files.hpp"
 #include "system.hpp"
+#include "version_control_options.hpp"
 
 #include <keepsake/version.hpp>
 
@@ -94,6 +95,7 @@ CLI::App* declare(CLI::App& app, Diff& command) {
     CLI::App* parser = app.add_subcommand("diff", "List the changes from A to B, field by field");
     declare_file(*parser, "A", command.before, "A save in any format");
     declare_file(*parser, "B", command.after, "Another");
+    declare_view(*parser, command.view);
     declare_encoding(
         *parser, command.output,
         parser->add_option_function<std::string>("-o,--output", set_output, "Write the changes as a delta too")
@@ -117,6 +119,7 @@ CLI::App* declare(CLI::App& app, Merge& command) {
     declare_file(*parser, "BASE", command.base, "The save that both began with; an empty file if there is none");
     declare_file(*parser, "OURS", command.ours, "The side that a conflict keeps");
     declare_file(*parser, "THEIRS", command.theirs, "The other side");
+    declare_resolution(*parser, command.resolution);
     parser->add_option("-o,--output", command.output.file, "The file to write; if it is OURS, it keeps its format")
         ->required()
         ->type_name("OUT");
@@ -171,6 +174,9 @@ Exit run_command_line(const std::vector<std::string>& words) {
     add_command<Diff>(app, invocation);
     add_command<Patch>(app, invocation);
     add_command<Merge>(app, invocation);
+    add_command<Conflicts>(app, invocation);
+    add_command<GitSetup>(app, invocation);
+    add_command<GitText>(app, invocation);
     add_command<Salvage>(app, invocation);
     add_command<SchemaCheck>(app, invocation);
 
