@@ -24,6 +24,10 @@ TEST(DeltaList, BrokenSyntaxAtTheEndComesBeforeAWrongEntry) {
                 HasSubstr("delta.entityChanges[1].a: expected a value"));
 }
 
+TEST(DeltaList, APathInADocumentThatIsReadWholeStartsWithItsKey) {
+    EXPECT_THAT(refusal(R"({"entityChanges":[],"__type":"x","a":{"b":1,"b":2}})"), HasSubstr(": a: duplicate key"));
+}
+
 TEST(DeltaList, LastWordOnAPropertyCounts) {
     Delta delta;
     ASSERT_TRUE(decode(std::string{R"({"keepsake":{},"entityChanges":[

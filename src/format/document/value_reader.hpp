@@ -81,7 +81,10 @@ public:
 
 private:
     [[nodiscard]] Place place(std::size_t offset) const {
-        return {offset, context_.entity, std::string{context_.subject} + to_string(trail_.path())};
+        // In a value that is read whole, no subject comes before the first key.
+        const std::string path = to_string(trail_.path());
+        const bool starts_bare = context_.subject.empty() && path.starts_with('.');
+        return {offset, context_.entity, std::string{context_.subject} + path.substr(starts_bare ? 1 : 0)};
     }
 
     void report_syntax_error() {
