@@ -18,36 +18,51 @@ Value data_document(const Table& table) {
     return document;
 }
 
-Result<TableTypePtr> type_of_document(Role role, const Value& document) {
+namespace {
+
+/// On failure, `at` leads to the value that is wrong.
+Result<TableTypePtr> read_document_type(Role role, const Value& document, Path& at) {
     std::string name = document["type"].as<std::string>().value_or("");
     if (!is_name(name)) {
+        at = {"type"};
         return mismatch(R"(a name as "type")", document["type"]);
     }
     const Result<std::uint32_t> version = document["version"].is_null() ? 1U : document["version"].as<std::uint32_t>();
     if (!version) {
+        at = {"version"};
         return mismatch(R"(a number as "version")", document["version"]);
     }
     NestedVersions nested;
     if (const auto* types = document["types"].get_if<Value::Object>()) {
         for (const auto& [type, number] : *types) {
             if (!is_name(type) || !number.as<std::uint32_t>()) {
+                at = {"types", type};
                 return mismatch(R"(a version for each name in "types")", number);
             }
             nested.emplace(type, *number.as<std::uint32_t>());
         }
     } else if (!document["types"].is_null()) {
+        at = {"types"};
         return mismatch(R"(an object as "types")", document["types"]);
     }
     return make_dynamic_type(role, std::move(name), *version, std::move(nested));
 }
 
+} // namespace
+
+Result<TableTypePtr> type_of_document(Role role, const Value& document) {
+    Path unused;
+    return read_document_type(role, document, unused);
+}
+
 void read_data_document(const Value& document, Decoded& result, Problems& problems) {
-    const Result<TableTypePtr> type = type_of_document(Role::resource, document);
+    Path at;
+    const Result<TableTypePtr> type = read_document_type(Role::resource, document, at);
     if (problems.failed()) {
         return;
     }
     if (!type) {
-        problems.stop(type.error(), {0});
+        problems.stop(type.error(), {result.locator->follow(0, at)});
         return;
     }
     SnapshotData& world = result.world;

@@ -7,6 +7,8 @@ namespace keepsake::detail {
 
 SchemaNode::SchemaNode(const SchemaNode& parent, const Value& value, PathStep step)
     : value_{&value}, fault_{parent.fault_}, path_{parent.path_} {
+    const auto* key = std::get_if<std::string>(&step);
+    is_absent_ = key != nullptr && value.is_null() && !parent.has(*key);
     path_.push_back(std::move(step));
 }
 
@@ -24,7 +26,12 @@ bool SchemaNode::require(bool condition, std::string_view complaint, ErrorCode c
 }
 
 bool SchemaNode::expect(bool condition, std::string_view what) const {
-    return condition ? ok() : require(false, mismatch(what, *value_).message);
+    if (condition) {
+        return ok();
+    }
+    const auto* key = is_absent_ ? std::get_if<std::string>(&path_.back()) : nullptr;
+    return require(false, key != nullptr ? concat("the key ", quote(*key), " is missing; expected ", what)
+                                         : mismatch(what, *value_).message);
 }
 
 bool SchemaNode::expect_keys(std::initializer_list<std::string_view> keys) const {

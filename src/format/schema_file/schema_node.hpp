@@ -56,6 +56,8 @@ private:
     const Value* value_;
     std::optional<Fault>* fault_;
     Path path_;
+    /// The file lacks the last key of the path, so the null is only a stand-in.
+    bool is_absent_ = false;
 };
 
 } // namespace keepsake::detail
