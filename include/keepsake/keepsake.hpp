@@ -26,6 +26,7 @@
 #include <keepsake/inspect.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/load.hpp>
+#include <keepsake/lookup.hpp>
 #include <keepsake/merge.hpp>
 #include <keepsake/migration.hpp>
 #include <keepsake/plain_data.hpp>
