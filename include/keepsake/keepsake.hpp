@@ -35,6 +35,7 @@
 #include <keepsake/query.hpp>
 #include <keepsake/replication.hpp>
 #include <keepsake/result.hpp>
+#include <keepsake/rewrite.hpp>
 #include <keepsake/salvage.hpp>
 #include <keepsake/save.hpp>
 #include <keepsake/scene.hpp>
