@@ -78,7 +78,9 @@ TEST_F(EditorFile, StoredSavesKeepTheirContent) {
 }
 
 TEST_F(EditorFile, KeepsTabsAndLineEnds) {
-    ASSERT_OK(open("{\r\n\t\"name\": \"Reef\",\r\n\t\"entities\": [{}]\r\n}\r\n")->save());
+    const auto file = open("{\r\n\t\"name\": \"Reef\",\r\n\t\"entities\": []\r\n}\r\n");
+    file->scene().create("Kelp");
+    ASSERT_OK(file->save());
 
     EXPECT_THAT(read_text(path), testing::StartsWith("{\r\n\t\"name\": \"Reef\",\r\n"));
     EXPECT_THAT(read_text(path), HasSubstr("\r\n\t\t\t\"id\": 0,\r\n"));
@@ -166,13 +168,42 @@ TEST_F(EditorFile, ListsWhatOpeningMendedUntilItIsSaved) {
         {"id": 3, "name": "a/b\"/", "components": [{"type": "Fish", "data": {"home": {"__entityRef": {"id": 44}}}}]}]})");
 
     const std::vector<Error> found = problems_of(*file);
-    ASSERT_THAT(found, ElementsAre(problem(ErrorCode::dangling_reference, "reef.sav:2:", "Fish.home", "44"),
-                                   problem(ErrorCode::not_saved, "comments")));
+    ASSERT_THAT(found, ElementsAre(problem(ErrorCode::dangling_reference, "reef.sav:2:", "Fish.home", "44")));
     EXPECT_EQ(found[0].entity, Id{3});
 
     ASSERT_OK(file->save());
+    EXPECT_THAT(read_text(path), HasSubstr("// the first"));
     EXPECT_THAT(problems_of(*file), IsEmpty());
     EXPECT_THAT(problems_of(*OpenFile::open(path).value()), IsEmpty());
+}
+
+constexpr std::string_view written_by_hand = R"({"entities": [
+    // Sways in the current.
+    {"name": "Kelp", "components": [{"type": "Position", "data": {"x": 1.50, "y": 2e1}}]},
+    {"name": "Rock"} // Hides the pearl.
+]})";
+
+TEST_F(EditorFile, MovingAnEntityChangesOneNumberOfTheText) {
+    const auto file = open(written_by_hand);
+    ASSERT_OK(editor::write_position(file->scene().find("Kelp"), {"Position", "", {}}, {7.25, 20}));
+    ASSERT_OK(file->save());
+
+    std::string expected{written_by_hand};
+    EXPECT_EQ(read_text(path), expected.replace(expected.find("1.50"), 4, "7.25"));
+    EXPECT_THAT(problems_of(*file), IsEmpty());
+}
+
+TEST_F(EditorFile, ListsACommentThatASaveDroppedAndUndoBringsItBack) {
+    const auto file = open(written_by_hand);
+    file->scene().find("Kelp").destroy();
+    ASSERT_OK(file->history().commit("Delete"));
+    ASSERT_OK(file->save());
+    EXPECT_THAT(problems_of(*file), ElementsAre(problem(ErrorCode::not_saved, "reef.sav:2:5", "Sways")));
+
+    ASSERT_OK(file->history().undo());
+    ASSERT_OK(file->save());
+    EXPECT_EQ(read_text(path), written_by_hand);
+    EXPECT_THAT(problems_of(*file), IsEmpty());
 }
 
 } // namespace keepsake::test::open_file_test

@@ -2,6 +2,7 @@
 
 #include <keepsake/file.hpp>
 #include <keepsake/inspect.hpp>
+#include <keepsake/rewrite.hpp>
 #include <keepsake/sealer.hpp>
 #include <keepsake/validate.hpp>
 
@@ -23,18 +24,6 @@ ks::Error with_every_problem(ks::Error first, ks::ByteView bytes, const std::str
         first.message.append(first.message.empty() ? "" : "\n").append(error.message);
     }
     return first;
-}
-
-bool has_comments(std::string_view json) {
-    bool in_string = false;
-    for (std::size_t i = 0; i < json.size(); ++i) {
-        if (json[i] == '/' && !in_string) {
-            return true;
-        }
-        in_string = in_string != (json[i] == '"');
-        i += json[i] == '\\' ? 1U : 0U;
-    }
-    return false;
 }
 
 /// UTF-16 without its zero bytes, which is enough to see its layout.
@@ -88,11 +77,8 @@ ks::Result<void> OpenFile::load(ks::Bytes bytes) {
     std::erase_if(problems_on_disk_,
                   [](const ks::Warning& found) { return found.code == ks::ErrorCode::unknown_type; });
     if (encoding_.format == ks::Format::json) {
-        const std::string text = without_zeros(ks::ByteView{on_disk_}.text());
-        encoding_.json = tools::JsonStyle::of(text);
-        if (has_comments(text)) {
-            problems_on_disk_.push_back({ks::ErrorCode::not_saved, name + ": a save will drop this file's comments"});
-        }
+        encoding_.json = tools::JsonStyle::of(without_zeros(ks::ByteView{on_disk_}.text()));
+        opened_json_ = on_disk_;
     }
     if (scene_.data().contains(level_record)) {
         placed_at_first_ = placed_keys();
@@ -107,23 +93,46 @@ bool OpenFile::changed_on_disk() const {
 }
 
 ks::Result<void> OpenFile::save() {
-    ks::Result<ks::Bytes> bytes = write(path_, encoding_);
-    if (!bytes) {
-        return bytes.error();
+    std::vector<ks::Warning> losses;
+    // Against the text as it was opened, so that undoing a deletion brings its comments back even after a save.
+    ks::Result<ks::Bytes> bytes = opened_json_.empty() ? encode(encoding_) : rewrite_opened_json(losses);
+    if (ks::Result<void> written = bytes ? ks::write_file(path_, *bytes) : bytes.error(); !written) {
+        return written;
     }
     on_disk_ = std::move(*bytes);
-    // Unknown keys are written back.
-    std::erase_if(problems_on_disk_, [](const ks::Warning& old) { return old.code != ks::ErrorCode::unknown_field; });
+    if (opened_json_.empty()) {
+        // Unknown keys are written back.
+        std::erase_if(problems_on_disk_,
+                      [](const ks::Warning& old) { return old.code != ks::ErrorCode::unknown_field; });
+    } else {
+        problems_on_disk_ = ks::validate(on_disk_, {.source = path_.filename().string()}).warnings;
+        problems_on_disk_.insert(problems_on_disk_.end(), losses.begin(), losses.end());
+    }
     history_.mark_saved();
     return {};
 }
 
 ks::Result<void> OpenFile::export_to(const std::filesystem::path& path, const Encoding& encoding) {
-    const ks::Result<ks::Bytes> bytes = write(path, encoding);
-    return bytes ? ks::Result<void>{} : bytes.error();
+    const ks::Result<ks::Bytes> bytes = encode(encoding);
+    return bytes ? ks::write_file(path, *bytes) : bytes.error();
 }
 
-ks::Result<ks::Bytes> OpenFile::write(const std::filesystem::path& path, const Encoding& encoding) {
+ks::Result<ks::Bytes> OpenFile::rewrite_opened_json(std::vector<ks::Warning>& losses) {
+    ks::Result<ks::Bytes> bytes = encode({.json = {.pretty = false}});
+    ks::Snapshot content;
+    if (const ks::Result<ks::DecodeReport> decoded = bytes ? ks::decode(*bytes, content) : bytes.error(); !decoded) {
+        return decoded.error();
+    }
+    ks::Result<ks::SaveReport> rewritten =
+        ks::rewrite_json(opened_json_, content, *bytes, {.source = path_.filename().string(), .clear_dangling = true});
+    if (!rewritten) {
+        return rewritten.error();
+    }
+    losses = std::move(rewritten->warnings);
+    return bytes;
+}
+
+ks::Result<ks::Bytes> OpenFile::encode(const Encoding& encoding) {
     const bool is_json = encoding.format == ks::Format::json;
     ks::Value* record = scene_.data().find(level_record);
     const ks::Value record_as_edited = record != nullptr ? *record : ks::Value{};
@@ -146,8 +155,7 @@ ks::Result<ks::Bytes> OpenFile::write(const std::filesystem::path& path, const E
         const std::string text = encoding.json.apply(ks::ByteView{bytes}.text());
         bytes.assign(ks::ByteView{text}.begin(), ks::ByteView{text}.end());
     }
-    const ks::Result<void> written = ks::write_file(path, bytes);
-    return written ? ks::Result<ks::Bytes>{std::move(bytes)} : written.error();
+    return bytes;
 }
 
 std::set<std::string> OpenFile::placed_keys() const {

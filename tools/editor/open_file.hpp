@@ -34,7 +34,7 @@ public:
     [[nodiscard]] ks::History& history() { return history_; }
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] const Encoding& encoding() const { return encoding_; }
-    /// What is wrong in the file but no longer in the scene. A save settles them.
+    /// What is wrong in the file but no longer in the scene, and the comments that the last save dropped.
     [[nodiscard]] const std::vector<ks::Warning>& problems_on_disk() const { return problems_on_disk_; }
 
     [[nodiscard]] bool has_changes() const { return !history_.is_saved(); }
@@ -47,7 +47,8 @@ public:
 
 private:
     ks::Result<void> load(ks::Bytes bytes);
-    ks::Result<ks::Bytes> write(const std::filesystem::path& path, const Encoding& encoding);
+    ks::Result<ks::Bytes> encode(const Encoding& encoding);
+    ks::Result<ks::Bytes> rewrite_opened_json(std::vector<ks::Warning>& losses);
     [[nodiscard]] std::set<std::string> placed_keys() const;
     void note_destroyed(ks::Value& record) const;
 
@@ -57,6 +58,8 @@ private:
     ks::Scene scene_{schema_};
     ks::History history_{scene_, {.max_steps = 1000}};
     ks::Bytes on_disk_;
+    /// Empty for a new file, and for the other formats.
+    ks::Bytes opened_json_;
     bool has_time_ = false;
     std::set<std::string> placed_at_first_;
     std::vector<ks::Warning> problems_on_disk_;
