@@ -29,6 +29,22 @@ struct ComponentInfo {
     std::uint64_t bytes = 0;
 };
 
+/// Where the bytes of a save go. The parts add up to `total`, and are counted as stored, after any compression.
+struct SizeInfo {
+    /// The whole save.
+    std::uint64_t total = 0;
+    /// The name, versions, metadata and list of types, and in a document all that lies between the other parts.
+    std::uint64_t header = 0;
+    /// The pixels of a slot's thumbnail.
+    std::uint64_t thumbnail = 0;
+    /// Ids, names, guids, the hierarchy and the other properties.
+    std::uint64_t entities = 0;
+    /// Those of SaveInfo::components.
+    std::uint64_t components = 0;
+    /// Scene data and resources, or the object of plain data.
+    std::uint64_t data = 0;
+};
+
 /// What inspect() tells of a save.
 struct SaveInfo {
     /// As told by the content.
@@ -51,6 +67,8 @@ struct SaveInfo {
     std::vector<ComponentInfo> components;
     /// An object.
     Value metadata = Value::Object{};
+    /// What each part takes.
+    SizeInfo sizes = {};
 };
 
 /// Describes a save without building a world. Of a packed save it reads and verifies the header alone.

@@ -49,4 +49,8 @@ struct SealOptions {
 /// The options choose what it writes. It opens both kinds.
 [[nodiscard]] std::shared_ptr<const Sealer> make_sealer(const SealKey& key, const SealOptions& options = {});
 
+/// The options with which a save was sealed, to seal it in the same way again. It needs no key, so it does not show
+/// that the save is genuine. Fails with `wrong_kind` if there is no seal, and with `damaged` if its start is not sound.
+Result<SealOptions> seal_options_of(ByteView sealed);
+
 } // namespace keepsake

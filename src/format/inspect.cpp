@@ -1,6 +1,7 @@
 #include "base/source_name.hpp"
 #include "format/decode.hpp"
 #include "format/detect.hpp"
+#include "format/document/document_sizes.hpp"
 #include "format/packed/header.hpp"
 
 #include <keepsake/inspect.hpp>
@@ -57,6 +58,23 @@ void describe_plain_data(const TableType& type, SaveInfo& info) {
     info.scene_version = type.version;
 }
 
+SizeInfo packed_sizes(ByteView bytes, const PackedHeader& header) {
+    const Bytes* pixels = thumbnail_pixels(header.metadata);
+    SizeInfo sizes{.total = header_size(bytes), .thumbnail = pixels != nullptr ? pixels->size() : 0};
+    sizes.header = sizes.total - sizes.thumbnail;
+    for (std::size_t i = 0; i < header.sections.size(); ++i) {
+        const SectionEntry& entry = header.sections[i];
+        const Role role = i >= sections_before_tables ? header.types[i - sections_before_tables]->role
+                          : i == 0                    ? Role::property
+                                                      : Role::resource;
+        // A table without rows holds only the places of entities that were not saved.
+        const bool has_components = role == Role::component && entry.ids != 0;
+        (role == Role::resource ? sizes.data : has_components ? sizes.components : sizes.entities) += entry.stored_size;
+        sizes.total += entry.stored_size;
+    }
+    return sizes;
+}
+
 Result<SaveInfo> inspect_packed(ByteView bytes, Problems& problems) {
     Result<PackedHeader> header = decode_header(bytes, problems.limits());
     if (!header) {
@@ -68,7 +86,9 @@ Result<SaveInfo> inspect_packed(ByteView bytes, Problems& problems) {
         const SectionEntry& entry = header->sections[sections_before_tables + i];
         tally.add(*header->types[i], entry.ids, entry.stored_size);
     }
+    const SizeInfo sizes = packed_sizes(bytes, *header);
     SaveInfo info = describe_save(Format::packed, *header, tally);
+    info.sizes = sizes;
     info.format_version = header->format_version;
     info.compressed = std::ranges::any_of(
         header->sections, [](const SectionEntry& entry) { return entry.compression != Compression::none; });
@@ -96,6 +116,11 @@ Result<SaveInfo> inspect(ByteView bytes, const DecodeOptions& options) {
     }
     SaveInfo info = describe_save(decoded.format, decoded.world, tally);
     info.entity_count = decoded.world.entities.size();
+    std::uint64_t component_bytes = 0;
+    for (const ComponentInfo& component : info.components) {
+        component_bytes += component.bytes;
+    }
+    info.sizes = document_sizes(bytes, decoded.format, decoded.world.is_plain_data, component_bytes);
     if (decoded.world.is_plain_data) {
         describe_plain_data(*decoded.world.tables.front().type, info);
     }

@@ -4,7 +4,7 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 
-#include <keepsake/sealer.hpp>
+#include <keepsake/seal.hpp>
 
 namespace keepsake::detail {
 namespace {
@@ -81,3 +81,14 @@ Result<Envelope> Envelope::decode_mended(ByteView start) {
 }
 
 } // namespace keepsake::detail
+
+keepsake::Result<keepsake::SealOptions> keepsake::seal_options_of(ByteView sealed) {
+    if (!is_sealed(sealed)) {
+        return Error{ErrorCode::wrong_kind, "the save is not sealed"};
+    }
+    const Result<detail::Envelope> envelope = detail::Envelope::decode(sealed);
+    if (!envelope) {
+        return envelope.error();
+    }
+    return SealOptions{.encrypt = envelope->kind == detail::SealKind::encrypted};
+}
