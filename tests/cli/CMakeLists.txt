@@ -6,6 +6,7 @@ keepsake_add_test(keepsake_cli_tests shell.cpp)
 add_dependencies(keepsake_cli_tests keepsake_cli)
 set_source_files_properties(shell.cpp PROPERTIES
     COMPILE_DEFINITIONS "KEEPSAKE_CLI_DIR=\"$<TARGET_FILE_DIR:keepsake_cli>\"")
+set_property(SOURCE edit_test.cpp PROPERTY COMPILE_DEFINITIONS $<$<TARGET_EXISTS:keepsake::seal>:KEEPSAKE_HAS_SEAL>)
 set_property(SOURCE changes_test.cpp PROPERTY COMPILE_DEFINITIONS
     "KEEPSAKE_DOCS_DIR=\"${PROJECT_SOURCE_DIR}/docs\""
     $<$<TARGET_EXISTS:keepsake::seal>:KEEPSAKE_HAS_SEAL>)

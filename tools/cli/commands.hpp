@@ -16,6 +16,7 @@ namespace cli {
 struct Info {
     std::string file;
     bool json = false;
+    bool sizes = false;
 };
 Exit run(const Info& command);
 
@@ -23,6 +24,7 @@ struct Validate {
     std::vector<std::string> files;
     std::optional<std::string> schema;
     bool strict = false;
+    bool json = false;
 };
 Exit run(const Validate& command);
 

@@ -1,5 +1,6 @@
 #include "console.hpp"
 
+#include "progress.hpp"
 #include "system.hpp"
 
 #include <keepsake/text.hpp>
@@ -19,6 +20,7 @@ void say(const char* severity, std::string_view message) {
 } // namespace
 
 Exit print(ks::ByteView result) {
+    show_progress({}); // A pager may own the terminal from here on.
     if (write_stream(stdout, result)) {
         return Exit::success;
     }
@@ -29,6 +31,7 @@ Exit print(ks::ByteView result) {
 }
 
 void print_aside(std::string_view text) {
+    const std::unique_lock lock = hide_progress();
     write_stream(stderr, text);
 }
 
@@ -40,6 +43,10 @@ void warn(const std::vector<ks::Warning>& warnings) {
 
 Exit fail(const ks::Error& error) {
     say("error", error.message);
+    return status_of(error);
+}
+
+Exit status_of(const ks::Error& error) {
     switch (error.code) {
     case ks::ErrorCode::io:
     case ks::ErrorCode::not_found:

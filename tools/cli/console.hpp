@@ -23,4 +23,7 @@ void warn(const std::vector<ks::Warning>& warnings);
 Exit fail(const ks::Error& error);
 Exit fail_usage(std::string_view mistake);
 
+/// What fail() returns.
+[[nodiscard]] Exit status_of(const ks::Error& error);
+
 } // namespace cli

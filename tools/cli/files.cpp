@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include "progress.hpp"
 #include "system.hpp"
 
 #include <keepsake/file.hpp>
@@ -17,6 +18,9 @@ namespace cli {
 namespace {
 
 std::shared_ptr<const ks::Sealer> sealer;
+/// With the same key.
+std::shared_ptr<const ks::Sealer> signing_sealer;
+std::shared_ptr<const ks::Sealer> encrypting_sealer;
 bool seals_output = false;
 Sealing given_sealing;
 
@@ -61,7 +65,9 @@ ks::Result<void> use_sealing(const Sealing& sealing) {
     if (!key) {
         return key.error();
     }
-    sealer = ks::make_sealer(*key, {.encrypt = sealing.output == "encrypted"});
+    signing_sealer = ks::make_sealer(*key);
+    encrypting_sealer = ks::make_sealer(*key, {.encrypt = true});
+    sealer = sealing.output == "encrypted" ? encrypting_sealer : signing_sealer;
     return {};
 #else
     return ks::Error{ks::ErrorCode::invalid_argument, "--key-file needs a keepsake that was built with libsodium"};
@@ -72,7 +78,12 @@ const Sealing& sealing_in_use() {
     return given_sealing;
 }
 
+bool asks_for_seal() {
+    return seals_output;
+}
+
 ks::Result<ks::Bytes> read_as_is(const std::string& file) {
+    show_progress(file == standard_stream && is_terminal(stdin) ? "" : "Working on " + source_name(file));
     return file == standard_stream ? read_standard_input() : ks::read_file(path_of(file));
 }
 
@@ -85,6 +96,28 @@ ks::Result<ks::Bytes> unseal_input(const std::string& file, ks::Result<ks::Bytes
         return bytes;
     }
     return named(file, sealer->unseal(*bytes));
+}
+
+ks::Result<SealedInput> read_sealed_input(const std::string& file) {
+    ks::Result<ks::Bytes> bytes = read_as_is(file);
+    if (!bytes) {
+        return bytes.error();
+    }
+    if (!needs_unsealing(*bytes)) {
+        return SealedInput{std::move(*bytes), nullptr};
+    }
+    ks::Result<ks::Bytes> save = named(file, sealer->unseal(*bytes));
+    if (!save) {
+        return save.error();
+    }
+    SealedInput input{std::move(*save), signing_sealer};
+    input.seal_size = bytes->size() - input.save.size();
+#ifdef KEEPSAKE_HAS_SEAL
+    if (ks::seal_options_of(*bytes).value_or({}).encrypt) {
+        input.sealer = encrypting_sealer;
+    }
+#endif
+    return input;
 }
 
 ks::Result<ks::Bytes> read_damaged_input(const std::string& file) {
@@ -115,22 +148,24 @@ std::optional<ks::SaveInfo> inspect_in_place(const std::string& file) {
     return info ? std::optional{std::move(*info)} : std::nullopt;
 }
 
-Exit write_output(const std::string& file, ks::ByteView bytes) {
-    if (seals_output && is_terminal_output(file)) {
+Exit write_output(const std::string& file, ks::ByteView bytes, const ks::Sealer* kept_seal) {
+    const ks::Sealer* seal = seals_output ? sealer.get() : kept_seal;
+    show_progress(is_terminal_output(file) ? "" : "Writing " + file);
+    if (seal != nullptr && is_terminal_output(file)) {
         return fail_usage("a sealed save is binary and the output is a terminal; redirect it or name a file");
     }
-    const ks::Result<ks::Bytes> sealed = seals_output ? sealer->seal(bytes) : ks::Bytes{};
+    const ks::Result<ks::Bytes> sealed = seal != nullptr ? seal->seal(bytes) : ks::Bytes{};
     if (!sealed) {
         return fail(sealed.error());
     }
-    const ks::ByteView output = seals_output ? ks::ByteView{*sealed} : bytes;
+    const ks::ByteView output = seal != nullptr ? ks::ByteView{*sealed} : bytes;
     if (file == standard_stream) {
         return print(output);
     }
     if (const ks::Result<void> written = ks::write_file(path_of(file), output); !written) {
         return fail(written.error());
     }
-    if (sealer && !seals_output) {
+    if (sealer && seal == nullptr) {
         warn({{ks::ErrorCode::wrong_key, file + ": written without a seal; --seal gives it one"}});
     }
     return Exit::success;

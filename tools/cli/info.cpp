@@ -32,13 +32,50 @@ double milliseconds_since_1970(const ks::Date& time) {
     return static_cast<double>(time.seconds) * 1000 + milliseconds;
 }
 
-std::string as_json(const ks::SaveInfo& info) {
+struct FilePart {
+    const char* key;
+    const char* label;
+    std::uint64_t bytes;
+};
+
+std::array<FilePart, 6> parts_of(const ks::SaveInfo& info, std::size_t seal_size) {
+    return {{{"header", "header", info.sizes.header},
+             {"thumbnail", "thumbnail", info.sizes.thumbnail},
+             {"entities", "entities", info.sizes.entities},
+             {"components", "components", info.sizes.components},
+             {"data", info.data_type.empty() ? "scene data" : "data", info.sizes.data},
+             {"seal", "seal", seal_size}}};
+}
+
+ks::Value sizes_as_json(const ks::SaveInfo& info, std::size_t seal_size) {
+    ks::Value sizes = ks::Value::Object{{"total", info.sizes.total + seal_size}};
+    for (const FilePart& part : parts_of(info, seal_size)) {
+        sizes[part.key] = part.bytes;
+    }
+    return sizes;
+}
+
+/// Such as `900 bytes: 100 header, 800 components`.
+std::string sizes_as_text(const ks::SaveInfo& info, std::size_t seal_size) {
+    std::string parts;
+    for (const FilePart& part : parts_of(info, seal_size)) {
+        if (part.bytes != 0) {
+            parts.append(parts.empty() ? ": " : ", ").append(std::to_string(part.bytes)).append(" ").append(part.label);
+        }
+    }
+    return std::to_string(info.sizes.total + seal_size) + " bytes" + parts;
+}
+
+std::string as_json(const ks::SaveInfo& info, std::size_t seal_size, bool with_sizes) {
     ks::Value json;
     json["kind"] = ks::to_string(info.data_type.empty() ? ks::ContentKind::scene : ks::ContentKind::plain_data);
     json["format"] = ks::to_string(info.format);
     if (info.format == ks::Format::packed) {
         json["formatVersion"] = info.format_version;
         json["compressed"] = info.compressed;
+    }
+    if (with_sizes) {
+        json["sizes"] = sizes_as_json(info, seal_size);
     }
     if (!info.data_type.empty()) {
         json["dataType"] = info.data_type;
@@ -70,16 +107,20 @@ std::string format_of(const ks::SaveInfo& info) {
     return text;
 }
 
-std::string as_text(const ks::SaveInfo& info) {
+std::string as_text(const ks::SaveInfo& info, std::size_t seal_size, bool with_sizes) {
     std::ostringstream out;
     if (!info.data_type.empty()) {
         out << "Plain data:      " << ks::printable(info.data_type) << '\n';
         out << "Format:          " << format_of(info) << '\n';
+        if (with_sizes) {
+            out << "Size:            " << sizes_as_text(info, seal_size) << '\n';
+        }
         out << "Type version:    " << info.scene_version << '\n';
         return out.str();
     }
     out << "Name:            " << (info.scene_name.empty() ? "(none)" : ks::printable(info.scene_name)) << '\n';
     out << "Format:          " << format_of(info) << '\n';
+    out << "Size:            " << sizes_as_text(info, seal_size) << '\n';
     out << "Scene version:   " << info.scene_version << '\n';
     if (info.time) {
         out << "Saved:           " << info.time->to_string() << '\n';
@@ -176,16 +217,18 @@ Exit describe_other(const Info& command, ks::ByteView bytes, const ks::Error& re
 } // namespace
 
 Exit run(const Info& command) {
-    const auto describe = [&](const ks::SaveInfo& info) { return print(command.json ? as_json(info) : as_text(info)); };
+    const auto describe = [&](const ks::SaveInfo& info, std::size_t seal_size) {
+        return print(command.json ? as_json(info, seal_size, command.sizes) : as_text(info, seal_size, command.sizes));
+    };
     if (const std::optional<ks::SaveInfo> info = inspect_in_place(command.file)) {
-        return describe(*info);
+        return describe(*info, 0);
     }
-    const ks::Result<ks::Bytes> bytes = read_input(command.file);
-    if (!bytes) {
-        return fail(bytes.error());
+    const ks::Result<SealedInput> input = read_sealed_input(command.file);
+    if (!input) {
+        return fail(input.error());
     }
-    const ks::Result<ks::SaveInfo> info = ks::inspect(*bytes, {.source = source_name(command.file)});
-    return info ? describe(*info) : describe_other(command, *bytes, info.error());
+    const ks::Result<ks::SaveInfo> info = ks::inspect(input->save, {.source = source_name(command.file)});
+    return info ? describe(*info, input->seal_size) : describe_other(command, input->save, info.error());
 }
 
 } // namespace cli

@@ -1,6 +1,8 @@
 #include "commands.hpp"
 #include "console.hpp"
+#include "edit_options.hpp"
 #include "files.hpp"
+#include "help_options.hpp"
 #include "system.hpp"
 #include "version_control_options.hpp"
 
@@ -20,6 +22,7 @@ CLI::App* declare(CLI::App& app, Info& command) {
     CLI::App* parser = app.add_subcommand("info", "Show a save's name, versions, time and counts");
     parser->add_option("FILE", command.file, "A save in any format")->required()->type_name("");
     parser->add_flag("--json", command.json, "Print JSON, for scripts");
+    parser->add_flag("--sizes", command.sizes, "Account for every byte in JSON and of plain data too");
     return parser;
 }
 
@@ -32,6 +35,7 @@ CLI::App* declare(CLI::App& app, Validate& command) {
             "Check types, versions and ranges too, against this schema file")
         ->type_name("FILE");
     parser->add_flag("--strict", command.strict, "Count warnings as errors");
+    parser->add_flag("--json", command.json, "Print the problems as JSON, for scripts");
     return parser;
 }
 
@@ -170,6 +174,10 @@ Exit run_command_line(const std::vector<std::string>& words) {
     declare_global_options(app, invocation.sealing);
     add_command<Info>(app, invocation);
     add_command<Validate>(app, invocation);
+    add_command<Get>(app, invocation);
+    add_command<Set>(app, invocation);
+    add_command<Find>(app, invocation);
+    add_command<AssignGuids>(app, invocation);
     add_command<Convert>(app, invocation);
     add_command<Diff>(app, invocation);
     add_command<Patch>(app, invocation);
@@ -179,6 +187,7 @@ Exit run_command_line(const std::vector<std::string>& words) {
     add_command<GitText>(app, invocation);
     add_command<Salvage>(app, invocation);
     add_command<SchemaCheck>(app, invocation);
+    add_command<Help>(app, invocation);
 
     try {
         app.parse(std::vector<std::string>(words.rbegin(), words.rend())); // CLI11 takes them from the back.
@@ -187,7 +196,7 @@ Exit run_command_line(const std::vector<std::string>& words) {
     } catch (const CLI::CallForVersion&) {
         return print(app.version() + "\n");
     } catch (const CLI::ParseError& mistake) {
-        return fail_usage(mistake.what());
+        return fail_usage(mistyped_command(app).value_or(mistake.what()));
     }
     return app.get_subcommands().empty() ? fail_usage("a command is required") : invocation.status;
 }

@@ -11,30 +11,62 @@
 namespace cli {
 namespace {
 
-Exit validate_delta(const std::string& file, ks::ByteView bytes, const ks::DecodeOptions& options, bool has_schema) {
+struct Verdict {
+    /// Empty if the file could not be read.
+    std::string words;
+    ks::ValidationReport report = {};
+};
+
+Verdict validate_delta(ks::ByteView bytes, const ks::DecodeOptions& options, bool has_schema) {
     ks::Delta delta;
     const ks::Result<ks::DecodeReport> decoded = ks::decode(bytes, delta, options);
     if (!decoded) {
-        return give_verdict(file, "invalid delta", {decoded.error()}, {});
+        return {"invalid delta", {{decoded.error()}, {}}};
     }
-    return give_verdict(file, has_schema ? "valid delta, not held against the schema" : "valid delta", {},
-                        decoded->warnings);
+    return {has_schema ? "valid delta, not held against the schema" : "valid delta", {{}, decoded->warnings}};
 }
 
-Exit validate_file(const std::string& file, const std::optional<ks::SchemaFile>& schema, bool strict) {
+Verdict validate_file(const std::string& file, const std::optional<ks::SchemaFile>& schema, bool strict) {
     const ks::Result<ks::Bytes> bytes = read_input(file);
     if (!bytes) {
-        return fail(bytes.error());
+        return {"", {{bytes.error()}, {}}};
     }
     const ks::DecodeOptions options{.source = source_name(file), .strict = strict};
     const ks::ValidationReport report = schema ? ks::validate(*bytes, *schema, options) : ks::validate(*bytes, options);
     if (!report.ok() && is_delta(*bytes, report.errors.front())) {
-        return validate_delta(file, *bytes, options, schema.has_value());
+        return validate_delta(*bytes, options, schema.has_value());
     }
     if (const auto kind = report.ok() ? std::nullopt : opaque_kind(*bytes, report.errors.front())) {
-        return give_verdict(file, "intact " + std::string{*kind} + "; only the game can check its content", {}, {});
+        return {"intact " + std::string{*kind} + "; only the game can check its content"};
     }
-    return give_verdict(file, report.ok() ? "valid" : "invalid", report.errors, report.warnings);
+    return {report.ok() ? "valid" : "invalid", report};
+}
+
+Exit say_verdict(const std::string& file, const Verdict& verdict) {
+    return verdict.words.empty() ? fail(verdict.report.errors.front())
+                                 : give_verdict(file, verdict.words, verdict.report.errors, verdict.report.warnings);
+}
+
+ks::Value problems_as_json(const std::vector<ks::Error>& problems) {
+    ks::Value list = ks::Value::Array{};
+    for (const ks::Error& problem : problems) {
+        ks::Value entry = ks::Value::Object{{"code", ks::to_string(problem.code)}, {"message", problem.message}};
+        if (problem.entity != ks::no_id) {
+            entry["entity"] = static_cast<std::uint64_t>(problem.entity);
+        }
+        list.push_back(std::move(entry));
+    }
+    return list;
+}
+
+Exit list_verdict(const std::string& file, const Verdict& verdict, ks::Value& list) {
+    const ks::ValidationReport& report = verdict.report;
+    list.push_back(ks::Value::Object{{"file", source_name(file)},
+                                     {"valid", report.ok()},
+                                     {"verdict", verdict.words.empty() ? "unreadable" : verdict.words},
+                                     {"errors", problems_as_json(report.errors)},
+                                     {"warnings", problems_as_json(report.warnings)}});
+    return report.ok() ? Exit::success : verdict.words.empty() ? status_of(report.errors.front()) : Exit::invalid;
 }
 
 } // namespace
@@ -52,10 +84,12 @@ Exit run(const Validate& command) {
         schema = *read;
     }
     Exit worst = Exit::success;
+    ks::Value list = ks::Value::Array{};
     for (const std::string& file : command.files) {
-        worst = std::max(worst, validate_file(file, schema, command.strict));
+        const Verdict verdict = validate_file(file, schema, command.strict);
+        worst = std::max(worst, command.json ? list_verdict(file, verdict, list) : say_verdict(file, verdict));
     }
-    return worst;
+    return command.json ? std::max(worst, print(ks::to_json(list, true) + "\n")) : worst;
 }
 
 } // namespace cli
