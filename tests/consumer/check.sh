@@ -34,6 +34,8 @@ play_with_package() {
         reported=$("$program" --version)
         [[ $reported == *"$version"* ]] || fail "the packaged ${program##*/} reports '$reported', not $version"
     done
+    grep -q '^\.SS keepsake validate' "$prefix/share/man/man1/keepsake.1" || fail "the man page was not packaged"
+    bash -n "$prefix/share/bash-completion/completions/keepsake" || fail "the completion was not packaged"
     play "${@:2}" "-DCMAKE_PREFIX_PATH=$prefix" "-DGAME_KEEPSAKE_VERSION=$version"
     grep -qF "keepsake_DIR:PATH=$prefix/" "$game/CMakeCache.txt" || fail "the game found another Keepsake"
     "$prefix/bin/keepsake" validate --strict "$game"/world.{json,msgpack,packed}
