@@ -169,6 +169,17 @@ TEST_F(CliRepository, ConflictsAreListedAgainAndResolvedEitherWay) {
     EXPECT_THAT(git("keepsake conflicts levels/other.json"), exits_with(2, "no unmerged file"));
 }
 
+TEST_F(CliRepository, AMergeKeepsOurTextAndTakesTheirComments) {
+    const auto text = [](const std::string& hp, const std::string& speed, const std::string& their_line) {
+        return "// The cave\n{\"entities\": [\n\t{\"name\": \"Hero\", \"components\": {\n\t\t\"Stats\": {\"hp\": " +
+               hp + ", \"armour\": 1.50}, // tuned\n" + their_line + "\t\t\"Legs\": {\"speed\": " + speed +
+               "}\n\t}}\n]}\n";
+    };
+    fork(text("1", "1", ""), text("2", "1", ""), text("1", "3", "\t\t// faster\n"));
+    must("git merge other -m merge");
+    EXPECT_EQ(git("cat levels/*.json").out, text("2", "3", "\t\t// faster\n"));
+}
+
 TEST_F(CliRepository, ResolvingDoesNotOverwriteAnEditMadeSinceTheMerge) {
     fork(cave(1, 1), cave(2, 1), cave(4, 1));
     ASSERT_EQ(git("git merge other").status, 1);

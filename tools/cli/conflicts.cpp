@@ -90,7 +90,7 @@ Exit write_resolved(const std::string& file, const ThreeWay& versions, const ks:
     }
     const std::optional<Destination> destination = Destination::of({path, {}}, path, versions.our_bytes);
     warn(merged.warnings);
-    return destination ? destination->write(merged.snapshot) : Exit::trouble;
+    return destination ? destination->write_merged(merged.snapshot, versions) : Exit::trouble;
 }
 
 Exit list_or_resolve(const std::string& file, const Stages& stages, const Resolution& resolution) {

@@ -2,8 +2,10 @@
 
 #include "files.hpp"
 #include "system.hpp"
+#include "three_way.hpp"
 
 #include <keepsake/inspect.hpp>
+#include <keepsake/rewrite.hpp>
 
 namespace cli {
 
@@ -27,22 +29,39 @@ std::optional<Destination> Destination::of(const Output& output) {
 }
 
 std::optional<Destination> Destination::of(const Output& output, const std::string& input, ks::ByteView bytes) {
-    if (output.format || !is_same_file(output.file, input)) {
-        return of(output);
-    }
     const ks::SaveInfo was = ks::inspect(bytes).value_or({});
-    const tools::JsonStyle style = tools::JsonStyle::of(bytes.text());
+    const bool keeps_format = !output.format && is_same_file(output.file, input);
     std::optional<Destination> destination =
-        of({output.file, was.format, output.compact || !style.pretty, output.compress || was.compressed});
-    if (destination && destination->options_.pretty) {
-        destination->style_ = style;
+        keeps_format ? of({output.file, was.format, output.compact, output.compress || was.compressed}) : of(output);
+    if (destination && destination->options_.pretty && !output.format && was.format == ks::Format::json) {
+        destination->original_ = bytes;
+        destination->original_name_ = source_name(input);
     }
     return destination;
 }
 
+ks::Result<ks::SaveReport> Destination::encode(const ks::Snapshot& snapshot, ks::Bytes& bytes) const {
+    return original_ ? ks::rewrite_json(*original_, snapshot, bytes, {.source = original_name_})
+                     : ks::encode(snapshot, bytes, options_);
+}
+
 Exit Destination::write(const ks::Snapshot& snapshot) const {
     ks::Bytes bytes;
-    const ks::Result<ks::SaveReport> encoded = ks::encode(snapshot, bytes, options_);
+    const ks::Result<ks::SaveReport> encoded = encode(snapshot, bytes);
+    return finish(encoded, bytes);
+}
+
+Exit Destination::write_merged(const ks::Snapshot& merged, const ThreeWay& versions) const {
+    ks::Bytes bytes;
+    const ks::Result<ks::SaveReport> encoded = encode(merged, bytes);
+    if (encoded) {
+        ks::Bytes nowhere;
+        ks::Bytes& commented = options_.pretty ? bytes : nowhere;
+        if (!original_) {
+            warn(ks::merge_comments({}, versions.our_bytes, commented, versions.our_name));
+        }
+        warn(ks::merge_comments(versions.base_bytes, versions.their_bytes, commented, versions.their_name));
+    }
     return finish(encoded, bytes);
 }
 
@@ -62,7 +81,7 @@ Exit Destination::finish(const ks::Result<ks::SaveReport>& encoded, ks::ByteView
         return fail(encoded.error());
     }
     warn(encoded->warnings);
-    return style_.is_plain() ? write_output(file_, bytes) : write_output(file_, style_.apply(bytes.text()));
+    return write_output(file_, bytes);
 }
 
 } // namespace cli

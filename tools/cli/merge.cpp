@@ -25,7 +25,8 @@ Exit run(const Merge& command) {
     }
     warn(merged->warnings);
     const std::string lines = versions->list(*merged, command.resolution);
-    if (const Exit written = destination->write(merged->snapshot); written != Exit::success || lines.empty()) {
+    if (const Exit written = destination->write_merged(merged->snapshot, *versions);
+        written != Exit::success || lines.empty()) {
         return written;
     }
     const Exit verdict = command.resolution.settles() ? Exit::success : Exit::invalid;

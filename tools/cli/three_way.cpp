@@ -23,18 +23,27 @@ bool take_ancestor_marks(ks::Bytes& base) {
 
 ks::Result<ThreeWay> ThreeWay::open(StoredVersion base, StoredVersion ours, StoredVersion theirs) {
     const bool is_marked = base.bytes && take_ancestor_marks(*base.bytes);
-    const ks::Result<ks::Snapshot> old =
-        base.bytes && base.bytes->empty()
-            ? ks::Snapshot{}
-            : decode_input<ks::Snapshot>(base.name, unseal_input(base.name, std::move(base.bytes)));
-    ks::Result<ks::Bytes> bytes = old ? unseal_input(ours.name, std::move(ours.bytes)) : old.error();
-    const ks::Result<ks::Snapshot> our = decode_input<ks::Snapshot>(ours.name, bytes);
-    const ks::Result<ks::Snapshot> their =
-        our ? decode_input<ks::Snapshot>(theirs.name, unseal_input(theirs.name, std::move(theirs.bytes))) : our;
+    const bool has_base = !base.bytes || !base.bytes->empty();
+    if (has_base) {
+        base.bytes = unseal_input(base.name, std::move(base.bytes));
+    }
+    ours.bytes = unseal_input(ours.name, std::move(ours.bytes));
+    theirs.bytes = unseal_input(theirs.name, std::move(theirs.bytes));
+    const ks::Result<ks::Snapshot> old = has_base ? decode_input<ks::Snapshot>(base.name, base.bytes) : ks::Snapshot{};
+    const ks::Result<ks::Snapshot> our = old ? decode_input<ks::Snapshot>(ours.name, ours.bytes) : old;
+    const ks::Result<ks::Snapshot> their = our ? decode_input<ks::Snapshot>(theirs.name, theirs.bytes) : our;
     if (!their) {
         return their.error();
     }
-    return ThreeWay{*old, *our, *their, std::move(*bytes), is_marked};
+    return ThreeWay{.base = *old,
+                    .ours = *our,
+                    .theirs = *their,
+                    .base_bytes = std::move(*base.bytes),
+                    .our_bytes = std::move(*ours.bytes),
+                    .their_bytes = std::move(*theirs.bytes),
+                    .our_name = source_name(ours.name),
+                    .their_name = source_name(theirs.name),
+                    .ancestors_conflict = is_marked};
 }
 
 ks::Result<ks::MergeReport> ThreeWay::merge(const Resolution& resolution) const {

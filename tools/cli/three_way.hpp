@@ -21,8 +21,12 @@ struct ThreeWay {
     ks::Snapshot base;
     ks::Snapshot ours;
     ks::Snapshot theirs;
-    /// Unsealed, to tell how our file was written.
+    /// Unsealed, for their text.
+    ks::Bytes base_bytes;
     ks::Bytes our_bytes;
+    ks::Bytes their_bytes;
+    std::string our_name;
+    std::string their_name;
     /// The base is older than the last common state, so a clean result may still lack a change.
     bool ancestors_conflict = false;
 
