@@ -8,8 +8,23 @@
 
 namespace keepsake::detail {
 
+namespace {
+
+constexpr std::string_view foreign_mark = "Imported by Keepsake:\n";
+
+} // namespace
+
 bool is_foreign(ByteView bytes, const Limits& limits) {
     return !bytes.empty() && !looks_packed(bytes) && !is_sealed(bytes) && !inspect(bytes, {.limits = limits});
+}
+
+Bytes as_foreign(Bytes old_save, const Limits& limits) {
+    if (!looks_packed(old_save) && !is_sealed(old_save) && !old_save.empty() &&
+        (!is_foreign(old_save, limits) || ByteView{old_save}.text().starts_with(foreign_mark))) {
+        const ByteView mark{foreign_mark};
+        old_save.insert(old_save.begin(), mark.begin(), mark.end());
+    }
+    return old_save;
 }
 
 // Through a scene of its own, so that a failure changes nothing, and hooks, levels and prefabs see a load like any
@@ -21,7 +36,8 @@ Result<LoadReport> load_imported(const SaveSlotsOptions& slots, ByteView bytes, 
     const auto placed = [&](const Error& error) {
         return at_place(concat(options.source, ", in the old format"), error);
     };
-    if (const Result<void> imported = slots.import_save(bytes, empty); !imported) {
+    const ByteView old_save{bytes.text().substr(bytes.text().starts_with(foreign_mark) ? foreign_mark.size() : 0)};
+    if (const Result<void> imported = slots.import_save(old_save, empty); !imported) {
         return placed(imported.error());
     }
     Bytes save;

@@ -1,3 +1,4 @@
+#include "store/import.hpp"
 #include "store/save_worker.hpp"
 #include "store/slot_store.hpp"
 
@@ -75,11 +76,12 @@ Result<bool> SaveSlots::import_file(std::string_view name, const std::filesystem
     if (!exists.has_value() || *exists) {
         return exists.has_value() ? Result<bool>{false} : exists;
     }
-    const Result<Bytes> bytes = read_file(path, limits);
+    Result<Bytes> bytes = read_file(path, limits);
     if (!bytes) {
         return bytes.error().code == ErrorCode::not_found ? Result<bool>{false} : bytes.error();
     }
-    const Result<Revision> written = state_->store.storage().write(name, *bytes, {.replaces = no_revision});
+    const Result<Revision> written =
+        state_->store.storage().write(name, detail::as_foreign(std::move(*bytes), limits), {.replaces = no_revision});
     return written || written.error().code == ErrorCode::conflict ? Result<bool>{written.has_value()} : written.error();
 }
 

@@ -8,6 +8,8 @@
 #include <cereal/types/memory.hpp>
 #include <cereal/types/polymorphic.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/unordered_map.hpp>
+#include <cereal/types/unordered_set.hpp>
 #include <cereal/types/vector.hpp>
 #include <entt/entity/snapshot.hpp>
 
@@ -131,6 +133,31 @@ TEST(CerealField, HasItsOwnVersionsAndSaysWhatItLacks) {
     EXPECT_THAT(hero.write("Household", fields), fails_with(ErrorCode::rejected, "count is larger"));
 }
 
+struct Larder {
+    std::unordered_map<std::int32_t, std::shared_ptr<Weapon>> shelves;
+    std::unordered_multiset<std::string> labels;
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(shelves, labels);
+    }
+};
+
+TEST(CerealField, IsTheSameWhateverTheOrderOfItsHashTables) {
+    Schema schema;
+    schema.component<Larder>("Larder").whole(by_cereal);
+    Scene scene{schema};
+    Larder& larder = scene.create("Cook").add<Larder>();
+    const auto bow = std::make_shared<Bow>();
+    larder.shelves = {{1, bow}, {2, bow}, {3, nullptr}, {40, bow}};
+    larder.labels = {"jam", "ham", "jam", "tea"};
+    const Value before = scene.find("Cook").read("Larder").value();
+    ASSERT_OK(scene.load(saved(scene)));
+    const Entity cook = scene.find("Cook");
+    EXPECT_EQ(cook.read("Larder").value(), before);
+    EXPECT_EQ(cook.get<Larder>().shelves.at(1), cook.get<Larder>().shelves.at(40));
+    EXPECT_EQ(cook.get<Larder>().labels.count("jam"), 2U);
+}
+
 struct Gold {
     std::int32_t coins = 0;
     template <class Archive>
@@ -192,6 +219,21 @@ TEST_F(Importing, LoadsTheOldFormatAndKeepsItAsABackup) {
     ASSERT_OK(storage.write("one", "garbage", {.backups = 2, .damaged = newest}));
     EXPECT_THAT(slots.load("one", scene).value().warnings, ElementsAre(problem(ErrorCode::damaged)));
     EXPECT_EQ(coins(), 40);
+}
+
+TEST_F(Importing, GetsOldJsonThatCouldPassForAScene) {
+    const std::string old = R"({"entities": [], "gold": 7})";
+    ASSERT_OK(write_file(file, old));
+    SaveSlots of_json{storage, {.import_save = [&](ByteView bytes, Scene& empty) -> Result<void> {
+                          EXPECT_EQ(bytes.text(), old);
+                          empty.create().add<Gold>(7);
+                          return {};
+                      }}};
+    EXPECT_TRUE(of_json.import_file("one", file).value());
+    EXPECT_TRUE(of_json.info("one").value().imported);
+    ASSERT_OK(of_json.load("one", scene));
+    ASSERT_EQ(scene.entity_count(), 1U);
+    EXPECT_EQ(coins(), 7);
 }
 
 TEST_F(Importing, ThatIsRefusedChangesNothing) {

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <keepsake/detail/is_a.hpp>
+#include <keepsake/format.hpp>
 #include <keepsake/value.hpp>
 
 #include <cereal/cereal.hpp>
 #include <entt/entity/entity.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 // cereal archives to and from a Value. A class is an object, whose members without a name are `value0`, `value1` and so
@@ -266,6 +270,54 @@ inline void save(Out& out, const entt::entity& entity) {
 inline void load(In& in, entt::entity& entity) {
     const Id id = in.take_as<Id>();
     entity = id == no_id ? entt::entity{entt::null} : static_cast<entt::entity>(id);
+}
+
+/// Equal containers must give equal values, or they would count as changed. The order is fixed before anything is
+/// written, since cereal tells a class version or a shared object only where it first meets it.
+template <class Container>
+void save_in_order(Out& out, const Container& container) {
+    const auto write = [](Out& to, const typename Container::value_type& item) {
+        if constexpr (requires { typename Container::mapped_type; }) {
+            to(cereal::make_map_item(item.first, item.second));
+        } else {
+            to(item);
+        }
+    };
+    std::vector<std::pair<std::string, const typename Container::value_type*>> items;
+    for (const auto& item : container) {
+        Out apart;
+        if constexpr (requires {
+                          typename Container::mapped_type;
+                          typename Container::insert_return_type;
+                      }) {
+            apart(item.first);
+        } else {
+            write(apart, item);
+        }
+        items.emplace_back(to_json(apart.take()), std::addressof(item));
+    }
+    std::ranges::stable_sort(items, {}, [](const auto& item) -> const std::string& { return item.first; });
+    out.put_count(items.size());
+    for (const auto& item : items) {
+        write(out, *item.second);
+    }
+}
+
+template <class... Arguments>
+void save(Out& out, const std::unordered_map<Arguments...>& map) {
+    save_in_order(out, map);
+}
+template <class... Arguments>
+void save(Out& out, const std::unordered_multimap<Arguments...>& map) {
+    save_in_order(out, map);
+}
+template <class Key, class Hash, class Equal, class Allocator>
+void save(Out& out, const std::unordered_set<Key, Hash, Equal, Allocator>& set) {
+    save_in_order(out, set);
+}
+template <class Key, class Hash, class Equal, class Allocator>
+void save(Out& out, const std::unordered_multiset<Key, Hash, Equal, Allocator>& set) {
+    save_in_order(out, set);
 }
 
 /// A block of numbers is saved as those, and any other as its bytes.
