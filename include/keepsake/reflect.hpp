@@ -5,7 +5,8 @@
 /// a forgotten member. Include it wherever types are described.
 ///
 /// It sees into a movable aggregate of at most 64 members, C arrays among them. They must all be declared in one class,
-/// which may be its only base, and none may be a bit-field, a union or a reference.
+/// which may be its only base, and none may be a bit-field, a union, an anonymous struct, volatile or a reference. The
+/// first must not be of a type that can be made of anything, as std::any can.
 
 #include <keepsake/detail/member_count.hpp>
 #include <keepsake/detail/spelling.hpp>
@@ -54,6 +55,7 @@ struct Addresses<std::index_sequence<I...>, Members...> : Indexed<I, Members>...
 
 struct TakeAddresses {
     template <class... Members>
+        requires(!(std::is_volatile_v<Members> || ...))
     constexpr auto operator()(Members&... members) const {
         return Addresses<std::index_sequence_for<Members...>, Members...>{{std::addressof(members)}...};
     }

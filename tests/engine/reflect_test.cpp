@@ -180,7 +180,7 @@ TEST(Flags, AreReadAsPeopleTypeThem) {
         ASSERT_OK(write(typed));
         EXPECT_EQ(hero.get<Layer>(), Layer{5});
     }
-    EXPECT_THAT(write("lava|grond"), fails_with(ErrorCode::type_mismatch, "Layer.value", "grond", "did you mean"));
+    EXPECT_THAT(write("lava|grond"), fails_with(ErrorCode::type_mismatch, "Layer.value", "grond", "\"ground\""));
     EXPECT_THAT(write("ground|256"), fails_with(ErrorCode::out_of_range, "256"));
 }
 
@@ -271,6 +271,34 @@ TEST(SchemaMistakesDeathTest, AreAllReportedAtOnce) {
     schema.migrations().type("Nothing").from(1).to(2).run([](Value&) {});
     EXPECT_EQ(schema.mistakes().size(), 5U);
     EXPECT_DEATH_IF_SUPPORTED(Scene{schema}, "5 mistakes.*Health.hp.*used twice.*made_by: Heavy.*Nothing.*minimum");
+}
+
+struct Script {
+    std::int32_t kept = 0;
+    std::any state;
+};
+struct Register {
+    std::int32_t kept = 0;
+    volatile std::int32_t status = 0;
+};
+struct MadeOfAnything {
+    MadeOfAnything() = default;
+    template <class Anything>
+    MadeOfAnything(Anything /*anything*/) {} // NOLINT(google-explicit-constructor)
+    std::int32_t hidden = 0;
+};
+struct Heir : MadeOfAnything {
+    std::int32_t kept = 0;
+};
+
+TEST(Reflection, LetsTypesThatItCannotSeeIntoListTheirFields) {
+    Schema schema;
+    schema.component<Script>("Script").field<&Script::kept>("kept");
+    schema.component<Register>("Register").field<&Register::kept>("kept");
+    schema.component<Heir>("Heir").field<&Heir::kept>("kept");
+    EXPECT_THAT(Scene{schema}.audit(), testing::ElementsAre(problem(ErrorCode::not_saved, "Script.state"),
+                                                            problem(ErrorCode::not_saved, "Register", "bytes 4 to 7"),
+                                                            problem(ErrorCode::not_saved, "Heir", "bytes 0 to 3")));
 }
 
 } // namespace

@@ -70,8 +70,9 @@ struct AnyMember {
 };
 template <class... Outer>
 struct CopyableMember {
+    // A member that can be made of anything asks whether this stand-in is copyable, and so what it converts to.
     template <class T>
-        requires(surely_copyable<T, Outer...>())
+        requires(!std::is_same_v<T, CopyableMember> && surely_copyable<T, Outer...>())
     operator T() const {
         fatal("a stand-in for an initialiser was called");
     }

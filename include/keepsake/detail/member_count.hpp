@@ -2,7 +2,10 @@
 
 #include <keepsake/detail/fatal.hpp>
 
+#include <entt/core/type_info.hpp>
+
 #include <cstddef>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -38,10 +41,17 @@ struct AcceptsAll {
     }
 };
 
+/// A union, or a struct without a name, whose members may be those of its owner.
 struct AcceptsUnion {
     template <class U>
     static consteval bool accepts() {
-        return std::is_union_v<U>;
+        if constexpr (std::is_class_v<U> && std::is_aggregate_v<U>) {
+            constexpr std::string_view name = entt::type_name<U>::value();
+            return name.ends_with("<unnamed struct>") || name.ends_with("<unnamed-tag>") ||
+                   (name.ends_with(')') && name.find("(anonymous struct") != std::string_view::npos);
+        } else {
+            return std::is_union_v<U>;
+        }
     }
 };
 
@@ -60,6 +70,9 @@ struct AcceptsBase {
         return std::is_base_of_v<U, T> && !std::is_same_v<U, T> && (!OnlyEmpty || std::is_empty_v<U>);
     }
 };
+
+/// Only what can be made of anything takes it.
+struct Stranger {};
 
 template <std::size_t, class Same>
 using Repeated = Same;
@@ -295,7 +308,9 @@ consteval std::size_t count_members() {
     } else if constexpr (constexpr std::size_t all = count_initialisers<T>(); all == no_count) {
         return no_count;
     } else if constexpr (constexpr std::size_t bases = count_bases<T, all, false>();
-                         bases == count_bases<T, all, true>()) {
+                         Arity<bases>::template takes<T, Stranger>) {
+        return no_count; // It can be made of anything, so nothing tells whether it is a base.
+    } else if constexpr (bases == count_bases<T, all, true>()) {
         return all - bases;
     } else if constexpr (all == 1) {
         return count_of_base<T>();
