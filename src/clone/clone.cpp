@@ -25,14 +25,15 @@ void take_back(entt::registry& registry, std::span<const entt::entity> handles) 
 }
 
 /// Empty if no source has one.
-std::vector<Guid> new_guids(const entt::registry& registry, const EntityList& sources, std::size_t rounds, bool keeps) {
+std::vector<Guid> new_guids(const entt::registry& registry, const EntityList& sources, std::size_t rounds, bool keeps,
+                            const EngineSync& engine) {
     std::vector<Guid> guids;
     GuidSource random;
     for (std::size_t source = 0; source < sources.size(); ++source) {
         if (const auto* guid = registry.try_get<Guid>(sources[source]); guid != nullptr && *guid) {
             guids.resize(rounds * sources.size());
             for (std::size_t copy = source; copy < guids.size(); copy += sources.size()) {
-                guids[copy] = keeps ? *guid : random.next();
+                guids[copy] = keeps ? *guid : engine.narrow(random.next());
             }
         }
     }
@@ -59,6 +60,7 @@ void commit(const ClonePairs& pairs, entt::entity parent, ComponentCloner& compo
             registry.emplace_or_replace<Guid>(pairs.targets[copy], pairs.guids[copy]);
         }
     }
+    EngineSync{pairs.to}.give_ids_early(pairs.guids.empty() ? Handles{} : pairs.targets);
     components.write();
     if (problems.failed()) {
         take_back(registry, pairs.targets);
@@ -96,7 +98,8 @@ Result<std::vector<Entity>> clone_tree(Entity top, std::size_t count, const Clon
     const Entity above = options.parent.value_or(&into == &top.scene() ? top.parent() : Entity{});
     require(above == Entity{} || (above && &above.scene() == &into),
             "the parent was destroyed, or is in another scene");
-    EngineSync{SceneState::of(into)}.take_family(above.handle());
+    EngineSync destination{SceneState::of(into)};
+    destination.take_family(above.handle());
     if (options.skip_uncopyable && options.warnings == nullptr) {
         return Error{ErrorCode::invalid_argument, "skip_uncopyable needs a place for its warnings"};
     }
@@ -107,7 +110,7 @@ Result<std::vector<Entity>> clone_tree(Entity top, std::size_t count, const Clon
     }
 
     const std::vector<entt::entity> targets = EntityPool{into.registry()}.next_handles(count * sources.size());
-    const std::vector<Guid> guids = new_guids(from.registry(), sources, count, extras.keeps_guids);
+    const std::vector<Guid> guids = new_guids(from.registry(), sources, count, extras.keeps_guids, destination);
     const ClonePairs pairs{from, SceneState::of(into), sources, targets, guids};
     Problems problems{{.strict = options.strict}};
     ComponentCloner components{pairs, {.skip_uncopyable = options.skip_uncopyable, .targets_are_new = true}, problems};

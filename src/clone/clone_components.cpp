@@ -252,14 +252,15 @@ void ComponentCloner::write() {
     }
     // As in a load, pools with listeners go first, so that copied values win over what the listeners add. Nobody can
     // tell whether a pool that is not described has any.
-    enum class Turn : std::uint8_t { heard, owned, undescribed, quiet };
+    enum class Turn : std::uint8_t { identity, heard, owned, undescribed, quiet };
     std::vector<std::pair<Turn, Column*>> order;
     for (Column& column : columns_) {
         const TypeDescription* type = column.source.type;
         if (column.pool == nullptr) {
             column.pool = &type->pool_cloning->assure(registry, column.source.name);
         }
-        order.emplace_back(column.plan == nullptr                               ? Turn::undescribed
+        order.emplace_back(engine.keeps_id_in(column.source.name)               ? Turn::identity
+                           : column.plan == nullptr                             ? Turn::undescribed
                            : !type->pool->has_construct_listeners(*column.pool) ? Turn::quiet
                            : type->is_owned(registry)                           ? Turn::owned
                                                                                 : Turn::heard,
@@ -268,10 +269,10 @@ void ComponentCloner::write() {
     std::ranges::sort(order);
 
     bool undisturbed = options_.targets_are_new && registry.storage<entt::entity>().on_construct().empty() &&
-                       (pairs_.guids.empty() || registry.on_construct<Guid>().empty());
+                       (pairs_.guids.empty() || (registry.on_construct<Guid>().empty() && !engine.has_identity()));
     for (const auto& [turn, column] : order) {
         undisturbed = undisturbed && turn == Turn::quiet;
-        if (turn != Turn::undescribed) {
+        if (column->plan != nullptr) {
             write_described(*column, undisturbed);
         } else if (write_undescribed(*column); problems_.failed()) {
             return;
@@ -321,6 +322,7 @@ void ComponentCloner::write_described(const Column& column, bool undisturbed) {
 void ComponentCloner::write_undescribed(Column& column) {
     const entt::sparse_set& from = *column.source.pool;
     entt::sparse_set& pool = *column.pool;
+    EngineSync engine{pairs_.to};
     for (std::size_t index = 0; index < column.targets.size(); ++index) {
         const std::size_t row = column.rows[index % column.rows.size()];
         const entt::entity source = pairs_.sources[row];
@@ -338,7 +340,10 @@ void ComponentCloner::write_undescribed(Column& column) {
         }
         // Listeners may have destroyed either.
         if (pairs_.to.registry().valid(target) && from.contains(source) && !pool.contains(target)) {
-            if (pool.push(target, from.value(source)) == pool.end()) {
+            const TypeDescription* type = column.source.type;
+            const bool is_added = type != nullptr && type->pool_id == column.source.name &&
+                                  engine.add_copy(*type, pool, target, from.value(source));
+            if (!is_added && pool.push(target, from.value(source)) == pool.end()) {
                 map_.set_subject(row, column.type_name());
                 return report(move_only());
             }

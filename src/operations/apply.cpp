@@ -46,7 +46,7 @@ bool concerns_engine(const SceneState& state, const EngineSync& engine, const De
         const StoredType* known = state.schema.find(Role::component, changes.type().name);
         return changes.type().is(Property::guid) || is_built_in(changes.type().name) ||
                (known != nullptr && engine.keeps_members_of(known->description->pool_id) &&
-                changes.operation != RowOperation::updated);
+                (changes.operation != RowOperation::updated || known->description->reads_engine_members));
     };
     return (engine.has_hierarchy() || engine.has_identity()) &&
            (!delta.added.empty() || !delta.removed.empty() || !delta.links.empty() ||

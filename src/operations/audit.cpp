@@ -23,6 +23,9 @@ public:
             check_pool(name, pool);
         }
         std::ranges::sort(found_, {}, &Warning::message);
+        if (schema_.hierarchy && schema_.hierarchy->children) {
+            check_families(*schema_.hierarchy);
+        }
         for (const TypeDescription& type : schema_.types) {
             if (type.arrays != nullptr && !type.is_implied && !is_built_in(type.name)) {
                 check_context(type);
@@ -43,6 +46,13 @@ private:
                type_of(pool).name().find("keepsake::detail::") != std::string_view::npos;
     }
 
+    [[nodiscard]] bool holds_no_more(entt::id_type pool) const {
+        const auto is_it = [pool](const auto& engine) {
+            return engine && engine->fallback.pool_id == pool && engine->holds_no_more;
+        };
+        return is_it(schema_.hierarchy) || is_it(schema_.identity);
+    }
+
     /// A runtime type is so in all its pools. The engine's hierarchy and ids need no word while they hold nothing else.
     [[nodiscard]] bool is_accounted_for(entt::id_type name, const entt::sparse_set& pool) const {
         const ClonedType* known = state_.schema.clone_plans().find(name, type_of(pool).hash());
@@ -50,7 +60,7 @@ private:
             return is_librarys(name, pool);
         }
         const TypeDescription& type = *known->description;
-        return type.role == TypeRole::runtime ? !type.is_implied || !type.is_cloned : type.pool_id == name;
+        return type.role == TypeRole::runtime ? !type.is_implied || holds_no_more(name) : type.pool_id == name;
     }
 
     void check_pool(entt::id_type name, const entt::sparse_set& pool) {
@@ -68,7 +78,7 @@ private:
         const auto described = std::ranges::find_if(
             schema_.types, [id](const TypeDescription& type) { return type.arrays != nullptr && type.type_id == id; });
         const std::string what = described != schema_.types.end() ? described->name : std::string{type_of(pool).name()};
-        const std::string held = concat(count, count == 1 ? " entity" : " entities");
+        const std::string held = count_entities(static_cast<std::size_t>(count));
         if (name != id) {
             report(what, " is in the named pool ", name, " for ", held,
                    ", and is not saved there: list that pool with keepsake::named");
@@ -80,6 +90,54 @@ private:
                    ", and is not saved: use Schema::component, or Schema::runtime if that is meant");
         }
         found_.back().entity = state_.ids.id_of(*std::ranges::find_if(handles_in(pool), is_saved));
+    }
+
+    void check_families(const EngineHierarchy& engine) {
+        const entt::sparse_set* pool = state_.registry().storage(engine.fallback.pool_id);
+        if (pool == nullptr) {
+            return;
+        }
+        entt::sparse_set listed;
+        std::vector<entt::entity> children;
+        std::vector<entt::entity> with_parent;
+        std::vector<entt::entity> alone;
+        for (const entt::entity entity : handles_in(*pool)) {
+            if (entity == entt::tombstone) {
+                continue;
+            }
+            children.clear();
+            engine.children(state_.scene.entity(entity), pool->value(entity), children);
+            for (const entt::entity child : children) {
+                if (const Entity below = state_.scene.entity(child);
+                    below && below.parent().handle() == entity && !listed.contains(child)) {
+                    listed.push(child);
+                }
+            }
+            if (state_.scene.entity(entity).parent()) {
+                with_parent.push_back(entity);
+            } else if (children.empty() && !transients_.contains(entity)) {
+                alone.push_back(entity);
+            }
+        }
+        std::erase_if(with_parent, [&](entt::entity entity) { return listed.contains(entity); });
+        const TypeDescription& type =
+            *state_.schema.clone_plans().find(engine.fallback.pool_id, engine.fallback.type_id)->description;
+        report_of(with_parent, type.name,
+                  ", whose parent does not list it as a child, so a clone or a prefab of the parent may lack it");
+        if (type.is_implied && engine.holds_no_more) {
+            report_of(alone, type.name,
+                      " with neither parent nor children, and is not saved there: use Schema::component, or "
+                      "Schema::runtime if that is meant");
+        }
+    }
+
+    static std::string count_entities(std::size_t count) { return concat(count, count == 1 ? " entity" : " entities"); }
+
+    void report_of(Handles entities, std::string_view type, std::string_view finding) {
+        if (!entities.empty()) {
+            report(type, " is a component of ", count_entities(entities.size()), finding);
+            found_.back().entity = state_.ids.id_of(entities.front());
+        }
     }
 
     void check_context(const TypeDescription& type) {

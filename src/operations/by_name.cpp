@@ -5,6 +5,7 @@
 #include "format/schema_file/model.hpp"
 #include "layout/value_codec.hpp"
 #include "operations/apply.hpp"
+#include "scene/engine_sync.hpp"
 #include "schema/object_row.hpp"
 
 #include <algorithm>
@@ -81,6 +82,11 @@ public:
     }
 
     [[nodiscard]] bool remove() const {
+        // A delta would bring it back for the links or the id that it holds.
+        if (known_ != nullptr && owner_ != entt::null &&
+            EngineSync{state_}.keeps_members_of(known_->description->pool_id)) {
+            return is_there() && state_.pool_of(*known_)->remove(owner_);
+        }
         return is_there() &&
                apply({{RowOperation::removed}, table_of({removal_type(role(), name_)}, id()), {}}, false).has_value();
     }

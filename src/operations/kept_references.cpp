@@ -2,6 +2,7 @@
 
 #include "scene/commit/id_changes.hpp"
 #include "schema/object_row.hpp"
+#include "snapshot/guid_replacer.hpp"
 #include "snapshot/references.hpp"
 
 namespace keepsake::detail {
@@ -51,15 +52,37 @@ void KeptReferences::stage_one(SceneWriter& scene_writer, const StoredType& type
     // Losing a target is no fault of the file's, so it is no warning.
     Problems unheard{{}};
     ReferenceMapper{map, unheard}.edit(table);
+    if (!new_guids_.empty()) {
+        const Bytes before(table.row(0).begin(), table.row(0).end());
+        GuidReplacer{new_guids_}.edit(table);
+        changes = changes || !same_bytes(before, table.row(0));
+    }
     if (changes) {
         scene_writer.stage(type, scene_writer.keep(std::move(table)), {owner}, {}, problems);
     }
 }
 
+void KeptReferences::find_new_guids() {
+    const Handles matches = level_.matches();
+    if (matches.empty() || world_.find(Property::guid) == nullptr) {
+        return;
+    }
+    const PropertyLookup saved{world_, Property::guid};
+    for (std::size_t position = 0; position < matches.size(); ++position) {
+        const Guid own = matches[position] != entt::null ? state_.scene.entity(matches[position]).guid() : Guid{};
+        if (const Guid arriving = own ? saved.row(world_.entities[position]).get<Guid>() : Guid{};
+            arriving && arriving != own) {
+            new_guids_.emplace(own, arriving);
+        }
+    }
+}
+
 void KeptReferences::stage(SceneWriter& scene_writer, bool keeps_resources, FunctionRef<bool(std::string_view)> wants,
                            Problems& problems) {
+    find_new_guids();
+    const unsigned interest = has_references | has_values | (new_guids_.empty() ? 0U : has_guids);
     for (const StoredType& type : state_.schema.types()) {
-        if ((type.table->layout->content & (has_references | has_values)) == 0) {
+        if ((type.table->layout->content & interest) == 0 || type.table->role == Role::property) {
             continue;
         }
         if (const entt::sparse_set* pool = state_.pool_of(type)) {

@@ -27,6 +27,7 @@ private:
     /// `trusts_ids` is false for what a patch has added to the level: its ids have nothing to do with the save's.
     [[nodiscard]] Id new_id(Id old_id, bool trusts_ids);
     [[nodiscard]] bool is_the_levels(entt::entity kept) const { return !transients_.contains(kept); }
+    void find_new_guids();
     void stage_one(SceneWriter& scene_writer, const StoredType& type, entt::entity owner, const void* object,
                    bool trusts_ids, Problems& problems);
 
@@ -40,6 +41,8 @@ private:
     /// Of the new world; made at the first need.
     std::optional<PropertyLookup> guids_;
     std::map<Guid, Id> by_guid_;
+    /// For the level's entities to which the save gives another.
+    std::map<Guid, Guid> new_guids_;
 };
 
 } // namespace keepsake::detail

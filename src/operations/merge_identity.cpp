@@ -1,36 +1,25 @@
 #include "operations/merge_identity.hpp"
 
 #include "base/guid_tools.hpp"
+#include "scene/engine_sync.hpp"
+#include "snapshot/guid_replacer.hpp"
 #include "snapshot/references.hpp"
 #include "snapshot/shared_keys.hpp"
 
 namespace keepsake::detail {
 namespace {
 
-class GuidReplacer final : public RowEditor {
-public:
-    explicit GuidReplacer(const std::map<Guid, Guid>& replacements)
-        : RowEditor{has_guids}, replacements_{replacements} {}
-
-private:
-    Guid edit_guid(const Guid& guid) override {
-        const auto found = replacements_.find(guid);
-        return found != replacements_.end() ? found->second : guid;
-    }
-
-    const std::map<Guid, Guid>& replacements_;
-};
-
-std::map<Guid, Guid> replacements_for_clashes(const SnapshotData& world, const entt::registry& registry) {
+std::map<Guid, Guid> replacements_for_clashes(const SnapshotData& world, const SceneState& state) {
     std::map<Guid, Guid> replacements;
     const std::map<Guid, Id> arriving = ids_by_guid(world);
     if (arriving.empty()) {
         return replacements;
     }
     GuidSource source;
-    for (const auto [entity, guid] : registry.view<const Guid>().each()) {
+    const EngineSync engine{SceneState::of(state.scene)};
+    for (const auto [entity, guid] : state.registry().view<const Guid>().each()) {
         if (arriving.contains(guid)) {
-            replacements.emplace(guid, source.next());
+            replacements.emplace(guid, engine.narrow(source.next()));
         }
     }
     return replacements;
@@ -47,15 +36,7 @@ void give_new_identity(SnapshotData& world, const IdIndex& index, const HandlePl
     ReferenceMapper{new_id, problems}.edit_all(world);
     map_shared_keys(world, [salt = new_shared_key()](std::uint64_t key) { return key_of_copy(key, salt, 0); });
 
-    const std::map<Guid, Guid> replacements = replacements_for_clashes(world, state.registry());
-    if (replacements.empty()) {
-        return;
-    }
-    GuidReplacer replacer{replacements};
-    for (Table& table : world.tables) {
-        replacer.edit(table);
-    }
-    replacer.edit(world.data, {});
+    replace_guids(world, replacements_for_clashes(world, state));
 }
 
 } // namespace keepsake::detail

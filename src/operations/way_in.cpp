@@ -1,5 +1,7 @@
 #include "operations/way_in.hpp"
 
+#include "base/text.hpp"
+#include "base/unwind.hpp"
 #include "migrate/fit.hpp"
 #include "operations/delta_streams.hpp"
 #include "operations/level_entities.hpp"
@@ -7,6 +9,7 @@
 #include "prefab/placed_parts.hpp"
 #include "scene/capture/selection.hpp"
 #include "scene/engine_sync.hpp"
+#include "snapshot/guid_replacer.hpp"
 
 namespace keepsake::detail {
 
@@ -16,8 +19,8 @@ bool WayIn::can_skip(SceneState& state, const SnapshotData& world) {
 }
 
 void WayIn::run() {
-    for (const auto step : {&WayIn::migrate, &WayIn::narrow, &WayIn::meet_prefabs, &WayIn::filter, &WayIn::meet_level,
-                            &WayIn::fit, &WayIn::follow_level}) {
+    for (const auto step : {&WayIn::migrate, &WayIn::narrow, &WayIn::fit_guids, &WayIn::meet_prefabs, &WayIn::filter,
+                            &WayIn::meet_level, &WayIn::fit, &WayIn::follow_level}) {
         if (!problems_.stopped()) {
             (this->*step)();
         }
@@ -54,6 +57,33 @@ void WayIn::narrow() {
         world_.data = {};
         std::erase_if(world_.tables, [](const Table& table) { return table.type->role == Role::resource; });
     }
+}
+
+void WayIn::fit_guids() {
+    const EngineSync engine{state_};
+    if (!engine.has_identity() || problems_.failed()) {
+        return;
+    }
+    std::map<Guid, Guid> shortened;
+    std::map<Guid, Id> owners;
+    for (const auto& [guid, id] : ids_by_guid(world_)) {
+        const Guid kept = engine.narrow(guid);
+        if (const auto [owner, is_first] = owners.emplace(kept, id); !is_first || !kept) {
+            problems_.fail(
+                {ErrorCode::duplicate,
+                 concat("of its guid ", guid.to_string(), " the engine's id holds only ", kept.to_string(),
+                        is_first ? ", which means none" : concat(", as it does for entity ", owner->second))},
+                {.entity = id});
+        } else if (kept != guid) {
+            shortened.emplace(guid, kept);
+            problems_.warn_once(
+                "guid",
+                {ErrorCode::out_of_range, concat("the engine's id cannot hold its guid ", guid.to_string(),
+                                                 ", which becomes ", kept.to_string())},
+                {.entity = id});
+        }
+    }
+    replace_guids(world_, shortened);
 }
 
 bool WayIn::is_of_this_level() const {
@@ -162,19 +192,28 @@ void take_identity(SceneState& state, const SnapshotData& world) {
 }
 
 bool finish_writing(SceneState& state, SceneWriter& writer, const LevelOverlay* load, bool is_edit) {
-    // Before the layers, whose copies have the links of another scene.
     EngineSync engine{state};
-    engine.adopt_news();
-    // The level wins over the prefab: of components the first to come stays, and of members the last.
-    const std::optional<KeptLevel::Revival> revival = find_revived(state, writer.staged(), load);
-    if (revival) {
-        state.feature<KeptLevel>().give(state, *revival, UnsavedPart::components);
-    }
-    const bool changed_entities = give_unsaved(state, writer.staged(), is_edit);
-    if (revival) {
-        state.feature<KeptLevel>().give(state, *revival, UnsavedPart::members);
-    }
-    engine.end_operation();
+    bool changed_entities = false;
+    const auto complete = [&] {
+        // Before the layers, whose copies have the links of another scene.
+        engine.adopt_news();
+        // The level wins over the prefab: of components the first to come stays, and of members the last.
+        const std::optional<KeptLevel::Revival> revival = find_revived(state, writer.staged(), load);
+        if (revival) {
+            state.feature<KeptLevel>().give(state, *revival, UnsavedPart::components);
+        }
+        changed_entities = give_unsaved(state, writer.staged(), is_edit);
+        if (revival) {
+            state.feature<KeptLevel>().give(state, *revival, UnsavedPart::members);
+        }
+        engine.end_operation();
+    };
+    // The engine's links and ids are saved, and come last.
+    on_exception(complete, [&, is_owed = engine.is_in_operation()] {
+        if (is_owed) {
+            state.writes.take_back_end();
+        }
+    });
     writer.run_hooks();
     return !changed_entities;
 }

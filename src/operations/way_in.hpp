@@ -51,6 +51,8 @@ private:
 
     void migrate();
     void narrow();
+    /// For an engine whose ids have fewer bits.
+    void fit_guids();
     void meet_prefabs();
     void filter();
     void meet_level();

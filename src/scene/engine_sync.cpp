@@ -1,40 +1,15 @@
 #include "scene/engine_sync.hpp"
 
-#include "base/guid_tools.hpp"
-#include "schema/members.hpp"
-
 #include <algorithm>
-#include <unordered_set>
 
 namespace keepsake::detail {
 
-struct EngineSync::Memory {
-    std::size_t holds = 0;
-    bool is_in_operation = false;
-    /// When the operation began.
-    entt::sparse_set had_guid;
-    /// By description, whether the engine's members are saved fields too.
-    std::map<const TypeDescription*, bool> saves_members;
-};
-
-namespace {
-
-std::vector<entt::entity> living_in(const entt::sparse_set& pool) {
+std::vector<entt::entity> EngineSync::living_in(const entt::sparse_set& pool) {
     std::vector<entt::entity> entities;
     std::ranges::copy_if(handles_in(pool), std::back_inserter(entities),
                          [](entt::entity entity) { return entity != entt::tombstone; });
     return entities;
 }
-
-bool saves_engine_members(const SchemaState& schema, const TypeDescription& type, const void* component) {
-    const std::vector<MemberPlace> kept = engine_members(schema, type, component);
-    return std::ranges::any_of(type.fields, [&](const FieldDescription& field) {
-        return field.binding != nullptr && field.cloning.locate != nullptr &&
-               std::ranges::count(kept, place_of(field.cloning.locate, field.size, component)) != 0;
-    });
-}
-
-} // namespace
 
 bool EngineSync::reads_links() const {
     const auto* memory = links_ ? state_.find_feature<Memory>() : nullptr;
@@ -58,20 +33,8 @@ entt::entity EngineSync::engine_parent(entt::entity entity) const {
     return state_.registry().valid(parent) ? parent : entt::null;
 }
 
-Guid EngineSync::engine_guid(entt::entity entity) const {
-    const void* component = component_of(*ids_, entity);
-    return component != nullptr ? ids_->get(component) : Guid{};
-}
-
 entt::entity EngineSync::parent(entt::entity entity) const {
     return reads_links() ? engine_parent(entity) : Hierarchy{state_.registry()}.parent(entity);
-}
-
-Guid EngineSync::guid(entt::entity entity) const {
-    const auto* mirrored = std::as_const(state_).registry().try_get<Guid>(entity);
-    return ids_ && (!state_.committing || mirrored == nullptr) ? engine_guid(entity)
-           : mirrored != nullptr                               ? *mirrored
-                                                               : Guid{};
 }
 
 void EngineSync::take_order(Hierarchy& mirror, entt::entity entity) {
@@ -189,33 +152,14 @@ void EngineSync::hold(bool on) {
     }
 }
 
-void EngineSync::set_mirrored_guid(entt::entity entity, const Guid& guid) {
-    auto& guids = state_.registry().storage<Guid>();
-    if (!guid) {
-        guids.remove(entity);
-    } else if (!guids.contains(entity)) {
-        guids.emplace(entity, guid);
-    } else {
-        guids.get(entity) = guid;
-    }
-}
-
-void EngineSync::take_ids(Handles entities) {
-    for (const entt::entity entity : ids_ ? entities : Handles{}) {
-        set_mirrored_guid(entity, guid(entity));
-    }
-}
-
-void EngineSync::take_ids() {
-    if (ids_ && !state_.committing) {
-        std::vector<entt::entity> without = living_in(state_.registry().storage<Guid>());
-        std::erase_if(without, [&](entt::entity entity) { return component_of(*ids_, entity) != nullptr; });
-        take_ids(without);
-        take_ids(holders_of(*ids_));
-    }
-}
-
 void EngineSync::give_links(Handles entities) {
+    link(entities);
+    if (links_ && !links_->fill && ids_ && identify_unlinked(entities)) {
+        link(entities);
+    }
+}
+
+void EngineSync::link(Handles entities) {
     // Not a member, because the game's listeners may come back here.
     std::vector<entt::entity> children;
     for (const entt::entity entity : links_ ? entities : Handles{}) {
@@ -233,38 +177,20 @@ void EngineSync::give_links(Handles entities) {
     }
 }
 
-void EngineSync::give_id(entt::entity entity) {
-    if (!ids_ || !state_.registry().valid(entity)) {
-        return;
-    }
-    const auto* mirrored = state_.registry().try_get<Guid>(entity);
-    if (const Guid wanted = mirrored != nullptr ? *mirrored : Guid{}; wanted != engine_guid(entity)) {
-        ids_->put(state_.scene.entity(entity), wanted);
-    }
-    // The engine's id may have fewer bits.
-    if (state_.registry().valid(entity)) {
-        set_mirrored_guid(entity, engine_guid(entity));
-    }
-}
-
 void EngineSync::give_copies(Handles copies, entt::entity parent) {
-    for (const entt::entity copy : ids_ ? copies : Handles{}) {
-        give_id(copy);
+    give_ids(copies);
+    if (links_) {
+        std::vector<entt::entity> linked(copies.begin(), copies.end());
+        linked.push_back(parent);
+        give_links(linked);
     }
-    give_links(copies);
-    give_links({&parent, 1});
 }
 
 void EngineSync::fill(const TypeDescription& type, entt::entity entity, void* component, bool is_copy) {
     if (!state_.registry().valid(entity)) {
         return;
     }
-    auto& known = state_.feature<Memory>().saves_members;
-    const auto saves =
-        known.contains(&type)
-            ? known.find(&type)
-            : known.emplace(&type, saves_engine_members(state_.schema.descriptions(), type, component)).first;
-    const bool clears = is_copy || !saves->second;
+    const bool clears = is_copy || !type.reads_engine_members;
     if (const auto* guid = state_.registry().try_get<Guid>(entity);
         ids_ && ids_->fallback.pool_id == type.pool_id && (guid != nullptr || clears)) {
         ids_->fill(component, guid != nullptr ? *guid : Guid{});
@@ -277,6 +203,17 @@ void EngineSync::fill(const TypeDescription& type, entt::entity entity, void* co
         }
         links_->fill(state_.scene.entity(entity), component, mirror.parent(entity), mirrored_);
     }
+}
+
+bool EngineSync::add_copy(const TypeDescription& type, entt::sparse_set& pool, entt::entity entity,
+                          const void* source) {
+    const auto add = keeps_id_in(type.pool_id)      ? ids_->add_copy
+                     : keeps_links_in(type.pool_id) ? links_->add_copy
+                                                    : nullptr;
+    if (add != nullptr) {
+        add(pool, entity, source, [&](void* copy) { fill(type, entity, copy, true); });
+    }
+    return add != nullptr;
 }
 
 void EngineSync::begin_operation(bool keeps_world) {
@@ -296,24 +233,6 @@ void EngineSync::begin_operation(bool keeps_world) {
 bool EngineSync::is_in_operation() const {
     const auto* memory = links_ || ids_ ? state_.find_feature<Memory>() : nullptr;
     return memory != nullptr && memory->is_in_operation;
-}
-
-void EngineSync::adopt_ids() {
-    const auto& guids = state_.registry().storage<Guid>();
-    std::vector<entt::entity> news = holders_of(*ids_);
-    std::erase_if(news, [&, &had = state_.feature<Memory>().had_guid](entt::entity entity) {
-        return guids.contains(entity) || had.contains(entity) || !engine_guid(entity);
-    });
-    if (news.empty()) {
-        return;
-    }
-    // An older save may have been merged twice.
-    std::unordered_set<Guid> taken(guids.begin(), guids.end());
-    GuidSource random;
-    for (const entt::entity entity : news) {
-        const Guid own = engine_guid(entity);
-        set_mirrored_guid(entity, taken.insert(own).second ? own : random.next());
-    }
 }
 
 void EngineSync::adopt_news() {
@@ -350,10 +269,7 @@ void EngineSync::end_operation() {
     drop_operation();
     if (ids_) {
         // Ids first, since links may go by them.
-        std::vector<entt::entity> entities = living_in(state_.registry().storage<Guid>());
-        std::ranges::copy_if(holders_of(*ids_), std::back_inserter(entities),
-                             [&](entt::entity entity) { return !state_.registry().all_of<Guid>(entity); });
-        std::ranges::for_each(entities, [&](entt::entity entity) { give_id(entity); });
+        give_ids(identified());
     }
     give_all_links();
 }

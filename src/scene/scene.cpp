@@ -145,11 +145,17 @@ Entity Scene::find(const Guid& guid) const {
             return hinted;
         }
     }
-    detail::EngineSync{*state_}.take_ids();
-    const auto guids = registry().view<const Guid>().each();
-    const auto found =
-        std::find_if(guids.begin(), guids.end(), [&](const auto& row) { return std::get<1>(row) == guid; });
-    if (!guid || found == guids.end()) {
+    detail::EngineSync engine{*state_};
+    const auto guids = state_->registry().view<const Guid>().each();
+    entt::entity found = entt::null;
+    if (engine.has_identity() && !state_->committing) {
+        found = engine.find(guid);
+    } else if (const auto row =
+                   std::find_if(guids.begin(), guids.end(), [&](const auto& one) { return std::get<1>(one) == guid; });
+               row != guids.end()) {
+        found = std::get<0>(*row);
+    }
+    if (!guid || found == entt::null) {
         return {};
     }
     // Indexing them all costs about as much as this many scans.
@@ -157,12 +163,13 @@ Entity Scene::find(const Guid& guid) const {
     if (++misses == scans_before_indexing) {
         misses = 0;
         hints.clear();
-        for (const auto [handle, held] : guids) {
+        engine.take_ids();
+        for (const auto [handle, held] : registry().view<const Guid>().each()) {
             hints.emplace(held, handle);
         }
         hints.erase(Guid{});
     }
-    return entity(hints[guid] = std::get<0>(*found));
+    return entity(hints[guid] = found);
 }
 
 std::size_t Scene::entity_count() const noexcept {

@@ -19,6 +19,11 @@ public:
         ++ended_;
         is_half_written = was_half_written_ && !has_replaced_the_world;
     }
+    /// Something that a save would hold was not written after all.
+    void take_back_end() noexcept {
+        --ended_;
+        is_half_written = true;
+    }
 
     [[nodiscard]] bool has_begun_since(const WriteProgress& earlier) const noexcept { return begun_ != earlier.begun_; }
     [[nodiscard]] bool has_ended_since(const WriteProgress& earlier) const noexcept { return ended_ != earlier.ended_; }

@@ -144,7 +144,9 @@ void CompiledSchema::build_codecs(SchemaState& schema) {
     }
     for (const TypeDescription& type : schema.types) {
         if (type.pool_cloning != nullptr) {
-            schema.expect(pools.insert(type.pool_id).second, "the component is built in, or described twice",
+            schema.expect(pools.insert(type.pool_id).second,
+                          type.is_named() ? "another component has this named pool"
+                                          : "the component is built in, or described twice",
                           type.name);
         } else if (type.resource != nullptr) {
             schema.expect(variables.insert(type.pool_id).second, "the resource is described twice", type.name);

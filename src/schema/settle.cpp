@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "schema/codec.hpp"
+#include "schema/former_fields.hpp"
 #include "schema/members.hpp"
 #include "schema/same_type.hpp"
 
@@ -157,9 +158,11 @@ void settle(SchemaState& schema) {
             add_found_values(schema, type);
         } else if (type.arrays != nullptr &&
                    schema.expect(schema.factories.can_make(type.binding),
-                                 "a type without a default constructor needs keepsake::made_by", type.name) &&
-                   !type.found_fields.empty()) {
-            add_found_fields(schema, type);
+                                 "a type without a default constructor needs keepsake::made_by", type.name)) {
+            if (!type.found_fields.empty()) {
+                add_found_fields(schema, type);
+            }
+            blank_engine_fields(schema, type);
         }
     }
     choose_definitions(schema);

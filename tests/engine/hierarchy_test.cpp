@@ -326,5 +326,62 @@ TEST(EngineLinks, AreCutBeforeAListenerCouldDestroyWhatStays) {
     EXPECT_EQ(crate.parent(), Entity{});
 }
 
+TEST(EngineLinks, ListedAsFieldsDoNotUndoAnEditOfTheFile) {
+    Schema schema;
+    schema.component<Relation>("Relation").field<&Relation::parent>("parent").field<&Relation::children>("children");
+    schema.hierarchy(&Relation::parent, &Relation::children);
+    Scene scene{schema};
+    scene.create("Deck").set_parent(scene.create("Ship"));
+    const Schema verbatim = Schema::verbatim();
+    Scene tool{verbatim};
+    ASSERT_OK(tool.load(saved(scene)));
+    tool.find("Deck").set_parent({});
+    ASSERT_OK(scene.load(saved(tool)));
+    EXPECT_EQ(scene.find("Deck").parent(), Entity{});
+}
+
+TEST(EngineLinks, ThatAnExceptionLeftUnwrittenStopTheNextSave) {
+    Schema schema;
+    schema.hierarchy(&Relation::parent, &Relation::children);
+    Scene scene{schema};
+    scene.create("Deck").set_parent(scene.create("Ship"));
+    const Bytes save = saved(scene);
+    constexpr auto refuse = +[](entt::registry&, entt::entity) { throw std::runtime_error{"no room"}; };
+    scene.registry().on_construct<Relation>().connect<refuse>();
+    EXPECT_THROW(static_cast<void>(scene.load(save)), std::runtime_error);
+    EXPECT_TRUE(scene.is_half_written());
+    scene.registry().on_construct<Relation>().disconnect<refuse>();
+    ASSERT_OK(scene.load(save));
+    EXPECT_EQ(scene.find("Deck").parent(), scene.find("Ship"));
+}
+
+TEST(EngineLinks, AreAuditedForWhatASaveOrACloneWouldMiss) {
+    Schema schema;
+    schema.hierarchy(&Relation::parent, &Relation::children);
+    Scene scene{schema};
+    const Entity ship = scene.create("Ship");
+    ship.add<Relation>();
+    EXPECT_THAT(scene.audit(), ElementsAre(problem(ErrorCode::not_saved, "neither parent nor children")));
+    EXPECT_TRUE(ship.clone().value().has<Relation>());
+    scene.create("Deck").add<Relation>(ship.handle());
+    EXPECT_THAT(scene.audit(), testing::Contains(problem(ErrorCode::not_saved, "does not list it")));
+}
+
+TEST(EngineLinks, WithAMemberInWhatLooksLikePaddingKeepIt) {
+    struct Node {
+        entt::entity parent = entt::null;
+        bool is_dirty = false;
+        std::vector<entt::entity> children;
+    };
+    Schema schema;
+    schema.hierarchy(&Node::parent, &Node::children);
+    Scene scene{schema};
+    const Entity deck = scene.create("Deck");
+    deck.set_parent(scene.create("Ship"));
+    deck.get<Node>().is_dirty = true;
+    EXPECT_TRUE(deck.clone().value().get<Node>().is_dirty);
+    EXPECT_THAT(scene.audit(), ElementsAre(problem(ErrorCode::not_saved, "Node", "is not saved")));
+}
+
 } // namespace
 } // namespace keepsake::test::hierarchy_test

@@ -2,6 +2,7 @@
 
 #include <keepsake/glm.hpp>
 #include <keepsake/reflect.hpp>
+#include <keepsake/schema_file.hpp>
 
 #include <entt/entity/handle.hpp>
 #include <glm/glm.hpp>
@@ -274,6 +275,20 @@ TEST(GamesOwnValue, KeepsAMemberThatLooksLikeTheKeyOfASharedObject) {
     ASSERT_OK(to.load(saved(from), {.strategy = Strategy::merge}));
     EXPECT_EQ(to.find("Hero").get<Value>()["__shared"], 7);
     EXPECT_EQ(to.data()["__shared"], 7);
+}
+
+TEST(Glm, MayGoFromASchemaWithItsLastField) {
+    struct Flat {
+        glm::vec2 size{0};
+    };
+    struct Scaled {
+        float scale = 1;
+    };
+    Schema before;
+    before.component<Flat>("Shape").field<&Flat::size>("size");
+    Schema after;
+    after.component<Scaled>("Shape").field<&Scaled::scale>("scale").retired("size");
+    EXPECT_THAT(check_schema(SchemaFile::of(before).value(), SchemaFile::of(after).value()).errors, testing::IsEmpty());
 }
 
 } // namespace

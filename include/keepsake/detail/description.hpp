@@ -114,6 +114,8 @@ struct TypeDescription {
     bool defines_type = false;
     /// The library has added it, and the game has not said so.
     bool is_implied = false;
+    /// A member of the engine's hierarchy or identity is listed as a field, for the sake of older saves.
+    bool reads_engine_members = false;
 
     MemberCheck member_check = MemberCheck::none;
     std::size_t alignment = 1;

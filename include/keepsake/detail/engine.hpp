@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keepsake/detail/copyable.hpp>
 #include <keepsake/detail/description.hpp>
 #include <keepsake/detail/standard_types.hpp>
 
@@ -17,6 +18,11 @@ struct EngineComponent {
     TypeDescription fallback;
     /// The members that the scene keeps, each as its offset in a given component and its size.
     std::vector<std::function<std::pair<std::size_t, std::size_t>(const void* component)>> members;
+    /// It has no other members, so the library can make all of it again.
+    bool holds_no_more = false;
+    /// Adds a copy of `source`, which `edit` sees first. Null if the type may not be copyable.
+    void (*add_copy)(entt::sparse_set& pool, entt::entity entity, const void* source,
+                     FunctionRef<void(void*)> edit) = nullptr;
 };
 
 struct EngineHierarchy : EngineComponent {
@@ -34,6 +40,12 @@ struct EngineIdentity : EngineComponent {
     std::function<void(void* component, const Guid& guid)> fill;
     /// Adds, changes or removes the component.
     std::function<void(const Entity& entity, const Guid& guid)> put;
+    /// Removes the component, and returns what puts it back with another id.
+    std::function<std::function<void(const Guid& guid)>(const Entity& entity)> take_out;
+    /// Whether anything listens for the component to come or go.
+    bool (*is_heard)(entt::registry& registry) = nullptr;
+    /// What the engine's id holds of a guid.
+    std::function<Guid(const Guid& guid)> narrow;
     /// For the type of the id, unless the game describes that. It has no binding for a number or a text.
     TypeDescription conversion;
 };
@@ -58,13 +70,12 @@ Link link_to([[maybe_unused]] const Entity& owner, entt::entity target) {
     if constexpr (std::is_same_v<Link, entt::entity>) {
         return target;
     } else if constexpr (std::is_same_v<Link, Entity>) {
-        return entity_in(owner.scene(), target);
+        return target == entt::null ? Link{} : entity_in(owner.scene(), target);
     } else {
         return target == entt::null ? Link{} : Link{registry_of(owner.scene()), target};
     }
 }
 
-/// `holds_no_more` says that the library can make all of it again, so that a clone need not copy it.
 template <class Component>
 void describe_engine_component(EngineComponent& engine, bool holds_no_more) {
     TypeDescription& type = engine.fallback;
@@ -74,6 +85,15 @@ void describe_engine_component(EngineComponent& engine, bool holds_no_more) {
     type.pool_cloning = &pool_clone_ops<Component>;
     type.is_cloned = !holds_no_more;
     type.is_implied = true;
+    engine.holds_no_more = holds_no_more;
+    if constexpr (!std::is_empty_v<Component> && surely_copyable<Component>()) {
+        engine.add_copy = [](entt::sparse_set& pool, entt::entity entity, const void* source,
+                             FunctionRef<void(void*)> edit) {
+            Component copy = as<Component>(source);
+            edit(std::addressof(copy));
+            static_cast<entt::storage_for_t<Component>&>(pool).emplace(entity, std::move(copy));
+        };
+    }
 }
 
 template <class Component, class Member>
@@ -84,9 +104,11 @@ void add_engine_member(EngineComponent& engine, Member Component::* member) {
     });
 }
 
-/// Whether a struct has room for nothing but these members.
-template <class Component, class... Members>
-inline constexpr bool is_only = sizeof(Component) - (sizeof(Members) + ...) < std::max({alignof(Members)...});
+/// Whether a struct has these two members and no other. A small one may hide in what looks like padding.
+template <class Component, class First, class Second>
+inline constexpr bool is_only = sizeof(Component) == sizeof(First) + sizeof(Second) ||
+  (std::is_aggregate_v<Component> && sizeof(Component) - sizeof(First) - sizeof(Second) < alignof(Component) &&
+   requires { Component{{}, {}}; } && !requires { Component{{}, {}, {}}; });
 
 template <class Component>
 Component blank_component(const Factories* factories) {
@@ -140,7 +162,9 @@ EngineHierarchy describe_family_members(const Factories* factories, Link Compone
                                         List Component::* children) {
     using Child = typename List::value_type;
     EngineHierarchy engine = describe_parent_member(factories, parent);
-    engine.fallback.is_cloned = !is_only<Component, Link, List>;
+    engine.holds_no_more = is_only<Component, Link, List>;
+    // Even a root without children may have it, and the engine may count on that.
+    engine.fallback.is_cloned = engine.add_copy != nullptr || !engine.holds_no_more;
     add_engine_member(engine, children);
     engine.children = [children](const Entity&, const void* component, std::vector<entt::entity>& out) {
         for (const Child& child : as<Component>(component).*children) {
@@ -167,6 +191,28 @@ EngineHierarchy describe_family_members(const Factories* factories, Link Compone
     return engine;
 }
 
+template <class Component, class Uuid, class From>
+std::function<void(const Guid&)> take_out_id(const Entity& entity, Uuid Component::* id, From from) {
+    auto& pool = registry_of(entity.scene()).storage<Component>();
+    Component& present = pool.get(entity.handle());
+    std::shared_ptr<Component> held;
+    // The listeners are to see the old id.
+    if constexpr (surely_copyable<Component>()) {
+        held = std::make_shared<Component>(std::as_const(present));
+    } else {
+        Uuid old = present.*id;
+        held = std::make_shared<Component>(std::move(present));
+        present.*id = std::move(old); // NOLINT(bugprone-use-after-move)
+    }
+    pool.erase(entity.handle());
+    return [&pool, entity, held, id, from](const Guid& guid) {
+        (*held).*id = std::invoke(from, guid);
+        if (entity && !pool.contains(entity.handle())) {
+            pool.emplace(entity.handle(), std::move(*held));
+        }
+    };
+}
+
 template <class Component, class Uuid, class To, class From>
 EngineIdentity describe_id_member(const Factories* factories, Uuid Component::* id, To to, From from) {
     EngineIdentity engine;
@@ -185,6 +231,17 @@ EngineIdentity describe_id_member(const Factories* factories, Uuid Component::* 
         put_component<Component>(entity, factories, static_cast<bool>(guid), is_right,
                                  [&](Component& component) { component.*id = std::invoke(from, guid); });
     };
+    engine.narrow = [to, from](const Guid& guid) -> Guid { return std::invoke(to, Uuid(std::invoke(from, guid))); };
+    engine.is_heard = [](entt::registry& registry) {
+        if constexpr (auto& pool = registry.storage<Component>(); requires { pool.on_destroy(); }) {
+            return !pool.on_construct().empty() || !pool.on_destroy().empty();
+        } else {
+            return false;
+        }
+    };
+    if constexpr (std::is_move_constructible_v<Component>) {
+        engine.take_out = [id, from](const Entity& entity) { return take_out_id(entity, id, from); };
+    }
     if constexpr (!std::is_arithmetic_v<Uuid> && !std::is_same_v<Uuid, std::string> && !std::is_same_v<Uuid, Guid> &&
                   !is_std_array<Uuid>) {
         describe_conversion<Uuid, Guid>(engine.conversion, to, from);

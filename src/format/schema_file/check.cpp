@@ -160,6 +160,10 @@ private:
 
     void check_plain_data(const Types& types) {
         for (const TableType* type : types) {
+            // The library describes these while a field has one, and that field is checked.
+            if (type->name.starts_with("glm.") && types_.find(type->name).empty()) {
+                continue;
+            }
             if (const std::string_view name =
                     types_.follow(type->name, type->name, type->layout->former_names, findings_);
                 !name.empty()) {

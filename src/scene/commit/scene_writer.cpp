@@ -176,11 +176,20 @@ std::vector<const Staged*> SceneWriter::fill_engine_members() {
             written.push_back(&staged);
         }
     }
+    engine.give_all_ids_early();
     for (Staged& staged : staged_) {
         if (const TypeDescription& type = *staged.type().description;
             type.pool != nullptr && engine.keeps_members_of(type.pool_id)) {
             staged.edit_each(
                 [&](entt::entity entity, void* component) { engine.fill(type, entity, component, false); });
+        }
+    }
+    // The listeners of other components may look for the id, or hand out one of their own.
+    for (Staged& staged : staged_) {
+        if (const TypeDescription& type = *staged.type().description;
+            type.pool != nullptr && engine.keeps_id_in(type.pool_id)) {
+            staged.write_components(state_.registry(), false);
+            written.push_back(&staged);
         }
     }
     return written;
