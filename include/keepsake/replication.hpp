@@ -13,6 +13,7 @@
 #include <keepsake/limits.hpp>
 #include <keepsake/properties.hpp>
 #include <keepsake/result.hpp>
+#include <keepsake/schema_file.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -91,6 +92,9 @@ struct ReplicationServerOptions {
     std::size_t max_message_bytes = std::size_t{1} << 20;
     /// Bounds on the world that is sent, and on the changes that clients offer.
     Limits limits = {};
+    /// Sends tools the schema file, without the `server_only` types, so that they show enums, ranges and defaults.
+    /// SchemaFile::of runs when the first tool joins.
+    bool describes_types = false;
 };
 
 /// Keeps clients in step with a scene. The scene must outlive it, and it is used on the scene's thread.
@@ -127,6 +131,8 @@ public:
     [[nodiscard]] std::vector<ClientId> clients() const;
     /// Whether it is one of clients().
     [[nodiscard]] bool has_joined(ClientId client) const;
+    /// Whether it has joined as a tool, and so is no player. Any client may say so: grant rights by its token.
+    [[nodiscard]] bool is_tool(ClientId client) const;
     /// Why the client was dropped, if it was. Send what is left for it, and then close its connection.
     [[nodiscard]] std::optional<Error> drop_reason(ClientId client) const;
 
@@ -152,6 +158,20 @@ struct ReplicationClientOptions {
     std::function<void(const Error& cause)> on_resync = {};
     /// Bounds on what the server sends, and on the changes sent to it.
     Limits limits = {};
+    /// Joins as a tool that has Schema::verbatim in place of the game's types, and fills server_info(). With
+    /// `send_changes`, its scene catches up at each flush() and not at each message.
+    bool is_tool = false;
+};
+
+/// What a client that joins as a tool has learnt of its server.
+struct ServerInfo {
+    /// Nothing until the server has told. If the client's schema has another, the connection ends with
+    /// ErrorCode::version_mismatch.
+    std::optional<std::uint32_t> scene_version = {};
+    /// False if the server says that it refuses all changes. Otherwise it may still refuse any.
+    bool may_accept_changes = true;
+    /// The game's types, if the server describes them in a format that this build reads.
+    std::optional<SchemaFile> schema_file = {};
 };
 
 /// Keeps a scene in step with a server. Its own entities stay, though one whose id the server uses gets another.
@@ -184,6 +204,8 @@ public:
     [[nodiscard]] bool awaits_answer() const noexcept;
     /// What the server calls this client; 0 before the handshake.
     [[nodiscard]] ClientId id() const noexcept;
+    /// As of the last handshake, so it outlasts the connection. Only a tool gets it.
+    [[nodiscard]] const ServerInfo& server_info() const noexcept;
 
 private:
     std::unique_ptr<detail::ClientState> state_;

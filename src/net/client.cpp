@@ -6,6 +6,7 @@
 #include "net/pace.hpp"
 #include "net/rebase.hpp"
 #include "net/replica.hpp"
+#include "net/tool_handshake.hpp"
 #include "net/unchanged_shared.hpp"
 
 #include <keepsake/replication.hpp>
@@ -31,7 +32,8 @@ public:
         }
         connection_ = {};
         const Format format = options_.send_changes ? Format::packed : options_.format;
-        connection_.outbox.push_back(make_message(make_hello(state_.schema.catalog(), format, options_.send_changes)));
+        Value hello = make_hello(state_.schema.catalog(), format, options_.send_changes);
+        connection_.outbox.push_back(make_message(options_.is_tool ? as_tool(std::move(hello)) : hello));
     }
 
     Result<void> receive(ByteView message) {
@@ -83,6 +85,7 @@ public:
     [[nodiscard]] bool in_step() const noexcept { return connection_.sequence && connection_.ended; }
     [[nodiscard]] bool awaits_answer() const noexcept { return connection_.awaits_answer; }
     [[nodiscard]] ClientId id() const noexcept { return connection_.id; }
+    [[nodiscard]] const ServerInfo& server_info() const noexcept { return info_; }
 
 private:
     struct Connection {
@@ -152,7 +155,7 @@ private:
             return error_in(header);
         }
         if (connection_.id == ClientId{}) {
-            return type == "welcome" ? welcome(header) : unexpected_message(type);
+            return type == "welcome" ? welcome(header, body) : unexpected_message(type);
         }
         if (type == "level") {
             return take_losses(header);
@@ -169,12 +172,16 @@ private:
         } else if (const Result<void> followed = follow(message, *sequence); !followed) {
             lose_step(followed.error(), type == "snapshot");
         }
+        if (options_.is_tool) {
+            // It waits for flush(), or it would fall ever further behind a game that sends a delta each frame.
+            return check_scene_version(info_, state_.schema.catalog());
+        }
         // If the game's changes cannot be saved, update() says so.
         static_cast<void>(has_news_ ? exchange_changes() : Result<void>{});
         return {};
     }
 
-    Result<void> welcome(const Value& header) {
+    Result<void> welcome(const Value& header, ByteView body) {
         connection_.id = ClientId{header["client"].as<std::uint64_t>().value_or(0)};
         if (connection_.id == ClientId{}) {
             return Error{ErrorCode::malformed, "the welcome does not give the client a number"};
@@ -192,7 +199,10 @@ private:
         }
         replica_.set_local_types(names_in(header["local"]));
         replica_.set_first_id(header["firstId"].as<std::uint64_t>().value_or(0));
-        return {};
+        if (options_.is_tool) {
+            info_ = read_server_info(header, body, options_.limits);
+        }
+        return check_scene_version(info_, state_.schema.catalog());
     }
 
     Result<void> take_losses(const Value& header) {
@@ -226,6 +236,13 @@ private:
                 decode(body, snapshot, {.source = "the server", .limits = options_.limits});
             !read) {
             return read.error();
+        }
+        if (options_.is_tool) {
+            // A server of the first release tells its version only here.
+            info_.scene_version = snapshot.scene_version();
+            if (Result<void> fits = check_scene_version(info_, state_.schema.catalog()); !fits) {
+                return fits;
+            }
         }
         std::optional<SnapshotData> copy;
         const SnapshotData& world = SnapshotAccess::content(snapshot, copy);
@@ -334,6 +351,7 @@ private:
     Pace retry_pace_{std::chrono::seconds{1}};
     Connection connection_;
     Value server_;
+    ServerInfo info_;
 
     // Only for sending changes.
     SnapshotData server_world_;
@@ -382,6 +400,10 @@ bool ReplicationClient::awaits_answer() const noexcept {
 
 ClientId ReplicationClient::id() const noexcept {
     return state_->id();
+}
+
+const ServerInfo& ReplicationClient::server_info() const noexcept {
+    return state_->server_info();
 }
 
 } // namespace keepsake

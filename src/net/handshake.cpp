@@ -159,6 +159,7 @@ Result<Terms> agree_on(const Value& hello, const Catalog& catalog, std::span<con
         }
     }
     std::ranges::sort(terms->checked);
+    terms->is_tool = hello["tool"] == true;
     terms->wants_level = hello["level"] == true && !contains(server_only, placed_type);
     return findings.empty() ? terms : Error{ErrorCode::version_mismatch, concat("the schemas do not fit: ", findings)};
 }

@@ -23,6 +23,7 @@ struct Terms {
     std::vector<std::string> local;
     /// It is told what the level has lost.
     bool wants_level = false;
+    bool is_tool = false;
 };
 
 [[nodiscard]] Value make_hello(const Catalog& catalog, Format format, bool sends_changes);

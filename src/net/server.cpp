@@ -5,6 +5,7 @@
 #include "net/handshake.hpp"
 #include "net/level_census.hpp"
 #include "net/pace.hpp"
+#include "net/tool_handshake.hpp"
 #include "net/unchanged_shared.hpp"
 
 #include <keepsake/replication.hpp>
@@ -283,8 +284,9 @@ private:
             welcome["firstId"] = peer.rights.first_id = unused_ids();
             welcome["maxMessageBytes"] = options_.max_message_bytes;
         }
+        peer.notice = terms->is_tool ? tool_welcome_.make(std::move(welcome), state_.scene.schema(), options_)
+                                     : make_message(welcome);
         peer.terms = std::move(*terms);
-        peer.notice = make_message(welcome);
         return {};
     }
 
@@ -338,6 +340,7 @@ private:
     std::map<ClientId, Peer> peers_;
     std::list<Broadcast> broadcasts_;
     LevelCensus census_;
+    ToolWelcome tool_welcome_;
     /// For the next flush to report.
     Result<void> failure_;
 };
@@ -396,6 +399,11 @@ std::vector<ClientId> ReplicationServer::clients() const {
 bool ReplicationServer::has_joined(ClientId client) const {
     const auto* peer = state_->find(client);
     return peer != nullptr && peer->has_joined();
+}
+
+bool ReplicationServer::is_tool(ClientId client) const {
+    const auto* peer = state_->find(client);
+    return peer != nullptr && peer->has_joined() && peer->terms->is_tool;
 }
 
 std::optional<Error> ReplicationServer::drop_reason(ClientId client) const {
