@@ -119,6 +119,7 @@ if(KEEPSAKE_BUILD_INSPECTOR)
 endif()
 
 if(KEEPSAKE_BUILD_TOOLS)
+    add_subdirectory(tools/common)
     add_subdirectory(tools/cli)
 endif()
 if(KEEPSAKE_BUILD_TOOLS OR KEEPSAKE_BUILD_EXAMPLES)
