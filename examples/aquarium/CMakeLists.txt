@@ -1,6 +1,6 @@
 find_package(CLI11 2.1 CONFIG REQUIRED)
 
-set(game game.cpp main.cpp network.cpp play.cpp rules.cpp schema.cpp tour.cpp)
+set(game game.cpp headless.cpp main.cpp network.cpp play.cpp rules.cpp schema.cpp tour.cpp)
 set(view view/canvas.cpp view/hud.cpp view/load_menu.cpp view/scenery.cpp view/sea.cpp view/swimmers.cpp)
 add_executable(keepsake_aquarium ${game} ${view} options.cpp)
 keepsake_own_target(keepsake_aquarium)

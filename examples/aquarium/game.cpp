@@ -1,19 +1,44 @@
 #include "game.hpp"
 
 #include <keepsake/file.hpp>
+#include <keepsake/text.hpp>
 
 #include <algorithm>
 
 namespace aquarium {
 namespace {
 
-ks::Result<ks::Prefabs> read_prefabs() {
-    const std::filesystem::path folder = data_folder() / "prefabs";
-    ks::Prefabs prefabs{schema()};
-    for (const char* file : {"lamp.json", "submarine.json", "fish.json", "mine.json"}) {
-        if (const auto read = prefabs.load_file(folder / file, {.strict = true}); !read) {
-            return read.error();
+ks::Result<void> add_prefab_files(ks::Prefabs& prefabs, const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> files;
+    std::error_code trouble;
+    for (std::filesystem::directory_iterator file{folder, trouble}; !trouble && file != end(file);
+         file.increment(trouble)) {
+        if (ks::format_for_path(file->path())) {
+            files.push_back(file->path());
         }
+    }
+    if (trouble) {
+        return ks::Error{ks::ErrorCode::io, folder.string() + ": " + trouble.message()};
+    }
+    std::ranges::sort(files);
+    // A file may nest a prefab of a later one, so only a second reading can be strict.
+    for (const bool strict : {false, true}) {
+        for (const std::filesystem::path& file : files) {
+            if (const auto read = prefabs.load_file(file, {.strict = strict}); !read) {
+                return read.error();
+            }
+        }
+    }
+    return {};
+}
+
+ks::Result<ks::Prefabs> read_prefabs(const std::filesystem::path& data) {
+    std::error_code ignored;
+    const std::filesystem::path folder =
+        (std::filesystem::exists(data / "prefabs", ignored) ? data : data_folder()) / "prefabs";
+    ks::Prefabs prefabs{schema()};
+    if (const ks::Result<void> added = add_prefab_files(prefabs, folder); !added) {
+        return added.error();
     }
     std::vector<std::string_view> needed{submarine_prefab, mine_prefab};
     needed.insert(needed.end(), fish_prefabs.begin(), fish_prefabs.end());
@@ -41,8 +66,21 @@ std::filesystem::path data_folder() {
     return AQUARIUM_DATA;
 }
 
-ks::Result<std::unique_ptr<Game>> Game::open(const std::filesystem::path& saves) {
-    const ks::Result<ks::Prefabs> prefabs = read_prefabs();
+LoadNotice notice_of(const ks::SlotLoadReport& report) {
+    const std::string title =
+        '"' + ks::printable(report.slot.title.empty() ? report.slot.name : report.slot.title) + '"';
+    if (report.slot.backup != 0) {
+        // The report's warnings speak of checksums and bytes, which are of no use to a player.
+        return {"Your newest save is damaged, so an earlier " + title + " was loaded. Some progress may be lost.",
+                true};
+    }
+    const std::string text = "Loaded " + title + (report.migrations.empty() ? "" : ", and migrated it to this version");
+    return report.warnings.empty() ? LoadNotice{text}
+                                   : LoadNotice{text + ", but: " + report.warnings.front().message, true};
+}
+
+ks::Result<std::unique_ptr<Game>> Game::open(const std::filesystem::path& saves, const std::filesystem::path& data) {
+    const ks::Result<ks::Prefabs> prefabs = read_prefabs(data);
     if (!prefabs) {
         return prefabs.error();
     }
@@ -53,16 +91,18 @@ ks::Result<std::unique_ptr<Game>> Game::open(const std::filesystem::path& saves)
     if (const auto offered = offer_earlier_save(saves); !offered) {
         return offered.error();
     }
-    auto game = std::make_unique<Game>(std::move(*storage));
+    auto game = std::make_unique<Game>(std::move(*storage), data / "reef.json");
     game->scene.use_prefabs(*prefabs);
     game->scene.create("Camera").add<Camera>();
     return game;
 }
 
 ks::Result<void> Game::new_game(std::uint64_t seed) {
-    if (const auto level = scene.load_file(data_folder() / "reef.json", {.keep_placed = false}); !level) {
-        return level.error();
+    ks::Result<ks::LoadReport> loaded = scene.load_file(level, {.keep_placed = false});
+    if (!loaded) {
+        return loaded.error();
     }
+    level_warnings = std::move(loaded->warnings);
     populate(scene, seed);
     return forget_past();
 }

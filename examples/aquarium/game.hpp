@@ -15,16 +15,26 @@ namespace aquarium {
 /// The slot that the shipped save from an earlier version is copied to.
 inline constexpr std::string_view earlier_slot = "earlier-version";
 
-/// The level, the prefabs and that save.
+/// The level, the prefabs and that save, as the game comes with them.
 [[nodiscard]] std::filesystem::path data_folder();
+
+/// What a player is told of a load that has succeeded.
+struct LoadNotice {
+    std::string text;
+    bool is_bad_news = false;
+};
+[[nodiscard]] LoadNotice notice_of(const ks::SlotLoadReport& report);
 
 /// A world with its saves and its past.
 class Game {
 public:
-    /// The world is empty until new_game(), or until a host sends one.
-    static ks::Result<std::unique_ptr<Game>> open(const std::filesystem::path& saves);
-    explicit Game(ks::DirectoryStorage storage) : slots{std::move(storage)} {}
+    /// The world is empty until new_game(), or until a host sends one. `data` has the level, and perhaps prefabs.
+    static ks::Result<std::unique_ptr<Game>> open(const std::filesystem::path& saves,
+                                                  const std::filesystem::path& data = data_folder());
+    Game(ks::DirectoryStorage storage, std::filesystem::path level_file)
+        : slots{std::move(storage)}, level{std::move(level_file)} {}
 
+    /// Reads the level anew, so it plays the latest edit.
     ks::Result<void> new_game(std::uint64_t seed);
     /// Plays one tick and records it.
     ks::Result<void> step();
@@ -45,6 +55,9 @@ public:
     ks::SaveSlots slots;
     ks::Timeline timeline{scene, {.max_bytes = std::size_t{16} << 20}};
     ks::History history{scene};
+    std::filesystem::path level;
+    /// Of the last new_game(), for whoever edits the level.
+    std::vector<ks::Warning> level_warnings;
 };
 
 } // namespace aquarium

@@ -39,14 +39,18 @@ ks::Result<ks::WebSocketServerOptions> parse_address(std::string_view where) {
 
 } // namespace
 
-ks::Result<void> Network::host(std::string_view where) {
+ks::Result<void> Network::host(std::string_view where, bool accept_edits) {
     ks::Result<ks::WebSocketServerOptions> options = parse_address(where);
     if (!options) {
         return options.error();
     }
     options->replication.interval = each_frame;
-    options->replication.accept = [this](ks::ClientId guest, const ks::Delta& changes) {
-        return only_own_helm(scene_, guest, changes);
+    options->replication.describes_types = true;
+    options->replication.accept = [this, accept_edits](ks::ClientId client, const ks::Delta& changes) {
+        if (!server_->replication().is_tool(client)) {
+            return only_own_helm(scene_, client, changes);
+        }
+        return accept_edits ? ks::Result<void>{} : ks::reject("the aquarium was started without --accept-edits");
     };
     ks::Result<ks::WebSocketServer> server = ks::WebSocketServer::listen(scene_, *options);
     if (!server) {
@@ -91,7 +95,9 @@ std::vector<std::uint64_t> Network::players() {
     std::vector<std::uint64_t> all{host_player};
     if (server_) {
         for (const ks::ClientId guest : server_->replication().clients()) {
-            all.push_back(static_cast<std::uint64_t>(guest));
+            if (!server_->replication().is_tool(guest)) {
+                all.push_back(static_cast<std::uint64_t>(guest));
+            }
         }
     }
     return all;

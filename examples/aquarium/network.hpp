@@ -21,7 +21,8 @@ public:
     Network& operator=(const Network&) = delete;
 
     /// `where` is empty, `PORT` or `ADDRESS:PORT`. Without an address, only this machine can join.
-    ks::Result<void> host(std::string_view where);
+    /// Tools may attach and look; with `accept_edits` they may change the world too.
+    ks::Result<void> host(std::string_view where, bool accept_edits = false);
     /// `HOST:PORT`. It fails only on a bad address; what happens to the connection shows in trouble().
     ks::Result<void> join(std::string_view where);
     /// Call it each frame.
@@ -31,7 +32,7 @@ public:
     /// Whether the scene is the host's world of this moment.
     [[nodiscard]] bool in_step() const { return !client_ || client_->in_step(); }
     [[nodiscard]] std::uint64_t own_player();
-    /// The host and its guests.
+    /// The host and its guests. A tool is no player.
     [[nodiscard]] std::vector<std::uint64_t> players();
     /// Where it listens or what it joins; empty if neither.
     [[nodiscard]] const std::string& address() const { return address_; }

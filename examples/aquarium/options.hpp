@@ -9,6 +9,11 @@ struct Options {
     std::optional<std::string> host;
     std::optional<std::string> join;
     std::optional<std::string> saves;
+    std::optional<std::string> data;
+    std::optional<std::string> load;
+    bool accept_edits = false;
+    bool headless = false;
+    bool paused = false;
     bool tour = false;
     bool print_schema = false;
 };

@@ -20,7 +20,9 @@ constexpr float inspector_width = 640;
 /// The loop: keys in, ticks, pictures out.
 class Play {
 public:
-    Play(gui::Window& window, Game& game, Network& network) : window_{window}, game_{game}, network_{network} {}
+    Play(gui::Window& window, Game& game, Network& network, const LoadNotice& first)
+        : window_{window}, game_{game}, network_{network}, message_{first.text}, is_error_{first.is_bad_news},
+          message_until_{first.text.empty() ? 0.0 : 8.0} {}
 
     /// False once the window is closed.
     bool frame() {
@@ -117,7 +119,10 @@ private:
             menu_ ? close_panels() : open_menu();
         } else if (key == SDLK_n) {
             close_panels();
-            succeeded(game_.new_game(std::random_device{}()), "Cannot start a game");
+            if (succeeded(game_.new_game(std::random_device{}()), "Cannot start a game") &&
+                !game_.level_warnings.empty()) {
+                tell("Started", game_.level_warnings);
+            }
         }
     }
 
@@ -225,9 +230,8 @@ private:
 
     void tell_loaded(const ks::SlotLoadReport& report) {
         unsaved_ticks_ = 0;
-        const std::string& title = report.slot.title.empty() ? report.slot.name : report.slot.title;
-        tell("Loaded \"" + title + (report.migrations.empty() ? "\"" : "\", and migrated it to this version"),
-             report.warnings);
+        const LoadNotice notice = notice_of(report);
+        tell(notice.text, notice.is_bad_news);
     }
 
     void tell(const std::string& text, const std::vector<ks::Warning>& warnings) {
@@ -273,8 +277,8 @@ private:
 
 } // namespace
 
-ks::Result<void> play(gui::Window& window, Game& game, Network& network) {
-    Play loop{window, game, network};
+ks::Result<void> play(gui::Window& window, Game& game, Network& network, const LoadNotice& first) {
+    Play loop{window, game, network, first};
     while (loop.frame()) {
     }
     return game.slots.wait();
