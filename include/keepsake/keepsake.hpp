@@ -19,6 +19,7 @@
 #include <keepsake/field_options.hpp>
 #include <keepsake/file.hpp>
 #include <keepsake/format.hpp>
+#include <keepsake/game_files.hpp>
 #include <keepsake/guid.hpp>
 #include <keepsake/history.hpp>
 #include <keepsake/id.hpp>

@@ -1,6 +1,6 @@
+#include "format/schema_file/validate.hpp"
+
 #include "base/text.hpp"
-#include "format/decode.hpp"
-#include "format/schema_file/model.hpp"
 #include "layout/archive_codec.hpp"
 #include "migrate/fit.hpp"
 #include "snapshot/references.hpp"
@@ -8,10 +8,8 @@
 
 #include <set>
 
-namespace keepsake {
+namespace keepsake::detail {
 namespace {
-
-using namespace detail;
 
 /// Finds in fitted rows what a load finds only as it builds the game's objects: a key that comes twice, and an archive
 /// of a version that the game does not have.
@@ -119,7 +117,9 @@ void fit_plain_data(Table& table, const Catalog& catalog, MigrationLog& log, Pro
     }
 }
 
-void check_save(Decoded& decoded, const SchemaModel& schema, Problems& problems) {
+} // namespace
+
+void check_against(Decoded& decoded, const SchemaModel& schema, Problems& problems) {
     SnapshotData& world = decoded.world;
     const Catalog& catalog = schema.catalog;
     MigrationLog log;
@@ -141,16 +141,4 @@ void check_save(Decoded& decoded, const SchemaModel& schema, Problems& problems)
     }
 }
 
-} // namespace
-
-ValidationReport validate(ByteView bytes, const SchemaFile& schema, const DecodeOptions& options) {
-    Problems problems{{.source = options.source, .strict = options.strict, .thorough = true, .limits = options.limits}};
-    Decoded decoded = read_save(bytes, {.accepts_plain_data = true}, problems);
-    if (!problems.stopped()) {
-        check_save(decoded, SchemaModel::of(schema), problems);
-    }
-    auto [errors, warnings] = decoded.messages(problems);
-    return {std::move(errors), std::move(warnings)};
-}
-
-} // namespace keepsake
+} // namespace keepsake::detail
