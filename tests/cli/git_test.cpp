@@ -171,9 +171,10 @@ TEST_F(CliRepository, ConflictsAreListedAgainAndResolvedEitherWay) {
 
 TEST_F(CliRepository, AMergeKeepsOurTextAndTakesTheirComments) {
     const auto text = [](const std::string& hp, const std::string& speed, const std::string& their_line) {
-        return "// The cave\n{\"entities\": [\n\t{\"name\": \"Hero\", \"components\": {\n\t\t\"Stats\": {\"hp\": " +
-               hp + ", \"armour\": 1.50}, // tuned\n" + their_line + "\t\t\"Legs\": {\"speed\": " + speed +
-               "}\n\t}}\n]}\n";
+        return "// The cave\n{\"entities\": [\n\t{\"name\": \"Hero\", \"components\": [\n"
+               "\t\t{\"type\": \"Stats\", \"data\": {\"hp\": " +
+               hp + ", \"armour\": 1.50}}, // tuned\n" + their_line +
+               "\t\t{\"type\": \"Legs\", \"data\": {\"speed\": " + speed + "}}\n\t]}\n]}\n";
     };
     fork(text("1", "1", ""), text("2", "1", ""), text("1", "3", "\t\t// faster\n"));
     must("git merge other -m merge");

@@ -46,7 +46,7 @@ TEST_F(CliHelp, BashCompletesCommandsOptionsAndChoices) {
 
     EXPECT_EQ(run("bash try val").out, "validate\n");
     EXPECT_EQ(run("bash try --key-file k schema ''").out, "check\n");
-    EXPECT_EQ(run("bash try help con").out, "convert\n");
+    EXPECT_EQ(run("bash try help con").out, "convert conflicts\n");
     EXPECT_EQ(run("bash try find info --w").out, "--with --where\n");
     EXPECT_EQ(run("bash try convert a b --to m").out, "msgpack\n");
     EXPECT_EQ(run("bash try info vil").out, "\n");
