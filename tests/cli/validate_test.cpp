@@ -62,6 +62,20 @@ TEST_F(CliValidate, FindsDamagePastAPackedHeader) {
     EXPECT_THAT(run("keepsake validate damaged.keep"), FieldsAre(1, HasSubstr("invalid"), HasSubstr("checksum")));
 }
 
+TEST_F(CliValidate, ChecksTheLibrarysTypesAndWithALibraryThePrefabs) {
+    write("key.json", R"({"entities": [{"components": [{"type": "ks.Placed", "data": {"key": 7}}]}]})");
+    write("reef.json", R"({"entities": [{"components": [{"type": "ks.Prefab", "data": {"name": "Tang"}}]}]})");
+    write("cod.json", R"({"entities": [{"name": "Cod"}]})");
+    write("tang.json", R"({"entities": [{"name": "Tang"}]})");
+
+    EXPECT_THAT(run("keepsake validate key.json reef.json"),
+                FieldsAre(1, "key.json: invalid, 1 error\nreef.json: valid\n", HasSubstr("ks.Placed.key")));
+    EXPECT_THAT(run("keepsake validate --prefabs cod.json reef.json"),
+                FieldsAre(1, "reef.json: invalid, 1 error\n", HasSubstr("no prefab \"Tang\"")));
+    EXPECT_THAT(run("keepsake validate --prefabs cod.json --prefabs tang.json reef.json"), succeeds());
+    EXPECT_THAT(run("keepsake validate --prefabs missing reef.json"), exits_with(2, "missing"));
+}
+
 TEST_F(CliValidate, ReadsAPipe) {
     write("a.json", two_errors);
 

@@ -18,7 +18,7 @@ Exit assign_guids_in(const std::string& name) {
     if (const Exit saved = file->save(count != 0); saved != Exit::success || name == standard_stream) {
         return saved;
     }
-    return print(ks::printable(name) + ": " + std::to_string(count) + (count == 1 ? " guid" : " guids") +
+    return print(ks::printable(source_name(name)) + ": " + std::to_string(count) + (count == 1 ? " guid" : " guids") +
                  " assigned\n");
 }
 

@@ -1,6 +1,7 @@
 #include "checks.hpp"
 
 #include "files.hpp"
+#include "running_game.hpp"
 #include "system.hpp"
 
 #include <keepsake/text.hpp>
@@ -19,6 +20,9 @@ std::string tally(std::size_t count, const std::string& noun) {
 } // namespace
 
 ks::Result<ks::SchemaFile> read_schema(const std::string& file) {
+    if (is_game(file)) {
+        return read_types(file);
+    }
     if (file != standard_stream) {
         return ks::SchemaFile::open_file(path_of(file));
     }

@@ -23,6 +23,7 @@ Exit run(const Info& command);
 struct Validate {
     std::vector<std::string> files;
     std::optional<std::string> schema;
+    std::vector<std::string> prefabs;
     bool strict = false;
     bool json = false;
 };

@@ -9,7 +9,7 @@
 namespace cli {
 
 inline void declare_file_and_path(CLI::App& parser, std::string& file, std::string& path) {
-    parser.add_option("FILE", file, "A save or plain data, in any format")->required()->type_name("");
+    parser.add_option("FILE", file, "A save or plain data in any format, or ws://HOST:PORT")->required()->type_name("");
     parser.add_option("PATH", path, "Such as Hero/Health.current, '#7/Health' or data/weather")
         ->required()
         ->type_name("");
@@ -25,13 +25,14 @@ inline CLI::App* declare(CLI::App& app, Set& command) {
     CLI::App* parser = app.add_subcommand("set", "Change one value of a save, in place");
     declare_file_and_path(*parser, command.file, command.path);
     parser->add_option("VALUE", command.value, R"(JSON, such as 50, true or '"rainy"')")->required()->type_name("");
-    parser->footer("The file keeps its format, compression, thumbnail and seal, and JSON its comments and layout.");
+    parser->footer("The file keeps its format, compression, thumbnail and seal, and JSON its comments and layout.\n"
+                   "Of a running game, it waits until the game has taken or refused the edit.");
     return parser;
 }
 
 inline CLI::App* declare(CLI::App& app, Find& command) {
     CLI::App* parser = app.add_subcommand("find", "List the entities that meet all of the conditions");
-    parser->add_option("FILE", command.file, "A save in any format")->required()->type_name("");
+    parser->add_option("FILE", command.file, "A save in any format, or ws://HOST:PORT")->required()->type_name("");
     parser
         ->add_option_function<std::string>(
             "--name", [&command](const std::string& name) { command.name = name; }, "It has exactly this name")

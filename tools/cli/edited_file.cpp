@@ -1,11 +1,17 @@
 #include "edited_file.hpp"
 
+#include "running_game.hpp"
+
 #include <keepsake/inspect.hpp>
 #include <keepsake/rewrite.hpp>
+#include <keepsake/scene.hpp>
 
 namespace cli {
 
 ks::Result<EditedFile> EditedFile::open(const std::string& file) {
+    if (is_game(file)) {
+        return open_game(file);
+    }
     ks::Result<SealedInput> input = read_sealed_input(file);
     EditedFile edited;
     const ks::Result<ks::DecodeReport> decoded =
@@ -20,7 +26,36 @@ ks::Result<EditedFile> EditedFile::open(const std::string& file) {
     return edited;
 }
 
+ks::Result<EditedFile> EditedFile::open_game(const std::string& address) {
+    ks::Result<std::unique_ptr<tools::Attachment>> game = attach_to(address, true);
+    if (!game) {
+        return game.error();
+    }
+    const ks::Result<ks::Snapshot> world = (*game)->scene().capture();
+    if (!world) {
+        return in_file(address, world.error());
+    }
+    EditedFile edited;
+    edited.file_ = address;
+    edited.game_ = std::move(*game);
+    edited.content_ = *world;
+    return edited;
+}
+
+Exit EditedFile::send_to_game() const {
+    // The scene has not been polled since the capture, so it comes to differ by the edit alone.
+    const ks::Result<ks::RestoreReport> restored = game_->scene().restore(content_);
+    if (!restored) {
+        return fail(in_file(file_, restored.error()));
+    }
+    const ks::Result<void> taken = game_->send_edits();
+    return taken ? Exit::success : fail(taken.error());
+}
+
 Exit EditedFile::save(bool has_changed) const {
+    if (game_) {
+        return has_changed ? send_to_game() : Exit::success;
+    }
     if (!has_changed && file_ != standard_stream && !asks_for_seal()) {
         return Exit::success;
     }

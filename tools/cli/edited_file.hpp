@@ -1,16 +1,19 @@
 #pragma once
 
+#include "attachment.hpp"
 #include "console.hpp"
 #include "files.hpp"
 
 #include <keepsake/format.hpp>
 #include <keepsake/snapshot.hpp>
 
+#include <memory>
 #include <string>
 
 namespace cli {
 
 /// A save that is changed in place, and stays written as it was. Standard input goes to standard output.
+/// A running game gets what was changed as an edit.
 class EditedFile {
 public:
     /// Prints the warnings.
@@ -21,7 +24,12 @@ public:
     [[nodiscard]] Exit save(bool has_changed) const;
 
 private:
+    static ks::Result<EditedFile> open_game(const std::string& address);
+    [[nodiscard]] Exit send_to_game() const;
+
     std::string file_;
+    /// Null for a file.
+    std::unique_ptr<tools::Attachment> game_;
     SealedInput input_;
     ks::Snapshot content_;
     ks::Format format_ = ks::Format::json;

@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include "progress.hpp"
+#include "running_game.hpp"
 #include "system.hpp"
 
 #include <keepsake/file.hpp>
@@ -39,8 +40,8 @@ ks::Result<ks::Bytes> read_standard_input() {
 }
 
 /// With a key, a save without a seal is refused as the game would refuse it, unless it is here to get one.
-bool needs_unsealing(ks::ByteView bytes) {
-    return sealer && (!seals_output || ks::is_sealed(bytes));
+bool needs_unsealing(const std::string& file, ks::ByteView bytes) {
+    return sealer && !is_game(file) && (!seals_output || ks::is_sealed(bytes));
 }
 
 ks::Result<ks::Bytes> named(const std::string& file, ks::Result<ks::Bytes> save) {
@@ -50,7 +51,7 @@ ks::Result<ks::Bytes> named(const std::string& file, ks::Result<ks::Bytes> save)
 } // namespace
 
 std::string source_name(const std::string& file) {
-    return file == standard_stream ? "<stdin>" : file;
+    return file == standard_stream ? "<stdin>" : is_game(file) ? tools::shown_address(file) : file;
 }
 
 ks::Result<void> use_sealing(const Sealing& sealing) {
@@ -83,6 +84,9 @@ bool asks_for_seal() {
 }
 
 ks::Result<ks::Bytes> read_as_is(const std::string& file) {
+    if (is_game(file)) {
+        return read_world(file);
+    }
     show_progress(file == standard_stream && is_terminal(stdin) ? "" : "Working on " + source_name(file));
     return file == standard_stream ? read_standard_input() : ks::read_file(path_of(file));
 }
@@ -92,7 +96,7 @@ ks::Result<ks::Bytes> read_input(const std::string& file) {
 }
 
 ks::Result<ks::Bytes> unseal_input(const std::string& file, ks::Result<ks::Bytes> bytes) {
-    if (!bytes || !needs_unsealing(*bytes)) {
+    if (!bytes || !needs_unsealing(file, *bytes)) {
         return bytes;
     }
     return named(file, sealer->unseal(*bytes));
@@ -103,7 +107,7 @@ ks::Result<SealedInput> read_sealed_input(const std::string& file) {
     if (!bytes) {
         return bytes.error();
     }
-    if (!needs_unsealing(*bytes)) {
+    if (!needs_unsealing(file, *bytes)) {
         return SealedInput{std::move(*bytes), nullptr};
     }
     ks::Result<ks::Bytes> save = named(file, sealer->unseal(*bytes));
@@ -136,12 +140,13 @@ ks::Result<ks::Bytes> read_damaged_input(const std::string& file) {
                source_name(file) + ": the seal is damaged, so it cannot show that the save was not edited"}});
         return unverified;
     }
-    return needs_unsealing(*bytes) ? std::move(save) : std::move(bytes);
+    return needs_unsealing(file, *bytes) ? std::move(save) : std::move(bytes);
 }
 
 std::optional<ks::SaveInfo> inspect_in_place(const std::string& file) {
     std::error_code ignored;
-    if (file == standard_stream || sealer || !std::filesystem::is_regular_file(path_of(file), ignored)) {
+    if (file == standard_stream || is_game(file) || sealer ||
+        !std::filesystem::is_regular_file(path_of(file), ignored)) {
         return std::nullopt;
     }
     ks::Result<ks::SaveInfo> info = ks::inspect_file(path_of(file));
@@ -149,6 +154,9 @@ std::optional<ks::SaveInfo> inspect_in_place(const std::string& file) {
 }
 
 Exit write_output(const std::string& file, ks::ByteView bytes, const ks::Sealer* kept_seal) {
+    if (is_game(file)) {
+        return fail_usage(source_name(file) + " is a running game, which only set and assign-guids can change");
+    }
     const ks::Sealer* seal = seals_output ? sealer.get() : kept_seal;
     show_progress(is_terminal_output(file) ? "" : "Writing " + file);
     if (seal != nullptr && is_terminal_output(file)) {

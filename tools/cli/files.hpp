@@ -14,7 +14,7 @@
 #include <string>
 #include <string_view>
 
-// Files as the command line names them.
+// Files as the command line names them. An input may be a running game, which reads as a packed save.
 
 namespace cli {
 

@@ -3,6 +3,7 @@
 #include "edit_options.hpp"
 #include "files.hpp"
 #include "help_options.hpp"
+#include "running_game.hpp"
 #include "system.hpp"
 #include "version_control_options.hpp"
 
@@ -20,7 +21,7 @@ namespace {
 
 CLI::App* declare(CLI::App& app, Info& command) {
     CLI::App* parser = app.add_subcommand("info", "Show a save's name, versions, time and counts");
-    parser->add_option("FILE", command.file, "A save in any format")->required()->type_name("");
+    parser->add_option("FILE", command.file, "A save in any format, or ws://HOST:PORT")->required()->type_name("");
     parser->add_flag("--json", command.json, "Print JSON, for scripts");
     parser->add_flag("--sizes", command.sizes, "Account for every byte in JSON and of plain data too");
     return parser;
@@ -28,12 +29,17 @@ CLI::App* declare(CLI::App& app, Info& command) {
 
 CLI::App* declare(CLI::App& app, Validate& command) {
     CLI::App* parser = app.add_subcommand("validate", "List every problem of each save, with its place");
-    parser->add_option("FILE", command.files, "Saves in any format")->required()->type_name("");
+    parser->add_option("FILE", command.files, "Saves in any format, or ws://HOST:PORT")->required()->type_name("");
     parser
         ->add_option_function<std::string>(
             "--schema", [&command](const std::string& file) { command.schema = file; },
             "Check types, versions and ranges too, against this schema file")
         ->type_name("FILE");
+    parser
+        ->add_option("--prefabs", command.prefabs,
+                     "Check instances against this prefab file, or folder of them; may be repeated")
+        ->allow_extra_args(false)
+        ->option_text("PATH");
     parser->add_flag("--strict", command.strict, "Count warnings as errors");
     parser->add_flag("--json", command.json, "Print the problems as JSON, for scripts");
     return parser;
@@ -74,7 +80,7 @@ void declare_encoding(CLI::App& parser, Output& output, CLI::Option* needed = nu
 
 CLI::App* declare(CLI::App& app, Convert& command) {
     CLI::App* parser = app.add_subcommand("convert", "Write a save in another format, with all its content");
-    declare_file(*parser, "IN", command.input, "A save or a delta, in any format");
+    declare_file(*parser, "IN", command.input, "A save or a delta in any format, or ws://HOST:PORT");
     declare_file(*parser, "OUT", command.output.file, "The file to write; it may be IN");
     declare_encoding(*parser, command.output);
     return parser;
@@ -97,7 +103,7 @@ CLI::App* declare(CLI::App& app, Diff& command) {
         command.output.file = file;
     };
     CLI::App* parser = app.add_subcommand("diff", "List the changes from A to B, field by field");
-    declare_file(*parser, "A", command.before, "A save in any format");
+    declare_file(*parser, "A", command.before, "A save in any format, or ws://HOST:PORT");
     declare_file(*parser, "B", command.after, "Another");
     declare_view(*parser, command.view);
     declare_encoding(
@@ -131,8 +137,16 @@ CLI::App* declare(CLI::App& app, Merge& command) {
     return parser;
 }
 
+/// What all commands share.
+struct Invocation {
+    Sealing sealing;
+    int timeout_seconds = 5;
+    Exit status = Exit::success;
+};
+
 /// They may come before the command or after it.
-void declare_global_options(CLI::App& parser, Sealing& sealing) {
+void declare_global_options(CLI::App& parser, Invocation& invocation) {
+    Sealing& sealing = invocation.sealing;
     const auto set_key_file = [&sealing](const std::string& file) { sealing.key_file = file; };
     parser
         .add_option_function<std::string>("--key-file", set_key_file,
@@ -141,21 +155,19 @@ void declare_global_options(CLI::App& parser, Sealing& sealing) {
     parser.add_option("--seal", sealing.output, "Seal the output with that key; the input then needs no seal")
         ->check(CLI::IsMember({"signed", "encrypted"}))
         ->option_text("signed|encrypted");
+    parser.add_option("--timeout", invocation.timeout_seconds, "How long a running game may be silent; 5 unless given")
+        ->check(CLI::Range(1, 3600))
+        ->option_text("SECONDS");
 }
-
-/// What all commands share.
-struct Invocation {
-    Sealing sealing;
-    Exit status = Exit::success;
-};
 
 /// Adds a command that runs once the whole line is parsed.
 template <class Command>
 void add_command(CLI::App& app, Invocation& invocation) {
     const auto command = std::make_shared<Command>();
     CLI::App* parser = declare(app, *command);
-    declare_global_options(*parser, invocation.sealing);
+    declare_global_options(*parser, invocation);
     parser->callback([command, &invocation] {
+        set_patience(std::chrono::seconds{invocation.timeout_seconds});
         const ks::Result<void> ready = use_sealing(invocation.sealing);
         invocation.status = ready ? run(*command) : fail(ready.error());
     });
@@ -166,12 +178,13 @@ Exit run_command_line(const std::vector<std::string>& words) {
     app.set_version_flag("--version", "keepsake " + std::string{ks::version()}, "Print the version and exit");
     app.allow_windows_style_options(false); // They would take /saves/a.keep for one.
     app.require_subcommand(0, 1);           // CLI11's own demand for one would hide a misspelt command.
-    app.footer("A file named - is standard input or output.\n"
+    app.footer("A file named - is standard input or output. In place of a save to read, ws://HOST:PORT is the\n"
+               "world of a running game, which set and assign-guids change if the game accepts edits.\n"
                "Exit status: 0 success; 1 an invalid file, differences, conflicts or a breaking change;\n"
-               "2 wrong usage or an I/O error.");
+               "2 wrong usage, an I/O error or a game that does not answer.");
 
     Invocation invocation;
-    declare_global_options(app, invocation.sealing);
+    declare_global_options(app, invocation);
     add_command<Info>(app, invocation);
     add_command<Validate>(app, invocation);
     add_command<Get>(app, invocation);

@@ -3,8 +3,9 @@
 #include "console.hpp"
 #include "content.hpp"
 #include "files.hpp"
+#include "system.hpp"
 
-#include <keepsake/validate.hpp>
+#include <keepsake/game_files.hpp>
 
 #include <algorithm>
 
@@ -26,15 +27,15 @@ Verdict validate_delta(ks::ByteView bytes, const ks::DecodeOptions& options, boo
     return {has_schema ? "valid delta, not held against the schema" : "valid delta", {{}, decoded->warnings}};
 }
 
-Verdict validate_file(const std::string& file, const std::optional<ks::SchemaFile>& schema, bool strict) {
+Verdict validate_file(const std::string& file, const ks::GameFiles& game, bool strict) {
     const ks::Result<ks::Bytes> bytes = read_input(file);
     if (!bytes) {
         return {"", {{bytes.error()}, {}}};
     }
     const ks::DecodeOptions options{.source = source_name(file), .strict = strict};
-    const ks::ValidationReport report = schema ? ks::validate(*bytes, *schema, options) : ks::validate(*bytes, options);
+    const ks::ValidationReport report = ks::validate(*bytes, game, options);
     if (!report.ok() && is_delta(*bytes, report.errors.front())) {
-        return validate_delta(*bytes, options, schema.has_value());
+        return validate_delta(*bytes, options, game.schema.has_value());
     }
     if (const auto kind = report.ok() ? std::nullopt : opaque_kind(*bytes, report.errors.front())) {
         return {"intact " + std::string{*kind} + "; only the game can check its content"};
@@ -72,7 +73,7 @@ Exit list_verdict(const std::string& file, const Verdict& verdict, ks::Value& li
 } // namespace
 
 Exit run(const Validate& command) {
-    std::optional<ks::SchemaFile> schema;
+    ks::GameFiles game;
     if (command.schema) {
         if (*command.schema == standard_stream && std::ranges::count(command.files, standard_stream) != 0) {
             return fail_usage("standard input cannot be both the schema and a save");
@@ -81,12 +82,21 @@ Exit run(const Validate& command) {
         if (!read) {
             return fail(read.error());
         }
-        schema = *read;
+        game.schema = *read;
+    }
+    if (!command.prefabs.empty()) {
+        std::vector<std::filesystem::path> paths(command.prefabs.size());
+        std::ranges::transform(command.prefabs, paths.begin(), [](const std::string& name) { return path_of(name); });
+        const ks::Result<ks::PrefabFiles> read = ks::PrefabFiles::open(paths);
+        if (!read) {
+            return fail(read.error());
+        }
+        game.prefabs = *read;
     }
     Exit worst = Exit::success;
     ks::Value list = ks::Value::Array{};
     for (const std::string& file : command.files) {
-        const Verdict verdict = validate_file(file, schema, command.strict);
+        const Verdict verdict = validate_file(file, game, command.strict);
         worst = std::max(worst, command.json ? list_verdict(file, verdict, list) : say_verdict(file, verdict));
     }
     return command.json ? std::max(worst, print(ks::to_json(list, true) + "\n")) : worst;
