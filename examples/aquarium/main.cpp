@@ -62,7 +62,7 @@ ks::Result<void> run_game(gui::Window* window, const Options& options) {
                                      : options.host ? network.host(*options.host, options.accept_edits)
                                                     : ks::Result<void>{};
     if (!started) {
-        return started;
+        return started.error();
     }
     if (window == nullptr) {
         return host_headless(game, network, options.paused);

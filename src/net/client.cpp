@@ -33,7 +33,10 @@ public:
         connection_ = {};
         const Format format = options_.send_changes ? Format::packed : options_.format;
         Value hello = make_hello(state_.schema.catalog(), format, options_.send_changes);
-        connection_.outbox.push_back(make_message(options_.is_tool ? as_tool(std::move(hello)) : hello));
+        if (options_.is_tool) {
+            speak_as_tool(hello);
+        }
+        connection_.outbox.push_back(make_message(hello));
     }
 
     Result<void> receive(ByteView message) {

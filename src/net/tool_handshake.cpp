@@ -45,11 +45,10 @@ std::string shared_schema_file(const Schema& schema, const std::vector<std::stri
 
 } // namespace
 
-Value as_tool(Value hello) {
+void speak_as_tool(Value& hello) {
     hello.erase("sceneVersion");
     hello.erase("level");
     hello["tool"] = true;
-    return hello;
 }
 
 NetworkMessage ToolWelcome::make(Value welcome, const Schema& schema, const ReplicationServerOptions& options) {

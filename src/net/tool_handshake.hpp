@@ -12,7 +12,7 @@
 namespace keepsake::detail {
 
 /// A tool cannot know the scene version yet, and builds no level.
-[[nodiscard]] Value as_tool(Value hello);
+void speak_as_tool(Value& hello);
 
 /// The server's answer to tools. It exports the schema once.
 class ToolWelcome {

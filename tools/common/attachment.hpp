@@ -67,7 +67,8 @@ public:
     virtual ~Attachment() = default;
 
     /// Call it each frame. It sends edits and brings the scene up to date, and never waits for the network. The larger
-    /// the world, the less often it compares it, so that this takes at most about a fifth of the time.
+    /// the world, the less often it compares it, so that this takes at most about a fifth of the time. The one
+    /// call in which the world arrives takes as long as a few loads of it.
     virtual News poll() = 0;
 
     /// Blocks until the state is no longer `attaching`, and fails unless it is then `live`.
