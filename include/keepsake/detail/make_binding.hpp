@@ -164,21 +164,21 @@ constexpr void bind_sharing(Binding& binding) {
 
 template <class T>
 constexpr void bind_pointer(Binding& binding) {
-    using Content = std::remove_const_t<typename T::element_type>;
+    using Held = std::remove_const_t<typename T::element_type>;
     if constexpr (!std::is_same_v<T, std::unique_ptr<typename T::element_type>> &&
                   !std::is_same_v<T, std::shared_ptr<typename T::element_type>> &&
                   !std::is_same_v<T, std::weak_ptr<typename T::element_type>>) {
         binding.obstacle = "points to an array or has its own deleter";
     } else if constexpr (!requires {
-                             requires Complete<Content> && std::is_destructible_v<Content> && !owns_incomplete<Content>;
+                             requires Complete<Held> && std::is_destructible_v<Held> && !owns_incomplete<Held>;
                          }) {
         binding.obstacle = "points to a type that is incomplete here";
-    } else if constexpr (std::is_polymorphic_v<Content> && !std::is_final_v<Content> &&
-                         !std::has_virtual_destructor_v<Content>) {
+    } else if constexpr (std::is_polymorphic_v<Held> && !std::is_final_v<Held> &&
+                         !std::has_virtual_destructor_v<Held>) {
         binding.obstacle = "points to a class with virtual functions and no virtual destructor";
     } else {
         if constexpr (!is_a<T, std::weak_ptr>) {
-            bind_nullable<T, Content>(binding);
+            bind_nullable<T, Held>(binding);
         }
         if constexpr (!is_a<T, std::unique_ptr>) {
             bind_sharing<T>(binding);
