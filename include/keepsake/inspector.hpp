@@ -13,8 +13,14 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace keepsake {
+
+namespace detail {
+class InspectorHost;
+} // namespace detail
 
 // Qt defines `slots` as a macro.
 #pragma push_macro("slots")
@@ -86,16 +92,21 @@ public:
     /// The slot browser, which saves, loads and deletes.
     void draw_slots();
 
-    /// The selection; null while that entity is not there. It is held by id, so an undo or a load may bring it back.
+    /// The entity whose properties are shown, which was selected last; null while it is not there. It is held by id, so
+    /// an undo or a load may bring it back.
     [[nodiscard]] Entity selected() const;
     /// Selects the entity, and unfolds and scrolls the tree to it. A null entity selects nothing.
     void select(Entity entity);
+    /// All the selected entities that are there, in the order in which they were selected.
+    [[nodiscard]] std::vector<Entity> selection() const;
+    /// Selects these and no others, and shows the last as select() does. Null and dead ones are passed over.
+    void set_selection(std::span<const Entity> entities);
 
     // What the buttons do, for a host's menus and keys. With nothing to act on, they do nothing.
 
     /// Creates a root, which becomes the selection.
     void create_entity();
-    /// Clones the selection with its descendants, and selects the clone.
+    /// Clones the selection with its descendants, and selects the clones. References among them follow the clones.
     void clone_selected();
     /// Destroys the selection with its descendants.
     void destroy_selected();
@@ -127,6 +138,7 @@ public:
     [[nodiscard]] const std::optional<Error>& error() const;
 
 private:
+    friend class detail::InspectorHost;
     struct State;
     std::unique_ptr<State> state_;
 };

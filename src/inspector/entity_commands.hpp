@@ -2,7 +2,7 @@
 
 #include "inspector/session.hpp"
 
-// They take ids, because an entity may be gone by the time that its command runs.
+// They take ids, because an entity may be gone by the time that its command runs. Each command is one step.
 
 namespace keepsake::detail::panels {
 
@@ -11,9 +11,10 @@ enum class Landing : std::uint8_t { before, inside, after };
 
 /// `no_id` makes a root.
 void create_entity(Session& session, Id parent);
-void clone_entity(Session& session, Id id);
-void destroy_entity(Session& session, Id id);
-/// Beside a root, or with `no_id`, it becomes a root. Roots have no order but their ids.
-void move_entity(Session& session, Id id, Landing landing, Id target);
+/// References between the originals lead between the copies.
+void clone_entities(Session& session, const std::vector<Id>& ids);
+void destroy_entities(Session& session, const std::vector<Id>& ids);
+/// Beside a root, or with `no_id`, they become roots. Roots have no order but their ids.
+void move_entities(Session& session, const std::vector<Id>& ids, Landing landing, Id target);
 
 } // namespace keepsake::detail::panels

@@ -1,6 +1,7 @@
 #include "inspector/entity_tree.hpp"
 
 #include "inspector/field_text.hpp"
+#include "inspector/tree_selection.hpp"
 #include "inspector/widgets.hpp"
 
 #include <algorithm>
@@ -63,6 +64,9 @@ void EntityTree::draw() {
     } else if (!rows_.is_tree()) {
         status = rows_.is_searching() ? "Searching..." : counted(rows_.rows().size(), "match", "matches");
     }
+    if (const std::size_t selected = session_.selected_ids().size(); selected > 1) {
+        status += ", " + std::to_string(selected) + " selected";
+    }
     framed_text(faint_colour(), status, ImGui::GetContentRegionAvail().x);
     accept_root();
     draw_menu();
@@ -76,11 +80,11 @@ void EntityTree::draw_toolbar() {
         }
         ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
         if (enabled_button("Clone", id != no_id)) {
-            session_.later([&session = session_, id] { clone_entity(session, id); });
+            session_.later([&session = session_, id] { clone_entities(session, session.with_selection(id)); });
         }
         ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
         if (enabled_button("Delete", id != no_id)) {
-            session_.later([&session = session_, id] { destroy_entity(session, id); });
+            session_.later([&session = session_, id] { destroy_entities(session, session.with_selection(id)); });
         }
     }
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - (search_.empty() ? 0 : ImGui::GetFrameHeight()));
@@ -128,7 +132,7 @@ void EntityTree::draw_rows() {
     visible_rows(0, rows_.rows().size(), row_height, [&](std::size_t index) { draw_row(rows_.rows()[index], indent); });
     if (const ImVec2 rest = ImGui::GetContentRegionAvail(); rest.x >= 1 && rest.y >= 1 && rows_.rows().size() < count) {
         if (ImGui::InvisibleButton("rest", rest)) {
-            session_.later([&session = session_] { session.select({}, false); });
+            session_.later([&session = session_] { session.select(Entity{}, false); });
         }
         if (ImGui::IsItemHovered() && ImGui::IsMouseReleased(1)) {
             wants_menu_ = true;
@@ -186,7 +190,7 @@ void EntityTree::draw_row(const EntityRows::Row& row, const Indent& indent) {
     const float name_left = left + (rows_.is_tree() ? ImGui::GetFontSize() : 0) + 4;
     const bool is_on_arrow = row.children != 0 && ImGui::GetMousePos().x < name_left;
 
-    const bool is_pressed = ImGui::Selectable("##row", id == session_.selection, 0, size);
+    const bool is_pressed = ImGui::Selectable("##row", session_.is_selected(id), 0, size);
     const bool is_hovered = ImGui::IsItemHovered();
     if (is_on_arrow ? is_pressed : is_hovered && row.children != 0 && ImGui::IsMouseDoubleClicked(0)) {
         needs_rebuild_ = rows_.set_unfolded(id, !rows_.is_unfolded(id));
@@ -195,8 +199,10 @@ void EntityTree::draw_row(const EntityRows::Row& row, const Indent& indent) {
         wants_menu_ = true;
         menu_entity_ = id;
     }
-    if ((is_pressed && !is_on_arrow) || (wants_menu_ && is_hovered)) {
-        session_.later([&session = session_, id] { session.select(session.scene.find(id), false); });
+    if ((is_pressed && !is_on_arrow) || (wants_menu_ && is_hovered && !session_.is_selected(id))) {
+        session_.later([&session = session_, chosen = selection_after_click(session_, rows_, row.entity)] {
+            session.select(chosen, false);
+        });
     }
     const std::string title = row.entity.name().empty() ? "Entity" : entity_title(row.entity);
     if (!session_.options.read_only && ImGui::BeginDragDropSource()) {
@@ -212,7 +218,8 @@ void EntityTree::draw_row(const EntityRows::Row& row, const Indent& indent) {
         paint_arrow({left + 2, top}, rows_.is_unfolded(id));
     }
     const float room = at.x + size.x - name_left - 4;
-    const bool is_faint = row.entity.name().empty() || !row.entity.active() || row.entity.has<Transient>();
+    const bool is_faint =
+        row.entity.name().empty() || !session_.host->properties(row.entity).active || row.entity.has<Transient>();
     paint_with_note({name_left, top}, room, is_faint ? faint_colour() : plain_colour(), title, id_text(id));
 }
 
@@ -241,7 +248,9 @@ void EntityTree::accept_move(const EntityRows::Row& row, float left) {
             list.AddLine({left, y}, {bottom.x, y}, colour, 2);
         }
         if (payload->IsDelivery()) {
-            session_.later([&session = session_, id, landing, target] { move_entity(session, *id, landing, target); });
+            session_.later([&session = session_, id, landing, target] {
+                move_entities(session, session.with_selection(*id), landing, target);
+            });
         }
     }
     ImGui::EndDragDropTarget();
@@ -249,7 +258,8 @@ void EntityTree::accept_move(const EntityRows::Row& row, float left) {
 
 void EntityTree::accept_root() {
     if (const std::optional<Id> id = dropped_entity(session_)) {
-        session_.later([&session = session_, id] { move_entity(session, *id, Landing::inside, no_id); });
+        session_.later(
+            [&session = session_, id] { move_entities(session, session.with_selection(*id), Landing::inside, no_id); });
     }
 }
 
@@ -266,13 +276,14 @@ void EntityTree::draw_menu() {
         session_.later([&session = session_, id] { create_entity(session, id); });
     }
     if (entity && ImGui::MenuItem("Clone")) {
-        session_.later([&session = session_, id] { clone_entity(session, id); });
+        session_.later([&session = session_, id] { clone_entities(session, session.with_selection(id)); });
     }
     if (entity && entity.parent() && ImGui::MenuItem("Make root")) {
-        session_.later([&session = session_, id] { move_entity(session, id, Landing::inside, no_id); });
+        session_.later(
+            [&session = session_, id] { move_entities(session, session.with_selection(id), Landing::inside, no_id); });
     }
     if (entity && ImGui::MenuItem("Delete")) {
-        session_.later([&session = session_, id] { destroy_entity(session, id); });
+        session_.later([&session = session_, id] { destroy_entities(session, session.with_selection(id)); });
     }
     ImGui::EndPopup();
 }

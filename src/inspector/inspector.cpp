@@ -225,19 +225,31 @@ void Inspector::select(Entity entity) {
     state_->session.select(entity, true);
 }
 
+std::vector<Entity> Inspector::selection() const {
+    return state_->session.selected_entities();
+}
+
+void Inspector::set_selection(std::span<const Entity> entities) {
+    state_->session.select(entities, true);
+}
+
+void detail::InspectorHost::serve(Inspector& inspector) {
+    inspector.state_->session.host = this;
+}
+
 void Inspector::create_entity() {
     detail::panels::create_entity(state_->command(Panel::entities), no_id);
 }
 
 void Inspector::clone_selected() {
-    if (const Entity entity = selected()) {
-        clone_entity(state_->command(Panel::entities), entity.id());
+    if (const std::vector<Id> ids = state_->session.selected_ids(); !ids.empty()) {
+        clone_entities(state_->command(Panel::entities), ids);
     }
 }
 
 void Inspector::destroy_selected() {
-    if (const Entity entity = selected()) {
-        destroy_entity(state_->command(Panel::entities), entity.id());
+    if (const std::vector<Id> ids = state_->session.selected_ids(); !ids.empty()) {
+        destroy_entities(state_->command(Panel::entities), ids);
     }
 }
 

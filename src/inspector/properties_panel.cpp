@@ -1,6 +1,7 @@
 #include "inspector/properties_panel.hpp"
 
 #include "inspector/field_text.hpp"
+#include "inspector/override_panel.hpp"
 #include "inspector/widgets.hpp"
 
 namespace keepsake::detail::panels {
@@ -22,43 +23,61 @@ FieldType own_properties_type() {
     return {FieldType::Kind::structure, &declaration, &declaration, &declaration};
 }
 
-Value own_properties(Entity entity) {
+Value own_properties(const InspectorHost& host, Entity entity) {
+    const InheritableProperties properties = host.properties(entity);
     return Value::Object{{"name", entity.name()},
-                         {"active", entity.active()},
-                         {"enabled", entity.enabled()},
-                         {"tag", entity.tag()},
-                         {"update order", entity.update_order()},
+                         {"active", properties.active},
+                         {"enabled", properties.enabled},
+                         {"tag", properties.tag},
+                         {"update order", properties.update_order},
                          {"guid", entity.guid() ? entity.guid().to_string() : ""}};
 }
 
-Result<void> set_own_properties(Entity entity, const Value& properties) {
-    const Value old = own_properties(entity);
-    const auto differs = [&](std::string_view key) { return properties[key] != old[key]; };
-    if (differs("guid")) {
+Result<void> set_own_properties(InspectorHost& host, Entity entity, const Value& properties) {
+    const Value old = own_properties(host, entity);
+    if (properties["guid"] != old["guid"]) {
         const Guid guid = Guid::parse(text_in(properties["guid"])).value_or({});
         if (const Entity other = entity.scene().find(guid); other && other != entity) {
             return Error{ErrorCode::duplicate, entity_title(other) + " has that guid already", other.id()};
         }
         entity.set_guid(guid);
-    } else if (differs("name")) {
-        entity.set_name(text_in(properties["name"]));
-    } else if (differs("active")) {
-        entity.set_active(!entity.active());
-    } else if (differs("enabled")) {
-        entity.set_enabled(!entity.enabled());
-    } else if (differs("tag")) {
-        entity.set_tag(properties["tag"].as<std::int64_t>().value_or(0));
-    } else if (differs("update order")) {
-        entity.set_update_order(properties["update order"].as<std::int32_t>().value_or(0));
+        return {};
     }
-    return {};
+    if (properties["name"] != old["name"]) {
+        entity.set_name(text_in(properties["name"]));
+        return {};
+    }
+    return host.set_properties(entity, {properties["active"] == true, properties["enabled"] == true,
+                                        properties["tag"].as<std::int64_t>().value_or(0),
+                                        properties["update order"].as<std::int32_t>().value_or(0)});
+}
+
+/// What overrides call a row of those.
+std::string property_path(const ValuePath& path) {
+    const std::string key = path.empty() ? "" : path.front().key;
+    return '@' + (key == "active"         ? "inactive"
+                  : key == "enabled"      ? "disabled"
+                  : key == "update order" ? "updateOrder"
+                                          : key);
+}
+
+/// The same for a row of a component. A container is overridden as a whole.
+std::string field_path(std::string type, const ValuePath& path) {
+    for (auto step = path.begin(); step != path.end() && step->kind == PathStep::Kind::member; ++step) {
+        type += '.' + step->key;
+    }
+    return type;
+}
+
+bool shows_component(const InspectorHost& host, Entity entity, const std::string& type) {
+    return entity && host.version(entity, type) != 0;
 }
 
 Result<void> write_component(Session& session, Id id, const std::string& type, const Value& fields) {
     const Result<Entity> entity = session.entity(id);
     const std::optional<SchemaFile>& file = session.options.schema_file;
     const Result<EditReport> report =
-        entity ? entity->write(type, fields, {.schema_file = file ? &*file : nullptr}) : entity.error();
+        entity ? session.host->write(*entity, type, fields, {.schema_file = file ? &*file : nullptr}) : entity.error();
     if (!report) {
         return report.error();
     }
@@ -74,8 +93,12 @@ void PropertiesPanel::draw() {
         wrapped_text(faint_colour(), "Select an entity to see its properties.");
         return;
     }
+    instance_ = session_.host->instance(entity);
     draw_own_properties(entity);
-    for (const std::string& type : entity.components()) {
+    if (instance_) {
+        draw_overrides(session_, entity, *instance_);
+    }
+    for (const std::string& type : session_.host->components(entity)) {
         draw_component(entity, type);
     }
     if (!session_.options.read_only) {
@@ -91,21 +114,27 @@ void PropertiesPanel::draw_own_properties(Entity entity) {
     }
     const auto read = [&session = session_, id]() -> Result<Value> {
         const Result<Entity> found = session.entity(id);
-        return found ? Result<Value>{own_properties(*found)} : found.error();
+        return found ? Result<Value>{own_properties(*session.host, *found)} : found.error();
     };
     const auto write = [&session = session_, id](const Value& properties) {
-        return set_own_properties(session.scene.find(id), properties);
+        return set_own_properties(*session.host, session.scene.find(id), properties);
     };
     if (takes_focus) {
         session_.typing.focus_next();
     }
-    editor_.draw({"", " of " + entity_title(entity), read, write}, own_properties_type(), own_properties(entity));
+    Subject subject{"", " of " + entity_title(entity), read, write};
+    if (instance_ && instance_->is_known) {
+        subject.override_at = [facts = *instance_](const ValuePath& path) {
+            return override_at(facts, property_path(path));
+        };
+    }
+    editor_.draw(std::move(subject), own_properties_type(), own_properties(*session_.host, entity));
 }
 
 void PropertiesPanel::draw_component(Entity entity, const std::string& type) {
     const IdScope scope{"component " + type};
     const Id id = entity.id();
-    const std::uint32_t version = entity.version(type);
+    const std::uint32_t version = session_.host->version(entity, type);
     const FieldType described = session_.types.find("component", type, version);
     const std::string note = !described.is_loose()     ? ""
                              : type.starts_with("ks.") ? "built in"
@@ -118,7 +147,7 @@ void PropertiesPanel::draw_component(Entity entity, const std::string& type) {
         session_.later([&session = session_, removal, id, type] {
             session.edit(removal, [&]() -> Result<void> {
                 const Result<Entity> found = session.entity(id);
-                if (!found || !found->remove(type)) {
+                if (!found || !session.host->remove(*found, type)) {
                     return found ? Error{ErrorCode::not_found, display_text(type) + " is no longer there", id}
                                  : found.error();
                 }
@@ -129,12 +158,21 @@ void PropertiesPanel::draw_component(Entity entity, const std::string& type) {
     if (heading.is_open) {
         const auto read = [&session = session_, id, type]() -> Result<Value> {
             const Result<Entity> found = session.entity(id);
-            return found ? found->read(type) : found.error();
+            return found ? session.host->read(*found, type) : found.error();
         };
         const auto write = [&session = session_, id, type](const Value& fields) {
             return write_component(session, id, type, fields);
         };
-        editor_.draw_read({display_text(type), " of " + entity_title(entity), read, write}, described, type);
+        Subject subject{display_text(type), " of " + entity_title(entity), read, write};
+        if (instance_ && !type.starts_with("ks.")) {
+            subject.lacks_prefab = !instance_->is_known;
+            if (instance_->is_known) {
+                subject.override_at = [facts = *instance_, type](const ValuePath& path) {
+                    return override_at(facts, field_path(type, path));
+                };
+            }
+        }
+        editor_.draw_read(std::move(subject), described, type);
     }
 }
 
@@ -172,7 +210,7 @@ void PropertiesPanel::draw_add_component(Entity entity) {
         text_input("##search", "Search, or name a new type", search_, ImGuiInputTextFlags_EnterReturnsTrue);
     std::vector<std::pair<std::string, const char*>> offers;
     for (const auto& [name, model] : addable_) {
-        if (mentions(name, search_) && !entity.has(name)) {
+        if (mentions(name, search_) && !shows_component(*session_.host, entity, name)) {
             offers.emplace(name == search_ ? offers.begin() : offers.end(), name,
                            model == no_id ? "" : "as in the scene");
         }
@@ -199,13 +237,13 @@ void PropertiesPanel::draw_add_component(Entity entity) {
 void PropertiesPanel::add_component(Entity entity, const std::string& type) {
     const auto known = addable_.find(type);
     const Entity model = session_.scene.find(known != addable_.end() ? known->second : no_id);
-    const Value fields =
-        model.has(type) ? model.read(type).value_or(Value::Object{}) : session_.types.new_component(type);
+    const Value fields = model.has(type) ? session_.host->read(model, type).value_or(Value::Object{})
+                                         : session_.types.new_component(type);
     const Edit addition{"Add " + display_text(type) + " to " + entity_title(entity)};
     session_.later([&session = session_, addition, id = entity.id(), type, fields] {
         session.edit(addition, [&]() -> Result<void> {
             // The name may be a former one, and a write would then reset what is there.
-            if (session.scene.find(id).has(type)) {
+            if (shows_component(*session.host, session.scene.find(id), type)) {
                 return Error{ErrorCode::duplicate, "the entity has " + display_text(type) + " already", id};
             }
             return write_component(session, id, type, fields);

@@ -20,6 +20,8 @@ private:
 
     Session& session_;
     ValueEditor editor_;
+    /// Of the entity that is being drawn.
+    std::optional<InstanceFacts> instance_;
     std::string search_;
     bool wants_focus_ = false;
     /// What can be added. A type that no schema has comes with an entity that has one, to copy.

@@ -108,14 +108,43 @@ void Session::note(const std::vector<Warning>& warnings) {
     }
 }
 
-void Session::select(Entity entity, bool reveal) {
-    const Id id = entity && &entity.scene() == &scene ? entity.id() : no_id;
+void Session::select(std::span<const Entity> entities, bool reveal) {
+    std::vector<Id> list;
+    std::unordered_set<Id> set;
+    for (const Entity entity : entities) {
+        if (entity && &entity.scene() == &scene && set.insert(entity.id()).second) {
+            list.push_back(entity.id());
+        }
+    }
+    const Id id = list.empty() ? no_id : list.back();
     if (id != selection) {
         // The same field is about to show another entity's value.
         finish_typing();
     }
     selection = id;
+    selected_list_ = std::move(list);
+    selected_set_ = std::move(set);
     wants_reveal = reveal;
+}
+
+std::vector<Entity> Session::selected_entities() const {
+    std::vector<Entity> entities;
+    for (const Id id : selected_list_) {
+        if (const Entity entity = scene.find(id)) {
+            entities.push_back(entity);
+        }
+    }
+    return entities;
+}
+
+std::vector<Id> Session::selected_ids() const {
+    std::vector<Id> ids = selected_list_;
+    std::erase_if(ids, [&](Id id) { return !scene.find(id); });
+    return ids;
+}
+
+std::vector<Id> Session::with_selection(Id id) const {
+    return is_selected(id) && scene.find(id) ? selected_ids() : std::vector{id};
 }
 
 Result<Entity> Session::entity(Id id) const {

@@ -4,10 +4,13 @@
 #include "inspector/pause.hpp"
 #include "inspector/typing.hpp"
 
+#include <keepsake/detail/inspector_host.hpp>
 #include <keepsake/inspector.hpp>
 #include <keepsake/scene.hpp>
 
 #include <functional>
+#include <span>
+#include <unordered_set>
 #include <vector>
 
 namespace keepsake::detail::panels {
@@ -53,7 +56,15 @@ public:
     void note(const std::vector<Warning>& warnings);
 
     [[nodiscard]] Entity selected() const { return scene.find(selection); }
-    void select(Entity entity, bool reveal);
+    void select(Entity entity, bool reveal) { select({&entity, 1}, reveal); }
+    /// The last of them is the one whose properties are shown.
+    void select(std::span<const Entity> entities, bool reveal);
+    [[nodiscard]] bool is_selected(Id id) const { return selected_set_.contains(id); }
+    /// Those that are alive, in the order of their selection.
+    [[nodiscard]] std::vector<Entity> selected_entities() const;
+    [[nodiscard]] std::vector<Id> selected_ids() const;
+    /// What a command on that entity is meant for: the selection if it is a part of that, and else it alone.
+    [[nodiscard]] std::vector<Id> with_selection(Id id) const;
     /// An entity that an action was meant for.
     [[nodiscard]] Result<Entity> entity(Id id) const;
 
@@ -61,7 +72,9 @@ public:
     const InspectorOptions options;
     const KnownTypes types;
     Typing typing;
+    InspectorHost* host = &plain_host_;
 
+    /// The last of the selected entities.
     Id selection = no_id;
     bool wants_reveal = false;
     std::optional<Pause> pause;
@@ -80,6 +93,9 @@ public:
 private:
     void changed(bool reshapes);
 
+    InspectorHost plain_host_;
+    std::vector<Id> selected_list_;
+    std::unordered_set<Id> selected_set_;
     std::vector<std::pair<Panel, Action>> waiting_;
     std::optional<Edit> open_step_;
 };

@@ -1,6 +1,7 @@
 #include "inspector/value_editor.hpp"
 
 #include "inspector/field_text.hpp"
+#include "inspector/override_panel.hpp"
 #include "inspector/widgets.hpp"
 
 #include <algorithm>
@@ -191,18 +192,31 @@ bool ValueEditor::draw_label(const Row& row, const FieldType& declared, bool fol
         storage.SetBool(id, is_open);
         paint_arrow({arrow_left, top}, is_open);
     }
+    const bool is_override = !current_override().empty();
+    const bool is_inherited = subject_->override_at && !is_override;
+    if (is_override) {
+        ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + 2}, {at.x + 2, at.y + ImGui::GetFrameHeight() - 2},
+                                                  accent_colour());
+    }
     if (ImGui::IsItemHovered()) {
         std::string tip = declared.is_loose() ? "" : display_text(declared.name());
         if (declared.range != nullptr) {
             tip += ", " + field_text((*declared.range)[0]) + " to " + field_text((*declared.range)[1]);
         }
         tip += row.is_absent ? "\nNot in the data, so this default applies" : "";
+        tip += is_override
+                   ? std::string{tip.empty() ? "" : "\n"} + "Overrides the prefab; right-click to revert or apply"
+                   : "";
         tooltip(text_width(row.label) > room ? row.label + (tip.empty() ? "" : "\n") + tip : tip);
     }
     draw_row_menu(row, declared);
     ImGui::SameLine(0, 0);
     if (row.key == nullptr) {
-        paint_text({text_left, top}, room, row.is_absent ? faint_colour() : plain_colour(), row.label);
+        paint_text({text_left, top}, room,
+                   is_override                     ? accent_colour()
+                   : row.is_absent || is_inherited ? faint_colour()
+                                                   : plain_colour(),
+                   row.label);
         return is_open;
     }
     path_.back().kind = PathStep::Kind::key;
@@ -217,12 +231,20 @@ bool ValueEditor::draw_label(const Row& row, const FieldType& declared, bool fol
     return is_open;
 }
 
+std::string ValueEditor::current_override() const {
+    return subject_->override_at ? subject_->override_at(path_) : "";
+}
+
 void ValueEditor::draw_row_menu(const Row& row, const FieldType& declared) {
     const Value* fallback = path_.empty() ? nullptr : path_.back().fallback;
     const bool is_free = declared.kind == FieldType::Kind::any;
-    if (session_.options.read_only || !(row.can_remove || is_free || fallback != nullptr) ||
+    const std::string overridden = current_override();
+    if (session_.options.read_only || !(row.can_remove || is_free || fallback != nullptr || !overridden.empty()) ||
         !ImGui::BeginPopupContextItem("menu")) {
         return;
+    }
+    if (!overridden.empty()) {
+        draw_override_items(session_, session_.selection, overridden);
     }
     const PathStep step = path_.empty() ? PathStep{} : path_.back();
     if (row.can_remove && step.kind == PathStep::Kind::member) {

@@ -4,6 +4,7 @@
 #include "inspector/session.hpp"
 #include "inspector/value_path.hpp"
 
+#include <array>
 #include <map>
 #include <memory>
 
@@ -17,6 +18,10 @@ struct Subject {
     std::string owner;
     std::function<Result<Value>()> read;
     std::function<Result<void>(Value)> write;
+    /// Set for a part of an instance whose prefab is known: the override that a row shows, or nothing.
+    std::function<std::string(const ValuePath&)> override_at = {};
+    /// Its prefab is not known, so an absent field has no value to show.
+    bool lacks_prefab = false;
 };
 
 /// Draws a Value as rows of a label and a field, and turns what the user does into edits.
@@ -55,11 +60,14 @@ private:
     bool draw_row(const Row& row, const FieldType& declared, const Value& value);
     bool draw_label(const Row& row, const FieldType& declared, bool folds, bool starts_open);
     void draw_row_menu(const Row& row, const FieldType& declared);
+    /// The one that the path leads to; empty if there is none.
+    [[nodiscard]] std::string current_override() const;
     [[nodiscard]] static float room_until(float right);
 
     // value_parts.cpp: the rows below that of a container.
     void draw_parts(const FieldType& type, const Value& value);
     void draw_members(const FieldType& type, const Value& object, const TypeOfMember& type_of);
+    void draw_unknown_inherited(const std::string& label, const Value& fallback);
     bool draw_element(const FieldType& type, const Value& container, std::size_t index);
     void draw_many(std::size_t count, const std::function<bool(std::size_t)>& draw_one);
 
@@ -73,6 +81,10 @@ private:
     static std::optional<Value> choose_kind();
     [[nodiscard]] static bool fits_in_line(const FieldType& type, const Value& value);
     [[nodiscard]] static FieldType alternative_of(const FieldType& type, const Value& value);
+
+    // value_colours.cpp
+    [[nodiscard]] static bool is_colour(const FieldType& type, const Value& value);
+    void draw_colour(const FieldType& type, const Value& value);
 
     // value_fields.cpp: single values.
     void draw_field(const FieldType& type, const Value& value, float width);
@@ -112,6 +124,11 @@ private:
         float pixels = 0;
         bool has_moved = false;
     } drag_;
+    struct {
+        std::array<float, 4> picked{};
+        bool is_255 = false;
+        bool has_changed = false;
+    } colour_;
     EntityRows picker_;
     std::string popup_text_;
 };

@@ -92,7 +92,8 @@ void ValueEditor::draw_number(const FieldType& type, const Value& value, float w
         prefix = prefix.substr(0, (prefix[0] & 0x80) == 0 ? 1 : 0);
     }
     const float inset = prefix.empty() ? 0 : std::min(text_width(prefix) + style.FramePadding.x * 0.75F, width / 1.5F);
-    paint_text({at.x + style.FramePadding.x, at.y + style.FramePadding.y}, inset, faint_colour(), prefix);
+    paint_text({at.x + style.FramePadding.x, at.y + style.FramePadding.y}, inset,
+               current_override().empty() ? faint_colour() : accent_colour(), prefix);
 
     ImGui::SetCursorScreenPos({at.x + inset, at.y});
     if (is_clicked) {
@@ -165,9 +166,7 @@ void ValueEditor::draw_link(const Value& value, float width) {
         ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     }
     paint_frame(at, size, ImGui::GetColorU32(ImGui::IsItemHovered() ? ImGuiCol_FrameBgHovered : ImGuiCol_FrameBg));
-    const ImU32 colour = target        ? ImGui::GetColorU32(ImGuiCol_CheckMark)
-                         : id == no_id ? faint_colour()
-                                       : warning_colour;
+    const ImU32 colour = target ? accent_colour() : id == no_id ? faint_colour() : warning_colour;
     paint_with_note({at.x + padding.x, at.y + padding.y}, size.x - 2 * padding.x, colour,
                     target        ? entity_title(target)
                     : id == no_id ? "none"

@@ -33,7 +33,10 @@ void ValueEditor::draw_members(const FieldType& type, const Value& object, const
     for (const Value::Object::Member& field : type.fields()) {
         const std::string* key = key_of_field(object, field);
         const Value* fallback = field.second.find("default");
-        if (key != nullptr || fallback != nullptr) {
+        if (key == nullptr && fallback != nullptr && subject_->lacks_prefab) {
+            const Descent descent{*this, {.key = field.first, .fallback = fallback}};
+            draw_unknown_inherited(display_text(field.first), *fallback);
+        } else if (key != nullptr || fallback != nullptr) {
             const Descent descent{*this, {.key = key != nullptr ? *key : field.first, .fallback = fallback}};
             draw_row({.label = display_text(field.first), .is_absent = key == nullptr, .starts_open = starts_open},
                      type.field(field.second), key != nullptr ? object[*key] : *fallback);
@@ -52,6 +55,20 @@ void ValueEditor::draw_members(const FieldType& type, const Value& object, const
         return draw_row({.label = display_text(key), .can_remove = true, .starts_open = starts_open},
                         type_of ? type_of(key) : FieldType{}, member);
     });
+}
+
+void ValueEditor::draw_unknown_inherited(const std::string& label, const Value& fallback) {
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    const float left = at.x + (1 + static_cast<float>(depth_) * 0.75F) * ImGui::GetFontSize() + 4;
+    paint_text({left, at.y + ImGui::GetStyle().FramePadding.y}, field_left_ - left, faint_colour(), label);
+    ImGui::SetCursorScreenPos({field_left_, at.y});
+    framed_text(faint_colour(), "as in the prefab", room_until(right_ - ImGui::GetFrameHeight()));
+    if (!session_.options.read_only) {
+        ImGui::SameLine(0, 0);
+        if (square_button("+", "Override it, starting from the type's default")) {
+            change("Override", set_to(fallback));
+        }
+    }
 }
 
 bool ValueEditor::draw_element(const FieldType& type, const Value& container, std::size_t index) {

@@ -95,6 +95,12 @@ void ValueEditor::draw_summary(const FieldType& type, const Value& value, bool i
         draw_alternatives(type, value, width);
         return;
     }
+    if (is_colour(type, value)) {
+        const float right = ImGui::GetCursorScreenPos().x + width;
+        draw_colour(type, value);
+        ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
+        width = room_until(right);
+    }
     if (!is_open && fits_in_line(type, value)) {
         draw_in_line(type, value, width);
         return;

@@ -32,6 +32,10 @@ ImU32 faint_colour() {
     return ImGui::GetColorU32(ImGuiCol_TextDisabled);
 }
 
+ImU32 accent_colour() {
+    return ImGui::GetColorU32(ImGuiCol_CheckMark);
+}
+
 float text_width(std::string_view text) {
     return text.empty() ? 0 : ImGui::CalcTextSize(text.data(), text.data() + text.size()).x;
 }

@@ -33,6 +33,7 @@ public:
 
 [[nodiscard]] ImU32 plain_colour();
 [[nodiscard]] ImU32 faint_colour();
+[[nodiscard]] ImU32 accent_colour();
 [[nodiscard]] float text_width(std::string_view text);
 
 /// These three are no items. Text that is wider than `width` ends in dots.

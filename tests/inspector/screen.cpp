@@ -38,6 +38,9 @@ void set_wheel(float notches) {
 void set_key(ImGuiKey key, bool is_down) {
     ImGui::GetIO().AddKeyEvent(key, is_down);
 }
+void set_modifier(bool is_ctrl, bool is_down) {
+    ImGui::GetIO().AddKeyEvent(is_ctrl ? ImGuiMod_Ctrl : ImGuiMod_Shift, is_down);
+}
 #else
 void set_up_input(ImGuiIO& io) {
     for (int key = 0; key < ImGuiKey_COUNT; ++key) {
@@ -55,6 +58,9 @@ void set_wheel(float notches) {
 }
 void set_key(ImGuiKey key, bool is_down) {
     ImGui::GetIO().KeysDown[key] = is_down;
+}
+void set_modifier(bool is_ctrl, bool is_down) {
+    (is_ctrl ? ImGui::GetIO().KeyCtrl : ImGui::GetIO().KeyShift) = is_down;
 }
 #endif
 
@@ -250,6 +256,11 @@ void Screen::key(ImGuiKey key) {
     frames(1);
     set_key(key, false);
     frames();
+}
+
+void Screen::hold(Modifier modifier, bool is_down) {
+    set_modifier(modifier == Modifier::ctrl, is_down);
+    frames(1);
 }
 
 void Screen::enter(ImVec2 field, const char* text) {

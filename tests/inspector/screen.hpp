@@ -48,6 +48,8 @@ public:
     void scroll(ImVec2 place, float notches_down);
     void type(const char* text);
     void key(ImGuiKey key);
+    enum class Modifier { ctrl, shift };
+    void hold(Modifier modifier, bool is_down);
     /// Clicks a field, types over what it holds, and presses Enter.
     void enter(ImVec2 field, const char* text);
 
