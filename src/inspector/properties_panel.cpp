@@ -52,13 +52,15 @@ Result<void> set_own_properties(InspectorHost& host, Entity entity, const Value&
                                         properties["update order"].as<std::int32_t>().value_or(0)});
 }
 
-/// What overrides call a row of those.
-std::string property_path(const ValuePath& path) {
-    const std::string key = path.empty() ? "" : path.front().key;
-    return '@' + (key == "active"         ? "inactive"
-                  : key == "enabled"      ? "disabled"
-                  : key == "update order" ? "updateOrder"
-                                          : key);
+/// What overrides call a row of those. The name and the guid are always the entity's own.
+std::optional<std::string> property_path(const ValuePath& path) {
+    for (const auto& [key, name] : {std::pair{"active", "@inactive"}, std::pair{"enabled", "@disabled"},
+                                    std::pair{"tag", "@tag"}, std::pair{"update order", "@updateOrder"}}) {
+        if (!path.empty() && path.front().key == key) {
+            return name;
+        }
+    }
+    return std::nullopt;
 }
 
 /// The same for a row of a component. A container is overridden as a whole.
@@ -125,7 +127,8 @@ void PropertiesPanel::draw_own_properties(Entity entity) {
     Subject subject{"", " of " + entity_title(entity), read, write};
     if (instance_ && instance_->is_known) {
         subject.override_at = [facts = *instance_](const ValuePath& path) {
-            return override_at(facts, property_path(path));
+            const std::optional<std::string> name = property_path(path);
+            return name ? override_at(facts, *name) : name;
         };
     }
     editor_.draw(std::move(subject), own_properties_type(), own_properties(*session_.host, entity));

@@ -193,7 +193,7 @@ bool ValueEditor::draw_label(const Row& row, const FieldType& declared, bool fol
         paint_arrow({arrow_left, top}, is_open);
     }
     const bool is_override = !current_override().empty();
-    const bool is_inherited = subject_->override_at && !is_override;
+    const bool is_inherited = subject_->override_at && subject_->override_at(path_) == "";
     if (is_override) {
         ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + 2}, {at.x + 2, at.y + ImGui::GetFrameHeight() - 2},
                                                   accent_colour());
@@ -232,7 +232,7 @@ bool ValueEditor::draw_label(const Row& row, const FieldType& declared, bool fol
 }
 
 std::string ValueEditor::current_override() const {
-    return subject_->override_at ? subject_->override_at(path_) : "";
+    return subject_->override_at ? subject_->override_at(path_).value_or("") : "";
 }
 
 void ValueEditor::draw_row_menu(const Row& row, const FieldType& declared) {

@@ -18,8 +18,9 @@ struct Subject {
     std::string owner;
     std::function<Result<Value>()> read;
     std::function<Result<void>(Value)> write;
-    /// Set for a part of an instance whose prefab is known: the override that a row shows, or nothing.
-    std::function<std::string(const ValuePath&)> override_at = {};
+    /// Set for a part of an instance whose prefab is known: the override that a row shows. That is empty if the row is
+    /// inherited, and nothing if it is neither.
+    std::function<std::optional<std::string>(const ValuePath&)> override_at = {};
     /// Its prefab is not known, so an absent field has no value to show.
     bool lacks_prefab = false;
 };

@@ -1,5 +1,7 @@
 #include "desktop.hpp"
 
+#include <sys/stat.h>
+
 #include <csignal>
 #include <sstream>
 
@@ -29,6 +31,7 @@ void Desktop::SetUp() {
 
 void Desktop::TearDown() {
     editor.reset();
+    other_editor.reset();
     if (server) {
         // So that it removes its socket.
         server->signal(SIGTERM);
@@ -36,12 +39,13 @@ void Desktop::TearDown() {
     }
 }
 
-/// Nothing of the user's own desktop is reached: neither its display, nor its input method, nor its buses.
+/// Nothing of the user's own desktop is reached: neither its display, its input method, its buses nor its files.
 Desktop::Words Desktop::on_display(const Words& command) const {
     Words whole{"env",
                 "-u",
                 "WAYLAND_DISPLAY",
                 "DISPLAY=" + display_,
+                "XDG_DATA_HOME=" + (logs / "data").string(),
                 "LC_ALL=C.UTF-8",
                 "XMODIFIERS=@im=none",
                 "DBUS_SESSION_BUS_ADDRESS=disabled:",
@@ -60,17 +64,32 @@ Desktop::Ran Desktop::run(const Words& command) {
 }
 
 testing::AssertionResult Desktop::start(const Words& arguments) {
+    return launch(editor, arguments, "editor");
+}
+
+testing::AssertionResult Desktop::start_other(const Words& arguments) {
+    testing::AssertionResult started = launch(other_editor, arguments, "other editor");
+    other_window_ = window_;
+    return started;
+}
+
+testing::AssertionResult Desktop::launch(std::optional<Process>& process, const Words& arguments, const char* log) {
     Words command{KEEPSAKE_EDITOR};
     command.insert(command.end(), arguments.begin(), arguments.end());
-    editor.emplace(on_display(command), folder.path(), logs / "editor");
+    process.emplace(on_display(command), folder.path(), logs / log);
     // The title gains its dash with the first frame.
     const bool ended_or_shown = eventually([&] {
         const Ran found = run({"xdotool", "search", "--onlyvisible", "--name", " - "});
-        window_ = first_line(found.output);
-        return found.status == 0 || !editor->running();
+        std::istringstream windows{found.status == 0 ? found.output : ""};
+        while (std::getline(windows, window_)) {
+            if (window_ != other_window_) {
+                return true;
+            }
+        }
+        return !process->running();
     });
-    if (!ended_or_shown || !editor->running()) {
-        return testing::AssertionFailure() << "no window came: " << editor->output();
+    if (!ended_or_shown || !process->running()) {
+        return testing::AssertionFailure() << "no window came: " << process->output();
     }
     xdotool({"windowfocus", "--sync", window_}, "");
     return testing::AssertionSuccess();
@@ -109,6 +128,22 @@ void Desktop::type(const std::string& text) {
 
 void Desktop::mouse(const std::string& commands) {
     xdotool({}, commands);
+}
+
+bool Desktop::saves(const std::string& name) {
+    const auto identity = [&] {
+        struct stat facts{};
+        return ::stat((folder / name).c_str(), &facts) == 0 ? facts.st_ino : 0;
+    };
+    const auto before = identity();
+    press("ctrl+s");
+    return eventually([&] { return identity() != before || !editor->running(); }) && editor->running();
+}
+
+void Desktop::select(const std::string& name) {
+    press("ctrl+f");
+    type(name);
+    press("Return");
 }
 
 std::string Desktop::diff(const std::string& before, const std::string& after) {

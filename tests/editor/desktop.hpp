@@ -23,6 +23,8 @@ protected:
 
     /// Starts the editor in the folder, and gives it the keyboard.
     [[nodiscard]] testing::AssertionResult start(const Words& arguments);
+    /// The same for a second editor, which stays open below one that is started later.
+    [[nodiscard]] testing::AssertionResult start_other(const Words& arguments);
     /// Waits for it.
     [[nodiscard]] testing::AssertionResult has_title(const std::string& title);
 
@@ -32,6 +34,11 @@ protected:
     /// Commands of xdotool, such as "mousemove 10 20 click 1".
     void mouse(const std::string& commands);
 
+    /// Presses Ctrl+S, and waits until a new file is renamed into that place.
+    [[nodiscard]] bool saves(const std::string& name);
+    /// By the tree's search.
+    void select(const std::string& name);
+
     Ran run(const Words& command);
     /// What `keepsake diff` prints.
     std::string diff(const std::string& before, const std::string& after);
@@ -40,13 +47,17 @@ protected:
     const TempFolder logs;
     std::optional<Process> server;
     std::optional<Process> editor;
+    std::optional<Process> other_editor;
 
 private:
     [[nodiscard]] Words on_display(const Words& command) const;
+    [[nodiscard]] testing::AssertionResult launch(std::optional<Process>& process, const Words& arguments,
+                                                  const char* log);
     void xdotool(Words first, const std::string& rest);
 
     std::string display_;
     std::string window_;
+    std::string other_window_;
 };
 
 } // namespace keepsake::test

@@ -1,8 +1,6 @@
 #include "desktop.hpp"
 #include "workspace.hpp"
 
-#include <sys/stat.h>
-
 #include <csignal>
 
 namespace keepsake::test::editor_test {
@@ -27,11 +25,6 @@ protected:
         write_text(folder / "before.json", level);
     }
 
-    void select(const std::string& name) {
-        press("ctrl+f");
-        type(name);
-        press("Return");
-    }
     /// Leaves the field active. It comes after the name, the tag, the update order and the guid.
     void type_in_first_field(const std::string& text) {
         press("F2 Tab Tab Tab Tab");
@@ -42,16 +35,6 @@ protected:
         press("F2");
         type(to);
         press("Return");
-    }
-    /// A save renames a new file into place.
-    [[nodiscard]] bool saves(const std::string& name) {
-        const auto identity = [&] {
-            struct stat facts{};
-            return ::stat((folder / name).c_str(), &facts) == 0 ? facts.st_ino : 0;
-        };
-        const auto before = identity();
-        press("ctrl+s");
-        return eventually([&] { return identity() != before || !editor->running(); }) && editor->running();
     }
     std::string changes() { return diff("before.json", "level.json"); }
 
@@ -107,7 +90,7 @@ TEST_F(Editor, ADragInTheViewIsOneStepThatChangesXAndY) {
 
     // Neither a drag that is cancelled nor a pan is a step.
     mouse(move_to(60, 40) + "mousedown 1 " + move_to(90, 90) + "key Escape mouseup 1");
-    mouse(move_to(-100, -100) + "mousedown 1 " + move_to(-50, -50) + "mouseup 1");
+    mouse(move_to(-100, -100) + "mousedown 3 " + move_to(-50, -50) + "mouseup 3");
     press("ctrl+z");
     ASSERT_TRUE(saves("level.json"));
     EXPECT_EQ(changes(), "");
@@ -135,7 +118,7 @@ TEST_F(Editor, CreatesClonesAndDeletes) {
         }
     }
     EXPECT_EQ(entities.size(), 6U);
-    EXPECT_THAT(with_guids, testing::UnorderedElementsAre("Wolf", "Entity", "Entity"));
+    EXPECT_THAT(with_guids, testing::UnorderedElementsAre("Wolf 2", "Entity", "Entity 2"));
 }
 
 TEST_F(Editor, ClosingOrOpeningWithChangesAsksFirst) {

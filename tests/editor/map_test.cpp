@@ -22,7 +22,8 @@ protected:
 
     const Schema schema = Schema::verbatim();
     Scene scene{schema};
-    editor::Map map{scene, std::nullopt};
+    detail::InspectorHost host;
+    editor::Map map{scene, host, std::nullopt};
 };
 
 TEST_F(EditorMap, KnowsTheUsualSpellingsOfAPosition) {
@@ -64,7 +65,7 @@ TEST_F(EditorMap, AMoveWritesOnlyXAndY) {
     const Entity entity = add("Transform", R"({"position": {"z": 9, "y": 0.1, "x": 1}, "angle": 2})");
     const editor::Position position = editor::find_position("Transform", *entity.read("Transform")).value();
 
-    ASSERT_OK(editor::write_position(entity, position, {40, 0.1}));
+    ASSERT_OK(editor::write_position(host, entity, position, {40, 0.1}));
 
     EXPECT_EQ(to_json(*entity.read("Transform")), R"({"position":{"z":9,"y":0.1,"x":40},"angle":2})");
 }
@@ -78,11 +79,12 @@ TEST_F(EditorMap, FractionsNeedTheSchemasWordOrAnExample) {
     EXPECT_FALSE(map.takes_fractions(of_tile));
     EXPECT_TRUE(map.takes_fractions(of_body));
 
-    const editor::Map described{scene, SchemaFile::open(R"({"keepsakeSchema": 1, "scene": {"version": 1}, "types": {
+    const editor::Map described{scene, host,
+                                SchemaFile::open(R"({"keepsakeSchema": 1, "scene": {"version": 1}, "types": {
         "Vec": {"role": "struct", "version": 1, "fields": {"x": {"type": "float"}, "y": {"type": "float"}}},
         "Tile": {"role": "component", "version": 1, "fields": {"position": {"type": "Vec"}}},
         "Position": {"role": "component", "version": 1, "fields": {"x": {"type": "int32"}, "y": {"type": "int32"}}}}})")
-                                           .value()};
+                                    .value()};
     EXPECT_TRUE(described.takes_fractions(of_tile));
     EXPECT_FALSE(described.takes_fractions(of_body));
 }

@@ -32,7 +32,7 @@ protected:
         return OpenFile::open(path).value();
     }
     static std::vector<Error> problems_of(OpenFile& file, std::optional<SchemaFile> schema = {}) {
-        editor::ProblemList list{file, std::move(schema)};
+        editor::ProblemList list{file.scene(), &file, {std::move(schema)}};
         list.update(true);
         std::vector<Error> found;
         for (const editor::Problem& each : list.problems()) {
@@ -41,6 +41,7 @@ protected:
         return found;
     }
 
+    detail::InspectorHost host;
     const TempFolder folder;
     const std::filesystem::path path = folder / "reef.sav";
 };
@@ -114,7 +115,7 @@ TEST_F(EditorFile, TheGameLoadsAPackedSaveWithOneRowEdited) {
     game.create("Still").add<Position>(2.0F, 0.2F);
 
     const auto file = open(saved(game));
-    ASSERT_OK(editor::write_position(file->scene().find("Moved"), {"Position", "", {}}, {7.3, 0.1}));
+    ASSERT_OK(editor::write_position(host, file->scene().find("Moved"), {"Position", "", {}}, {7.3, 0.1}));
     ASSERT_OK(file->save());
 
     ASSERT_OK(game.load_file(path, {.strict = true}));
@@ -185,7 +186,7 @@ constexpr std::string_view written_by_hand = R"({"entities": [
 
 TEST_F(EditorFile, MovingAnEntityChangesOneNumberOfTheText) {
     const auto file = open(written_by_hand);
-    ASSERT_OK(editor::write_position(file->scene().find("Kelp"), {"Position", "", {}}, {7.25, 20}));
+    ASSERT_OK(editor::write_position(host, file->scene().find("Kelp"), {"Position", "", {}}, {7.25, 20}));
     ASSERT_OK(file->save());
 
     std::string expected{written_by_hand};

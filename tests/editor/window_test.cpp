@@ -109,7 +109,8 @@ TEST_F(HeadlessWindow, TheViewDrawsEntitiesInOnePlaceOnce) {
     const Entity fish = scene.create("Fish");
     ASSERT_OK(fish.write("Position", Value::Object{{"x", 0}, {"y", 0}}));
     const auto vertices = [&] {
-        editor::Map map{scene, std::nullopt};
+        const detail::InspectorHost host;
+        editor::Map map{scene, host, std::nullopt};
         map.update();
         editor::View view;
         frames(2, [&] { view.draw(map, {}); });

@@ -6,7 +6,7 @@ keepsake_own_target(keepsake_editor_parts)
 keepsake_optimise_lightly(keepsake_editor_parts)
 keepsake_compile_together(keepsake_editor_parts editor ${sources})
 target_include_directories(keepsake_editor_parts INTERFACE .)
-target_link_libraries(keepsake_editor_parts PUBLIC keepsake::inspector keepsake_window Threads::Threads)
+target_link_libraries(keepsake_editor_parts PUBLIC keepsake::inspector keepsake_attachment keepsake_window Threads::Threads)
 
 add_executable(keepsake_editor main.cpp)
 keepsake_own_target(keepsake_editor)

@@ -68,6 +68,20 @@ const Choice* draw_choices(const std::vector<Choice>& choices) {
     return gui::is_pressed(SDLK_ESCAPE) ? &choices.back() : chosen;
 }
 
+bool draw_progress(const std::string& title, const char* stage, float fraction, bool is_over) {
+    if (!begin_modal(title, 440)) {
+        return false;
+    }
+    ImGui::TextDisabled("%s…", stage);
+    ImGui::ProgressBar(fraction, {-1, 10}, "");
+    const bool closes = draw_choices({{"Cancel"}}) != nullptr || is_over;
+    if (closes) {
+        ImGui::CloseCurrentPopup();
+    }
+    ImGui::EndPopup();
+    return closes;
+}
+
 const Choice* draw_dialog(const Dialog& dialog) {
     if (!begin_modal(dialog.title, std::clamp(ImGui::CalcTextSize(dialog.text.c_str()).x + 40, 440.0F, 760.0F))) {
         return nullptr;

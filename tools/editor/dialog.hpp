@@ -27,4 +27,7 @@ const Choice* draw_choices(const std::vector<Choice>& choices);
 
 const Choice* draw_dialog(const Dialog& dialog);
 
+/// A bar for work that is under way. True once it has closed, because the work is over or is cancelled.
+bool draw_progress(const std::string& title, const char* stage, float fraction, bool is_over);
+
 } // namespace editor

@@ -1,5 +1,6 @@
 #include "file_picker.hpp"
 
+#include "attachment.hpp"
 #include "dialog.hpp"
 #include "imgui_versions.hpp"
 #include "theme.hpp"
@@ -16,8 +17,8 @@ namespace editor {
 
 namespace fs = std::filesystem;
 
-FilePicker::FilePicker(std::string title, const fs::path& start, bool exports, Action action)
-    : title_{std::move(title)}, exports_{exports}, action_{std::move(action)}, name_{start.filename().string()} {
+FilePicker::FilePicker(std::string title, const fs::path& start, Purpose purpose, Action action)
+    : title_{std::move(title)}, purpose_{purpose}, action_{std::move(action)}, name_{start.filename().string()} {
     enter(start.has_parent_path() ? start.parent_path() : ".");
 }
 
@@ -92,7 +93,7 @@ void FilePicker::draw_encoding() {
         ImGui::SameLine(0, 16);
     }
     if (encoding_.format == ks::Format::json) {
-        ImGui::Checkbox("Indented", &encoding_.json.pretty);
+        ImGui::Checkbox("Indented", &encoding_.pretty);
     } else if (encoding_.format == ks::Format::packed) {
         ImGui::Checkbox("Compressed", &encoding_.compress);
     } else {
@@ -115,19 +116,31 @@ std::optional<std::function<void()>> FilePicker::draw() {
         ImGui::SetKeyboardFocusHere();
     }
     ImGui::SetNextItemWidth(-1);
-    if (ImGui::InputTextWithHint("##name", "File name or path", typed.data(), typed.size(),
-                                 ImGuiInputTextFlags_AutoSelectAll)) {
+    if (ImGui::InputTextWithHint("##name",
+                                 purpose_ == Purpose::file_or_game ? "File name, path, or a game's ws:// address"
+                                                                   : "File name or path",
+                                 typed.data(), typed.size(), ImGuiInputTextFlags_AutoSelectAll)) {
         name_ = typed.data();
     }
-    if (exports_) {
+    if (purpose_ == Purpose::export_file) {
         draw_encoding();
     }
 
-    const std::vector<Choice> choices{{exports_ ? "Export" : "Open"}, {"Cancel"}};
+    std::vector<Choice> choices{{purpose_ == Purpose::export_file ? "Export"
+                                 : purpose_ == Purpose::new_file  ? "Start"
+                                                                  : "Open"},
+                                {"Cancel"}};
+    if (purpose_ == Purpose::file_or_folder) {
+        choices.insert(choices.begin() + 1, {"Whole folder"});
+    }
     const Choice* chosen = draw_choices(choices);
     std::optional<std::function<void()>> outcome;
     if (chosen == &choices.back()) {
         outcome = [] {};
+    } else if (chosen == &choices[1]) {
+        outcome = [action = action_, path = folder_] { action(path, {}); };
+    } else if (chosen != nullptr && purpose_ == Purpose::file_or_game && tools::is_game_address(name_)) {
+        outcome = [action = action_, address = name_] { action(address, {}); };
     } else if (std::error_code ignored; (picked || chosen != nullptr) && fs::is_directory(folder_ / name_, ignored)) {
         enter(folder_ / std::exchange(name_, {}));
     } else if (picked || chosen != nullptr) {

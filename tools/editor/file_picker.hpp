@@ -15,8 +15,16 @@ class FilePicker {
 public:
     using Action = std::function<void(const std::filesystem::path&, const Encoding&)>;
 
-    /// It starts in the folder of `start`, with its name typed. With `exports` it asks for the encoding too.
-    FilePicker(std::string title, const std::filesystem::path& start, bool exports, Action action);
+    enum class Purpose : std::uint8_t {
+        file,
+        file_or_game,   ///< A `ws://` address may be typed.
+        file_or_folder, ///< A button takes the folder that is shown.
+        new_file,
+        export_file, ///< It asks for the encoding too.
+    };
+
+    /// It starts in the folder of `start`, with its name typed.
+    FilePicker(std::string title, const std::filesystem::path& start, Purpose purpose, Action action);
 
     [[nodiscard]] const std::string& title() const { return title_; }
     /// Once it has closed: what to do, which after Cancel is nothing.
@@ -36,7 +44,7 @@ private:
     void draw_encoding();
 
     std::string title_;
-    bool exports_;
+    Purpose purpose_;
     Action action_;
     std::filesystem::path folder_;
     std::vector<Entry> entries_;

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
 namespace {
@@ -15,9 +16,11 @@ namespace {
 constexpr int trouble = 2;
 constexpr const char* help = R"(Edits a Keepsake save or level, in any format, without the game's code.
 
-Usage: keepsake-editor [FILE] [--schema SCHEMA]
+Usage: keepsake-editor [FILE | ws://HOST:PORT] [--schema SCHEMA] [--prefabs PATH]...
 
+  ws://HOST:PORT       A running game, to watch and, if it accepts that, to edit
   -s, --schema SCHEMA  The game's schema file, for ranges, enums, defaults and checks
+  -p, --prefabs PATH   A prefab file, or a folder of them; may be repeated
   -h, --help           Print this help
       --version        Print the version
 )";
@@ -27,7 +30,7 @@ int refuse_usage() {
     return trouble;
 }
 
-int edit(const char* file, const char* schema) {
+int edit(const editor::Sources& sources) {
     const auto opened = gui::Window::open({.title = "Keepsake Editor", .width = 1360, .height = 800});
     if (!opened) {
         std::fprintf(stderr, "keepsake-editor: %s\n", opened.error().message.c_str());
@@ -37,12 +40,7 @@ int edit(const char* file, const char* schema) {
     SDL_SetWindowMinimumSize(window.handle(), 640, 400);
 
     editor::Editor editor;
-    if (schema != nullptr) {
-        editor.use_schema(schema);
-    }
-    if (file != nullptr) {
-        editor.open(file);
-    }
+    editor.open(sources);
     std::string title;
     while (!editor.done()) {
         window.wait_for_input(editor.patience());
@@ -59,15 +57,19 @@ int edit(const char* file, const char* schema) {
 } // namespace
 
 int main(int count, char** arguments) {
-    constexpr std::array<option, 4> options{{{"schema", required_argument, nullptr, 's'},
+    constexpr std::array<option, 5> options{{{"schema", required_argument, nullptr, 's'},
+                                             {"prefabs", required_argument, nullptr, 'p'},
                                              {"help", no_argument, nullptr, 'h'},
                                              {"version", no_argument, nullptr, 'v'},
                                              {}}};
-    const char* schema = nullptr;
-    for (int found = 0; (found = getopt_long(count, arguments, "s:h", options.data(), nullptr)) != -1;) {
+    editor::Sources sources;
+    for (int found = 0; (found = getopt_long(count, arguments, "s:p:h", options.data(), nullptr)) != -1;) {
         switch (found) {
         case 's':
-            schema = optarg;
+            sources.schema = optarg;
+            break;
+        case 'p':
+            sources.prefabs.emplace_back(optarg);
             break;
         case 'h':
             std::fputs(help, stdout);
@@ -84,5 +86,11 @@ int main(int count, char** arguments) {
                      ks::printable(arguments[optind + 1]).c_str());
         return refuse_usage();
     }
-    return edit(optind < count ? arguments[optind] : nullptr, schema);
+    sources.world = optind < count ? arguments[optind] : "";
+    const int status = edit(sources);
+    // A file that was being opened is only read, so there is no need to wait for it.
+    if (editor::Opening::any_at_work()) {
+        std::_Exit(status);
+    }
+    return status;
 }

@@ -1,5 +1,7 @@
 #include "map.hpp"
 
+#include "values.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,31 +10,11 @@
 namespace editor {
 namespace {
 
-void find_references(const ks::Value& value, std::vector<ks::Id>& found) {
-    if (const auto* id = value.get_if<ks::Id>()) {
-        found.push_back(*id);
-    } else if (const auto* object = value.get_if<ks::Value::Object>()) {
-        for (const auto& [key, member] : *object) {
-            find_references(member, found);
-        }
-    } else if (const auto* map = value.get_if<ks::Value::Map>()) {
-        for (const auto& [key, mapped] : map->entries) {
-            find_references(key, found);
-            find_references(mapped, found);
-        }
-    } else if (const auto* set = value.get_if<ks::Value::Set>(); set != nullptr || !value.empty()) {
-        for (const ks::Value& element : set != nullptr ? set->elements : *value.get_if<ks::Value::Array>()) {
-            find_references(element, found);
-        }
-    }
-}
-
 double length_in(const ks::Value& value) {
     const double number = value.kind() == ks::Value::Kind::number ? value.as<double>().value_or(0) : 0;
     return number > 0 && number < 1e15 ? number : 0;
 }
 
-/// Of `{"r", "g", "b"}` up to 1 or to 255, made light enough to see. Zero for anything else, and for a mere white tint.
 ImU32 colour_in(const ks::Value& value) {
     if (!value.contains("r") || !value.contains("g") || !value.contains("b")) {
         return 0;
@@ -48,15 +30,18 @@ ImU32 colour_in(const ks::Value& value) {
                : ImU32{ImColor::HSV(hue, std::min(saturation, 0.75F), std::clamp(brightness, 0.7F, 1.0F))};
 }
 
-Looks looks_of(ks::Entity entity) {
+Looks looks_of(const ks::detail::InspectorHost& host, ks::Entity entity) {
     constexpr std::array palette{IM_COL32(104, 180, 236, 255), IM_COL32(126, 208, 150, 255),
                                  IM_COL32(232, 150, 110, 255), IM_COL32(186, 152, 240, 255),
                                  IM_COL32(96, 208, 204, 255),  IM_COL32(236, 136, 176, 255),
                                  IM_COL32(190, 206, 116, 255), IM_COL32(144, 160, 244, 255)};
     Looks looks;
+    looks.is_active = host.properties(entity).active;
+    looks.is_instance = entity.has("ks.Prefab");
     std::string kind;
-    for (const std::string& type : entity.components()) {
-        const ks::Value fields = entity.read(type).value_or({});
+    for (const std::string& type : host.components(entity)) {
+        ks::Value read = host.read(entity, type).value_or({});
+        const ks::Value& fields = read;
         kind += type == "ks.Prefab" ? fields["name"].as<std::string>().value_or("") : type;
         // A transform goes before some other component's field that happens to be called position.
         if (auto position = find_position(type, fields);
@@ -65,12 +50,13 @@ Looks looks_of(ks::Entity entity) {
         }
         looks.size = as_point(fields["size"]).value_or(looks.size);
         looks.radius = std::max(looks.radius, length_in(fields["radius"]));
-        if (const auto* members = fields.get_if<ks::Value::Object>()) {
-            for (const auto& [key, value] : *members) {
-                looks.colour = looks.colour != 0 ? looks.colour : colour_in(value);
+        looks.colour = looks.colour != 0 ? looks.colour : colour_among(fields);
+        visit_values(read, [&](const ks::Value& value) {
+            if (const auto* id = value.get_if<ks::Id>(); id != nullptr && type != "ks.Prefab") {
+                looks.references.push_back(*id);
             }
-        }
-        find_references(fields, looks.references);
+            return false;
+        });
     }
     looks.size = {std::abs(looks.size.x), std::abs(looks.size.y)};
     if (looks.colour == 0) {
@@ -94,14 +80,27 @@ bool look_like_offsets(const std::vector<Marker>& markers) {
 
 } // namespace
 
-Map::Map(const ks::Scene& scene, std::optional<ks::SchemaFile> schema)
-    : scene_{scene}, schema_{std::move(schema)}, tracker_{scene, {.scene_data = false}} {}
+ImU32 colour_among(const ks::Value& fields) {
+    for (const auto& [key, value] : members_of(fields)) {
+        if (const ImU32 colour = colour_in(value); colour != 0) {
+            return colour;
+        }
+    }
+    return 0;
+}
+
+Map::Map(const ks::Scene& scene, const ks::detail::InspectorHost& host, std::optional<ks::SchemaFile> schema)
+    : scene_{scene}, host_{host}, schema_{std::move(schema)}, tracker_{scene, {.scene_data = false}} {}
+
+void Map::invalidate_all() {
+    stale_ = all_stale_ = true;
+}
 
 void Map::update() {
     if (!std::exchange(stale_, false)) {
         return;
     }
-    if (const ks::Result<ks::Delta> delta = tracker_.commit()) {
+    if (const ks::Result<ks::Delta> delta = tracker_.commit(); !std::exchange(all_stale_, false) && delta) {
         for (const ks::Change& change : delta->changes()) {
             entries_.erase(change.entity);
         }
@@ -112,14 +111,12 @@ void Map::update() {
     for (const ks::Entity root : scene_.roots()) {
         add(root, Marker::none);
     }
-    if (!are_offsets_) {
+    if (!are_offsets_ &&
+        std::ranges::any_of(markers_, [](const Marker& marker) { return marker.parent != Marker::none; })) {
         are_offsets_ = look_like_offsets(markers_);
     }
-    for (std::size_t index = 0; index < markers_.size(); ++index) {
-        Marker& marker = markers_[index];
-        if (!*are_offsets_) {
-            marker.end = index + 1;
-        } else if (marker.parent != Marker::none) {
+    for (Marker& marker : markers_) {
+        if (children_are_offsets() && marker.parent != Marker::none) {
             marker.world = markers_[marker.parent].world + marker.world;
         }
     }
@@ -135,24 +132,29 @@ void Map::add(ks::Entity entity, std::size_t above) {
     const auto [place, is_new] = entries_.try_emplace(id);
     Entry& entry = place->second;
     if (is_new) {
-        entry.looks = looks_of(entity);
+        entry.looks = looks_of(host_, entity);
     }
-    entry.marker = entry.looks.position ? markers_.size() : Marker::none;
+    entry.first = markers_.size();
     if (entry.looks.position) {
         markers_.push_back({entity, id, &entry.looks, entry.looks.position->point, above});
     }
     for (const ks::Entity child : entity.children()) {
-        add(child, entry.looks.position ? entry.marker : above);
+        add(child, entry.looks.position ? entry.first : above);
     }
-    if (entry.looks.position) {
-        markers_[entry.marker].end = markers_.size();
-    }
+    entry.end = markers_.size();
 }
 
 std::size_t Map::index_of(ks::Id id) const {
+    const auto [first, end] = markers_of(id);
+    return first < end && markers_[first].id == id ? first : Marker::none;
+}
+
+std::pair<std::size_t, std::size_t> Map::markers_of(ks::Id id) const {
     const auto found = entries_.find(id);
-    const std::size_t index = found != entries_.end() ? found->second.marker : Marker::none;
-    return index < markers_.size() && markers_[index].id == id ? index : Marker::none;
+    if (found == entries_.end() || found->second.end > markers_.size()) {
+        return {};
+    }
+    return {found->second.first, found->second.end};
 }
 
 bool Map::takes_fractions(const Position& position) const {

@@ -1,5 +1,7 @@
 #include "open_file.hpp"
 
+#include "subtrees.hpp"
+
 #include <keepsake/file.hpp>
 #include <keepsake/inspect.hpp>
 #include <keepsake/rewrite.hpp>
@@ -26,23 +28,20 @@ ks::Error with_every_problem(ks::Error first, ks::ByteView bytes, const std::str
     return first;
 }
 
-/// UTF-16 without its zero bytes, which is enough to see its layout.
-std::string without_zeros(std::string_view json) {
-    std::string text{json};
-    std::erase(text, '\0');
-    return text;
-}
-
 } // namespace
 
 OpenFile::OpenFile(std::filesystem::path path, std::uint32_t scene_version)
     : path_{std::move(path)}, encoding_{ks::format_for_path(path_).value_or(ks::Format::json)},
       schema_{ks::Schema::verbatim(scene_version)} {}
 
-ks::Result<std::unique_ptr<OpenFile>> OpenFile::open(const std::filesystem::path& path) {
+ks::Result<std::unique_ptr<OpenFile>> OpenFile::open(const std::filesystem::path& path,
+                                                     const std::function<void()>& on_read) {
     ks::Result<ks::Bytes> bytes = ks::read_file(path);
     if (!bytes) {
         return bytes.error();
+    }
+    if (on_read) {
+        on_read();
     }
     const std::string name = path.filename().string();
     if (ks::is_sealed(*bytes)) {
@@ -77,7 +76,6 @@ ks::Result<void> OpenFile::load(ks::Bytes bytes) {
     std::erase_if(problems_on_disk_,
                   [](const ks::Warning& found) { return found.code == ks::ErrorCode::unknown_type; });
     if (encoding_.format == ks::Format::json) {
-        encoding_.json = tools::JsonStyle::of(without_zeros(ks::ByteView{on_disk_}.text()));
         opened_json_ = on_disk_;
     }
     if (scene_.data().contains(level_record)) {
@@ -90,6 +88,22 @@ bool OpenFile::changed_on_disk() const {
     // Where nothing can be read, nothing of another's is lost, or the write will say why it cannot be done.
     const ks::Result<ks::Bytes> now = ks::read_file(path_);
     return now && *now != on_disk_;
+}
+
+bool OpenFile::notice_change_on_disk() {
+    std::error_code error;
+    // A pipe has no size, and must not be read again.
+    const std::uintmax_t size = std::filesystem::file_size(path_, error);
+    if (error) {
+        return false;
+    }
+    const std::pair now{std::filesystem::last_write_time(path_, error), size};
+    return std::exchange(stamp_, now) != now && changed_on_disk();
+}
+
+bool OpenFile::is_level() const {
+    return !scene_.data().contains(level_record) && !scene_.metadata().contains("__slot") &&
+           (encoding_.format == ks::Format::json || !placed_keys().empty());
 }
 
 ks::Result<void> OpenFile::save() {
@@ -118,7 +132,7 @@ ks::Result<void> OpenFile::export_to(const std::filesystem::path& path, const En
 }
 
 ks::Result<ks::Bytes> OpenFile::rewrite_opened_json(std::vector<ks::Warning>& losses) {
-    ks::Result<ks::Bytes> bytes = encode({.json = {.pretty = false}});
+    ks::Result<ks::Bytes> bytes = encode({.pretty = false});
     ks::Snapshot content;
     if (const ks::Result<ks::DecodeReport> decoded = bytes ? ks::decode(*bytes, content) : bytes.error(); !decoded) {
         return decoded.error();
@@ -142,7 +156,7 @@ ks::Result<ks::Bytes> OpenFile::encode(const Encoding& encoding) {
     ks::Bytes bytes;
     const ks::Result<ks::SaveReport> saved =
         scene_.save(bytes, {.format = encoding.format,
-                            .pretty = is_json && encoding.json.pretty,
+                            .pretty = is_json && encoding.pretty,
                             .compress = encoding.format == ks::Format::packed && encoding.compress,
                             .timestamp = has_time_});
     if (record != nullptr) {
@@ -151,24 +165,16 @@ ks::Result<ks::Bytes> OpenFile::encode(const Encoding& encoding) {
     if (!saved) {
         return saved.error();
     }
-    if (is_json && !encoding.json.is_plain()) {
-        const std::string text = encoding.json.apply(ks::ByteView{bytes}.text());
-        bytes.assign(ks::ByteView{text}.begin(), ks::ByteView{text}.end());
-    }
     return bytes;
 }
 
 std::set<std::string> OpenFile::placed_keys() const {
     std::set<std::string> keys;
-    for (std::vector<ks::Entity> left = scene_.roots(); !left.empty();) {
-        const ks::Entity entity = left.back();
-        left.pop_back();
+    for (const ks::Entity entity : with_all_below(scene_.roots())) {
         if (entity.has("ks.Placed")) {
             const ks::Value placed = entity.read("ks.Placed").value_or({});
             keys.insert(placed["key"].as<std::string>().value_or(""));
         }
-        const std::vector<ks::Entity> children = entity.children();
-        left.insert(left.end(), children.begin(), children.end());
     }
     return keys;
 }

@@ -72,8 +72,9 @@ std::optional<Position> find_position(std::string_view type, const ks::Value& fi
     return std::nullopt;
 }
 
-ks::Result<void> write_position(ks::Entity entity, const Position& position, Point to) {
-    ks::Result<ks::Value> fields = entity.read(position.type);
+ks::Result<void> write_position(ks::detail::InspectorHost& host, ks::Entity entity, const Position& position,
+                                Point to) {
+    ks::Result<ks::Value> fields = host.read(entity, position.type);
     if (!fields) {
         return fields.error();
     }
@@ -90,7 +91,7 @@ ks::Result<void> write_position(ks::Entity entity, const Position& position, Poi
     };
     set(0, from->x, to.x);
     set(1, from->y, to.y);
-    const ks::Result<ks::EditReport> written = entity.write(position.type, *fields);
+    const ks::Result<ks::EditReport> written = host.write(entity, position.type, *fields, {});
     return written ? ks::Result<void>{} : written.error();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keepsake/detail/inspector_host.hpp>
 #include <keepsake/entity.hpp>
 #include <keepsake/schema_file.hpp>
 #include <keepsake/value.hpp>
@@ -37,7 +38,7 @@ std::optional<Point> as_point(const ks::Value& value);
 std::optional<Position> find_position(std::string_view type, const ks::Value& fields);
 
 /// Changes x and y, and nothing else.
-ks::Result<void> write_position(ks::Entity entity, const Position& position, Point to);
+ks::Result<void> write_position(ks::detail::InspectorHost& host, ks::Entity entity, const Position& position, Point to);
 
 /// Whether x is a float or a double; nothing if the schema does not say.
 std::optional<bool> takes_fractions(const ks::SchemaFile& schema, const Position& position);

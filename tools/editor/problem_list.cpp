@@ -37,8 +37,13 @@ void draw_problem(const Problem& problem, ImVec2 at) {
 
 } // namespace
 
-ProblemList::ProblemList(OpenFile& file, std::optional<ks::SchemaFile> schema)
-    : file_{file}, schema_{std::move(schema)} {}
+ProblemList::ProblemList(const ks::Scene& scene, const OpenFile* file, ks::GameFiles game)
+    : scene_{scene}, file_{file}, game_{std::move(game)} {}
+
+void ProblemList::use_prefabs(std::optional<ks::PrefabFiles> prefabs) {
+    game_.prefabs = std::move(prefabs);
+    invalidate();
+}
 
 void ProblemList::invalidate() {
     due_ = Clock::now() + std::chrono::milliseconds{250};
@@ -60,12 +65,12 @@ void ProblemList::update(bool at_once) {
 void ProblemList::start() {
     due_.reset();
     ks::Bytes bytes;
-    ks::Result<ks::SaveReport> saved = file_.scene().save(bytes);
-    running_ = std::async(std::launch::async, [bytes = std::move(bytes), saved = std::move(saved), schema = schema_] {
+    ks::Result<ks::SaveReport> saved = scene_.save(bytes);
+    running_ = std::async(std::launch::async, [bytes = std::move(bytes), saved = std::move(saved), game = game_] {
         if (!saved) {
             return ks::ValidationReport{{saved.error()}, {}};
         }
-        ks::ValidationReport report = schema ? ks::validate(bytes, *schema) : ks::validate(bytes);
+        ks::ValidationReport report = ks::validate(bytes, game);
         report.warnings.insert(report.warnings.begin(), saved->warnings.begin(), saved->warnings.end());
         return report;
     });
@@ -80,7 +85,7 @@ void ProblemList::finish() {
             problems_.push_back({std::move(error), found == &report.errors});
         }
     }
-    for (const ks::Warning& warning : file_.problems_on_disk()) {
+    for (const ks::Warning& warning : file_ != nullptr ? file_->problems_on_disk() : std::vector<ks::Warning>{}) {
         problems_.push_back({.what = warning, .is_on_disk = true});
     }
     current_.reset();
@@ -93,14 +98,14 @@ ks::Entity ProblemList::next() {
     }
     current_ = current_ ? (*current_ + 1) % problems_.size() : 0;
     scrolls_ = true;
-    return file_.scene().find(problems_[*current_].what.entity);
+    return scene_.find(problems_[*current_].what.entity);
 }
 
 ks::Entity ProblemList::draw() {
     if (problems_.empty()) {
-        ImGui::TextDisabled("%s", checking() ? "Checking…"
-                                  : schema_  ? "No problems."
-                                             : "No problems. With a schema, types and ranges are checked too.");
+        ImGui::TextDisabled("%s", checking()     ? "Checking…"
+                                  : game_.schema ? "No problems."
+                                                 : "No problems. With a schema, types and ranges are checked too.");
         return {};
     }
     if (std::exchange(scrolls_, false) && current_) {
@@ -116,7 +121,7 @@ ks::Entity ProblemList::draw() {
             ImGui::PushID(row);
             if (ImGui::Selectable("##problem", current_ == index)) {
                 current_ = index;
-                chosen = file_.scene().find(problem.what.entity);
+                chosen = scene_.find(problem.what.entity);
             }
             ImGui::PopID();
             if (ImGui::IsItemHovered() &&

@@ -2,7 +2,7 @@
 
 #include "open_file.hpp"
 
-#include <keepsake/schema_file.hpp>
+#include <keepsake/game_files.hpp>
 
 #include <chrono>
 #include <future>
@@ -20,9 +20,10 @@ struct Problem {
 /// What is wrong with a file as it would be saved now. It is checked on a thread, once edits have settled.
 class ProblemList {
 public:
-    /// The file must outlive the list.
-    ProblemList(OpenFile& file, std::optional<ks::SchemaFile> schema);
+    /// The scene and its file must outlive the list. A running game has no file.
+    ProblemList(const ks::Scene& scene, const OpenFile* file, ks::GameFiles game);
 
+    void use_prefabs(std::optional<ks::PrefabFiles> prefabs);
     void invalidate();
     /// Call it every frame. `at_once` waits for the answer.
     void update(bool at_once = false);
@@ -40,8 +41,9 @@ private:
     void start();
     void finish();
 
-    OpenFile& file_;
-    std::optional<ks::SchemaFile> schema_;
+    const ks::Scene& scene_;
+    const OpenFile* file_;
+    ks::GameFiles game_;
     std::optional<Clock::time_point> due_ = Clock::now();
     std::future<ks::ValidationReport> running_;
     std::vector<Problem> problems_;

@@ -1,12 +1,11 @@
 #include "view_drawing.hpp"
 
 #include "cells.hpp"
+#include "grid.hpp"
 #include "theme.hpp"
 
 #include <keepsake/text.hpp>
 
-#include <array>
-#include <cstdio>
 #include <string>
 
 namespace editor {
@@ -20,12 +19,6 @@ constexpr std::size_t most_shapes = 400;
 constexpr std::size_t most_round_dots = 1500;
 constexpr std::size_t most_lines = 200;
 
-std::string number_text(double number) {
-    std::array<char, 32> text{};
-    std::snprintf(text.data(), text.size(), "%.10g", number + 0.0);
-    return text.data();
-}
-
 class Painter {
 public:
     Painter(const Map& map, const Camera& camera, const Highlights& highlights)
@@ -35,58 +28,34 @@ public:
     void paint() {
         out_.PushClipRect(low_, high_, true);
         out_.AddRectFilled(low_, high_, colour::backdrop);
-        if (markers_.empty()) {
+        if (markers_.empty() && !shown_.ghost) {
             constexpr const char* note = "No entity has a position";
             const ImVec2 size = ImGui::CalcTextSize(note);
             out_.AddText({(low_.x + high_.x - size.x) / 2, (low_.y + high_.y - size.y) / 2}, colour::faint, note);
         } else {
-            grid();
+            draw_grid(camera_, cells_);
             shapes();
             links();
             const std::vector<std::size_t> dots = draw_dots();
-            highlight(shown_.selected, selection_colour);
-            highlight(shown_.hovered != shown_.selected ? shown_.hovered : Marker::none, colour::text);
+            rings();
+            highlight(shown_.named, selection_colour);
+            highlight(shown_.hovered != shown_.named ? shown_.hovered : Marker::none, colour::text);
             for (std::size_t i = 0; shown_.names && dots.size() <= most_round_dots && i < dots.size(); ++i) {
                 label(dots[i]);
             }
         }
+        tools();
         out_.PopClipRect();
     }
 
 private:
     [[nodiscard]] ImVec2 place(std::size_t index) const {
-        const bool moves = index >= shown_.selected && index < markers_[shown_.selected].end;
-        return camera_.to_screen(moves ? markers_[index].world + shown_.shift : markers_[index].world);
+        return camera_.to_screen(shown_.carried[index] ? markers_[index].world + shown_.shift : markers_[index].world);
     }
 
     /// Pulled in to just outside the view, because software renderers overflow on huge triangles.
     [[nodiscard]] ImVec2 near_view(ImVec2 at) const {
         return {std::clamp(at.x, low_.x - 4, high_.x + 4), std::clamp(at.y, low_.y - 4, high_.y + 4)};
-    }
-
-    void grid() {
-        const double step = camera_.grid_step();
-        const Point one = camera_.to_world(low_);
-        const Point other = camera_.to_world(high_);
-        const auto each_line = [&](double from, double to, auto draw) {
-            const double first = std::ceil(std::min(from, to) / step);
-            for (int count = 0; count < 200 && (first + count) * step <= std::max(from, to); ++count) {
-                const double value = (first + count) * step;
-                draw(value, value == 0 ? IM_COL32(58, 67, 83, 255) : IM_COL32(29, 34, 43, 255));
-            }
-        };
-        const ImU32 ink = with_alpha(colour::faint, 130);
-        const float line = ImGui::GetTextLineHeight();
-        each_line(one.x, other.x, [&](double x, ImU32 shade) {
-            const float at = std::floor(camera_.to_screen({x, 0}).x);
-            out_.AddRectFilled({at, low_.y}, {at + 1, high_.y}, shade);
-            text_if_free({at + 4, high_.y - line - 4}, ink, number_text(x));
-        });
-        each_line(one.y, other.y, [&](double y, ImU32 shade) {
-            const float at = std::floor(camera_.to_screen({0, y}).y);
-            out_.AddRectFilled({low_.x, at}, {high_.x, at + 1}, shade);
-            text_if_free({low_.x + 5, at + 2}, ink, number_text(y));
-        });
     }
 
     /// Whether anything was drawn.
@@ -150,7 +119,7 @@ private:
     }
 
     void links() {
-        const std::size_t chosen = shown_.selected;
+        const std::size_t chosen = shown_.named;
         if (chosen == Marker::none) {
             return;
         }
@@ -169,6 +138,46 @@ private:
         }
     }
 
+    /// An instance is a diamond.
+    void dot(ImVec2 at, ImU32 ink, bool is_instance) {
+        out_.AddCircleFilled(at, is_instance ? 7.5F : 6, colour::backdrop, is_instance ? 4 : 12);
+        out_.AddCircleFilled(at, is_instance ? 6 : 4.5F, ink, is_instance ? 4 : 12);
+    }
+
+    void rings() {
+        Cells own{camera_};
+        std::size_t count = 0;
+        for (std::size_t index = 0; index < markers_.size(); ++index) {
+            const ImVec2 at = shown_.chosen[index] ? place(index) : ImVec2{};
+            if (!shown_.chosen[index] || !camera_.shows(at) || !own.take(at)) {
+                continue;
+            }
+            if (++count > most_round_dots) {
+                out_.AddRectFilled({at.x - 1, at.y - 1}, {at.x + 1, at.y + 1}, selection_colour);
+            } else {
+                out_.AddCircle(at, 9, with_alpha(selection_colour, 200), 16, 1.5F);
+            }
+        }
+    }
+
+    /// The box of a selection, and what a click would place.
+    void tools() {
+        if (shown_.box) {
+            const ImVec2 one = near_view(camera_.to_screen(shown_.box->first));
+            const ImVec2 other = near_view(camera_.to_screen(shown_.box->second));
+            const ImVec2 from{std::min(one.x, other.x), std::min(one.y, other.y)};
+            const ImVec2 to{std::max(one.x, other.x), std::max(one.y, other.y)};
+            out_.AddRectFilled(from, to, with_alpha(selection_colour, 18));
+            out_.AddRect(from, to, with_alpha(selection_colour, 170));
+        }
+        if (shown_.ghost) {
+            const auto& [ghost, point] = *shown_.ghost;
+            const ImVec2 at = camera_.to_screen(point);
+            dot(at, ghost.colour, true);
+            tag(at, colour::accent, ghost.name + "   " + number_text(point.x) + ", " + number_text(point.y));
+        }
+    }
+
     /// One to a cell at most. Returns those drawn.
     std::vector<std::size_t> draw_dots() {
         std::vector<std::size_t> dots;
@@ -180,12 +189,11 @@ private:
         }
         for (const std::size_t index : dots) {
             const ImVec2 at = place(index);
-            const ImU32 ink = with_alpha(markers_[index].looks->colour, markers_[index].entity.active() ? 255 : 90);
+            const ImU32 ink = with_alpha(markers_[index].looks->colour, markers_[index].looks->is_active ? 255 : 90);
             if (dots.size() > most_round_dots) {
                 out_.AddRectFilled({at.x - 1, at.y - 1}, {at.x + 1, at.y + 1}, ink);
             } else {
-                out_.AddCircleFilled(at, 6, colour::backdrop, 12);
-                out_.AddCircleFilled(at, 4.5F, ink, 12);
+                dot(at, ink, markers_[index].looks->is_instance);
                 cells_.cover({at.x - 3, at.y - 3}, {at.x + 3, at.y + 3});
             }
         }
@@ -203,14 +211,18 @@ private:
         if (!camera_.shows(at)) {
             return;
         }
-        out_.AddCircleFilled(at, 4.5F, markers_[index].looks->colour, 12);
+        dot(at, markers_[index].looks->colour, markers_[index].looks->is_instance);
         out_.AddCircle(at, 9, ink, 24, 2);
         std::string text = name_of(index);
         text = text.empty() ? "Entity " + std::to_string(static_cast<std::uint64_t>(markers_[index].id)) : text;
-        if (index == shown_.selected && shown_.shift != Point{}) {
+        if (index == shown_.named && shown_.shift != Point{}) {
             const Point to = markers_[index].looks->position->point + shown_.shift;
             text += "   " + number_text(to.x) + ", " + number_text(to.y);
         }
+        tag(at, ink, text);
+    }
+
+    void tag(ImVec2 at, ImU32 ink, const std::string& text) {
         const ImVec2 size = ImGui::CalcTextSize(text.c_str());
         const ImVec2 from{std::floor(std::max(low_.x + 2, std::min(at.x - size.x / 2 - 6, high_.x - size.x - 14))),
                           std::floor(at.y - size.y - 18 > low_.y ? at.y - size.y - 18 : at.y + 14)};
@@ -220,26 +232,17 @@ private:
         cells_.cover(from, to);
     }
 
-    bool text_if_free(ImVec2 at, ImU32 ink, const std::string& text) {
-        const ImVec2 size = ImGui::CalcTextSize(text.c_str());
-        const bool is_free = cells_.take({at.x - 2, at.y}, {at.x + size.x + 2, at.y + size.y - 2});
-        if (is_free) {
-            out_.AddText(at, ink, text.c_str());
-        }
-        return is_free;
-    }
-
     /// On whichever side has room, if any has.
     void label(std::size_t index) {
         const std::string name = name_of(index);
-        if (name.empty() || index == shown_.selected || index == shown_.hovered) {
+        if (name.empty() || index == shown_.named || index == shown_.hovered) {
             return;
         }
         const ImVec2 at = place(index);
         const ImVec2 size = ImGui::CalcTextSize(name.c_str());
         for (const ImVec2 offset : {ImVec2{-size.x / 2, -size.y - 7}, ImVec2{-size.x / 2, 8}, ImVec2{11, -size.y / 2},
                                     ImVec2{-size.x - 11, -size.y / 2}}) {
-            if (text_if_free({at.x + offset.x, at.y + offset.y}, with_alpha(colour::text, 185), name)) {
+            if (text_if_free(cells_, {at.x + offset.x, at.y + offset.y}, with_alpha(colour::text, 185), name)) {
                 return;
             }
         }

@@ -3,8 +3,6 @@
 #include "imgui_versions.hpp"
 #include "theme.hpp"
 
-#include <keepsake/text.hpp>
-
 #include <imgui.h>
 
 #include <algorithm>
@@ -57,17 +55,40 @@ void tab(const char* label, bool comes_forward, Draw draw) {
 
 } // namespace
 
-Workspace::Workspace(OpenFile& file, const std::optional<ks::SchemaFile>& schema)
-    : inspector{file.scene(),
-                {.history = &file.history(),
-                 .schema_file = schema,
-                 .assign_guids = true,
-                 .on_change = [this] { changed(); }}},
-      problems{file, schema}, map{file.scene(), schema}, file_{file} {}
+Workspace::Workspace(ks::Scene& scene, OpenFile* file, PrefabLibrary& library,
+                     const std::optional<ks::SchemaFile>& schema, bool read_only)
+    : level{scene, file, library, schema}, inspector{scene,
+                                                     {.history = file != nullptr ? &file->history() : nullptr,
+                                                      .schema_file = schema,
+                                                      .read_only = read_only,
+                                                      .assign_guids = true,
+                                                      .on_change = [this] { changed(); }}},
+      problems{scene, file, {schema, library.outlines()}}, map{scene, level, schema}, scene_{scene},
+      history_{file != nullptr ? &file->history() : nullptr}, library_{library}, library_revision_{library.revision()},
+      read_only_{read_only} {
+    level.serve(inspector);
+}
+
+void Workspace::take_place_of(Workspace& earlier) {
+    std::vector<ks::Entity> selection;
+    for (const ks::Entity entity : earlier.inspector.selection()) {
+        selection.push_back(scene_.find(entity.id()));
+    }
+    inspector.set_selection(selection);
+    view = earlier.view;
+    level.places_new_entities = earlier.level.places_new_entities;
+    if (const std::optional<bool> are_offsets = earlier.map.offsets_if_known()) {
+        map.set_children_are_offsets(*are_offsets);
+    }
+}
 
 void Workspace::changed() {
     map.invalidate();
     problems.invalidate();
+    if (const ks::Result<void> followed = history_ != nullptr ? library_.follow(*history_) : ks::Result<void>{};
+        !followed) {
+        failure = {"Cannot undo or redo in the prefab", followed.error()};
+    }
 }
 
 void Workspace::jump_to(ks::Entity entity) {
@@ -83,7 +104,11 @@ void Workspace::rename() {
     inspector.focus_name();
 }
 
-ks::Result<void> Workspace::draw(Layout& layout) {
+void Workspace::draw(Layout& layout) {
+    if (std::exchange(library_revision_, library_.revision()) != library_.revision()) {
+        map.invalidate_all();
+        problems.use_prefabs(library_.outlines());
+    }
     problems.update();
     const ImVec2 room = ImGui::GetContentRegionAvail();
     const auto within = [](float wanted, float most) {
@@ -93,12 +118,21 @@ ks::Result<void> Workspace::draw(Layout& layout) {
     const float right = within(layout.right, room.x * 0.5F);
     const float bottom = within(layout.bottom, room.y * 0.7F);
     const ImVec2 middle{std::max(1.0F, room.x - left - right - 2 * gap), std::max(1.0F, room.y - bottom - gap)};
+    const bool has_prefabs = !library_.prefabs().empty() && !read_only_;
+    const float prefabs = has_prefabs ? within(layout.prefabs, room.y * 0.7F) : -gap;
+    const float tree = std::max(1.0F, room.y - prefabs - gap);
 
-    panel("entities", {0, 0}, {left, room.y}, [&] { inspector.draw_entities(); });
+    panel("entities", {0, 0}, {left, tree}, [&] { inspector.draw_entities(); });
+    if (has_prefabs) {
+        panel("prefabs", {0, tree + gap}, {left, prefabs}, [&] { palette.draw(library_); });
+        if (const float by = splitter("prefab edge", {0, tree}, {left, gap}); by != 0) {
+            layout.prefabs = prefabs - by;
+        }
+    }
     panel("right", {room.x - right, 0}, {right, room.y}, [&] { draw_right_tabs(); });
     panel("lower", {left + gap, middle.y + gap}, {middle.x, bottom}, [&] { draw_lower_tabs(); });
     ImGui::SetCursorPos({left + gap, 0});
-    ks::Result<void> moved = draw_view_panel(middle);
+    draw_view_panel(middle);
 
     if (const float by = splitter("left edge", {left, 0}, {gap, room.y}); by != 0) {
         layout.left = left + by;
@@ -109,31 +143,26 @@ ks::Result<void> Workspace::draw(Layout& layout) {
     if (const float by = splitter("lower edge", {left + gap, middle.y}, {middle.x, gap}); by != 0) {
         layout.bottom = bottom - by;
     }
-    return moved;
 }
 
-ks::Result<void> Workspace::draw_view_panel(ImVec2 size) {
+void Workspace::draw_view_panel(ImVec2 size) {
     ImGui::BeginChild("view", size, false, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
     if (ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
         ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
         inspector.finish_edit();
     }
     map.update();
-    const View::Outcome outcome = view.draw(map, inspector.selected());
+    const View::Outcome outcome = view.draw(map, inspector.selection(), palette.ghost(library_));
     ImGui::EndChild();
-    if (outcome.picked) {
-        inspector.select(*outcome.picked);
+    if (outcome.selected) {
+        inspector.set_selection(*outcome.selected);
     }
-    if (!outcome.moved) {
-        return {};
+    if (outcome.moved) {
+        move_selection(*outcome.moved);
     }
-    const auto& [entity, position, to] = *outcome.moved;
-    if (ks::Result<void> written = write_position(entity, position, to); !written) {
-        return written;
+    if (outcome.placed) {
+        place(palette.chosen(), *outcome.placed);
     }
-    changed();
-    inspector.refresh();
-    return file_.history().commit("Move " + (entity.name().empty() ? "entity" : ks::printable(entity.name())));
 }
 
 void Workspace::draw_lower_tabs() {
@@ -141,7 +170,9 @@ void Workspace::draw_lower_tabs() {
         const std::size_t count = problems.problems().size();
         const std::string label = count == 0 ? "Problems" : "Problems (" + std::to_string(count) + ")";
         tab((label + "###problems").c_str(), false, [&] { jump_to(problems.draw()); });
-        tab("History", false, [&] { inspector.draw_history(); });
+        if (history_ != nullptr) {
+            tab("History", false, [&] { inspector.draw_history(); });
+        }
         ImGui::EndTabBar();
     }
 }
