@@ -31,6 +31,15 @@ enum class Strategy : std::uint8_t {
     merge,
 };
 
+/// What a merge does with an entity whose guid a live one has. With `skip` and `replace`, references to it lead to the
+/// live one, and the entities below it that have no guid go with it.
+enum class TakenGuid : std::uint8_t {
+    renew,   ///< It gets a new guid, and so do the fields of the save that name it.
+    skip,    ///< The live one stays as it is.
+    replace, ///< The live one keeps its handle, and takes the saved components and parent.
+    fail,    ///< The load fails with `duplicate`.
+};
+
 /// What a load's filter sees of an entity in the file.
 struct SavedEntity {
     /// The file's id, which a merge does not keep.
@@ -65,13 +74,15 @@ struct LoadOptions {
     bool strict = false;
     /// Input that is past them fails with `limit_exceeded`.
     Limits limits = {};
+    /// For a merge.
+    TakenGuid taken_guid = TakenGuid::renew;
 };
 
 /// What a load did.
 struct LoadReport {
     /// What did not stop the call, but would have with `strict`.
     std::vector<Warning> warnings;
-    /// The new entities, in the order of the file.
+    /// The new entities, in the order of the file. For one that was skipped or replaced, the live one.
     std::vector<Entity> entities;
     /// As told by the content.
     Format format = Format::packed;
@@ -85,6 +96,9 @@ struct LoadReport {
     /// a whole packed save gives that, and only while the same Transient entities are there. It speaks of entities and
     /// pools: a std::unordered_map or unordered_set that had to be rebuilt may iterate in another order.
     bool exact = false;
+
+    /// Of a merge: the guids in the file that the scene had already, in rising order.
+    std::vector<Guid> taken_guids;
 
     /// The entity that the file calls `saved`; null if there is none.
     [[nodiscard]] Entity find(Id saved) const;

@@ -10,6 +10,7 @@
 #include "operations/placed_shared.hpp"
 #include "operations/plain_data.hpp"
 #include "operations/save_hooks.hpp"
+#include "operations/taken_guids.hpp"
 #include "operations/way_in.hpp"
 #include "scene/commit/entity_swap.hpp"
 #include "scene/engine_sync.hpp"
@@ -51,6 +52,7 @@ public:
 
     [[nodiscard]] Decoded& decoded() noexcept { return decoded_; }
     [[nodiscard]] const HandlePlan& plan() const noexcept { return plan_; }
+    [[nodiscard]] std::vector<Guid> taken_guids() const { return taken_ ? taken_->guids() : std::vector<Guid>{}; }
     [[nodiscard]] WayIn& way_in() noexcept { return way_in_; }
     [[nodiscard]] const MigrationLog& log() const noexcept { return way_in_.log(); }
 
@@ -59,13 +61,14 @@ public:
         const CommitScope scope{state_};
         const LevelLosses::Unwatched unwatched{state_};
         if (!merging()) {
-            run_before_load(state_, kept_entities_);
+            run_before_load(state_, [this](entt::entity entity) { return !kept_entities_.contains(entity); });
         }
         state_.writes.begin();
         const SceneWriter::Mode mode = merging() ? SceneWriter::Mode::merge : SceneWriter::Mode::replace;
         bool exact = !merging() && options_.components.empty() && plan_.exact;
         if (merging()) {
-            create_entities(state_.registry(), plan_.handles);
+            create_entities(state_.registry(), created_);
+            taken_->make_way(world(), [this](std::string_view name) { return way_in_.is_wanted(name); });
             state_.feature<LevelLosses>().add(level_.record.destroyed->keys());
         } else {
             exact = replace_entities() && exact;
@@ -79,7 +82,9 @@ public:
                 Hierarchy{state_.registry()}.attach(kept, parent);
             }
         }
-        exact = scene_writer_->write({mode, options_.scene_data, !level_.matches().empty()}) && exact;
+        exact = scene_writer_->write(
+                    {mode, options_.scene_data, !level_.matches().empty() || (taken_ && taken_->has_stand_ins())}) &&
+                exact;
         if (options_.assign_guids) {
             assign_guids(state_, plan_.handles);
         }
@@ -126,9 +131,11 @@ private:
 
     void place() {
         if (merging()) {
-            plan_ = plan_handles_beside(state_, world().entities.size(), problems_);
+            const TakenGuids& taken = taken_.emplace(state_, world(), decoded_.index, options_.taken_guid, problems_);
+            plan_ = taken.plan(world(), created_, problems_);
             if (!problems_.stopped()) {
-                give_new_identity(world(), decoded_.index, plan_, state_, problems_);
+                give_new_identity(world(), decoded_.index, plan_,
+                                  taken.has_stand_ins() ? std::span<const Guid>{} : taken.guids(), state_, problems_);
             }
         } else {
             level_.drop_dangling_references(world(), decoded_.index, problems_);
@@ -204,6 +211,9 @@ private:
     LevelOverlay& level_ = way_in_.level();
     const entt::sparse_set& kept_entities_ = way_in_.kept_entities();
     HandlePlan plan_;
+    /// These two are for a merge.
+    std::optional<TakenGuids> taken_;
+    std::vector<entt::entity> created_;
     std::optional<SceneWriter> scene_writer_;
     std::optional<KeptReferences> references_;
     Value kept_data_;
@@ -236,6 +246,7 @@ Result<LoadReport> Scene::load(ByteView bytes, const LoadOptions& options) {
     report.scene_version = decoded.world.scene_version;
     report.time = decoded.world.time;
     report.migrations = loader.log().runs();
+    report.taken_guids = loader.taken_guids();
     report.index_ = std::make_shared<IdIndex>(std::move(decoded.index));
     report.entities.reserve(loader.plan().handles.size());
     for (const entt::entity handle : loader.plan().handles) {

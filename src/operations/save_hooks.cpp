@@ -96,13 +96,13 @@ void SaveHooks::write(SnapshotData& world) const {
     }
 }
 
-void run_before_load(SceneState& state, const entt::sparse_set& untouched) {
+void run_before_load(SceneState& state, FunctionRef<bool(entt::entity)> touched) {
     for (const StoredType& type : state.schema.types()) {
         for (const UnloadHook& hook : type.description->before_load) {
             const Objects blank = make_objects(*type.description, type.description->pool->page_size == 0 ? 1 : 0);
             for (const entt::entity entity : holders_of(state, type)) {
                 if (entt::sparse_set& pool = *state.pool_of(type);
-                    entity != entt::tombstone && pool.contains(entity) && !untouched.contains(entity)) {
+                    entity != entt::tombstone && pool.contains(entity) && touched(entity)) {
                     hook(state.scene.entity(entity), blank ? blank.get() : pool.value(entity));
                 }
             }

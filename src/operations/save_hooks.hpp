@@ -20,7 +20,7 @@ private:
     std::vector<Table> copies_;
 };
 
-/// Runs the before_load hooks on every entity that is not in `untouched`.
-void run_before_load(SceneState& state, const entt::sparse_set& untouched);
+/// Runs the before_load hooks on every entity that is `touched`.
+void run_before_load(SceneState& state, FunctionRef<bool(entt::entity)> touched);
 
 } // namespace keepsake::detail

@@ -1,0 +1,144 @@
+#include "operations/taken_guids.hpp"
+
+#include "base/text.hpp"
+#include "operations/save_hooks.hpp"
+#include "scene/engine_sync.hpp"
+
+#include <algorithm>
+
+namespace keepsake::detail {
+
+TakenGuids::TakenGuids(SceneState& state, SnapshotData& world, IdIndex& index, TakenGuid choice, Problems& problems)
+    : state_{state}, choice_{choice} {
+    const std::map<Guid, Id> arriving = ids_by_guid(world);
+    if (arriving.empty()) {
+        return;
+    }
+    for (const auto [entity, guid] : std::as_const(state).registry().view<const Guid>().each()) {
+        if (const auto found = arriving.find(guid); found != arriving.end()) {
+            guids_.push_back(guid);
+            if (choice != TakenGuid::renew) {
+                live_.emplace(found->second, entity);
+            }
+        }
+    }
+    std::ranges::sort(guids_);
+    guids_.erase(std::ranges::unique(guids_).begin(), guids_.end());
+    if (choice == TakenGuid::fail && !guids_.empty()) {
+        problems.fail({ErrorCode::duplicate,
+                       concat("the scene has its guid ", guids_.front().to_string(), " already",
+                              guids_.size() == 1 ? "" : concat(", and ", guids_.size() - 1, " more of the file's"))},
+                      {.entity = arriving.at(guids_.front())});
+    } else if (choice == TakenGuid::skip && !guids_.empty()) {
+        skip(world, index);
+    }
+}
+
+void TakenGuids::skip(SnapshotData& world, IdIndex& index) const {
+    std::multimap<Id, Id> children;
+    if (const Table* parents = world.find(Property::parent)) {
+        parents->ids.for_each(
+            [&](std::size_t row, Id id) { children.emplace(ByteReader{parents->row(row)}.get<Id>(), id); });
+    }
+    const PropertyLookup guids{world, Property::guid};
+    std::vector<Id> open;
+    std::ranges::transform(live_, std::back_inserter(open), [](const auto& pair) { return pair.first; });
+    std::set<Id> followers;
+    while (!open.empty()) {
+        const auto [first, last] = children.equal_range(open.back());
+        open.pop_back();
+        for (auto child = first; child != last; ++child) {
+            if (!guids.has(child->second) && followers.insert(child->second).second) {
+                open.push_back(child->second);
+            }
+        }
+    }
+    keep_entities(world, [&](Id id) { return !followers.contains(id); });
+    index = IdIndex{world.entities};
+    for (Table& table : world.tables) {
+        if (table.type->role != Role::resource) {
+            keep_rows(table, [&](std::size_t row) { return !live_.contains(table.ids[row]); });
+        }
+    }
+}
+
+HandlePlan TakenGuids::plan(const SnapshotData& world, std::vector<entt::entity>& created, Problems& problems) const {
+    HandlePlan plan = plan_handles_beside(state_, world.entities.size() - live_.size(), problems);
+    created = plan.handles;
+    if (!live_.empty() && !problems.failed()) {
+        plan.handles.clear();
+        world.entities.for_each([&, next = std::size_t{0}](std::size_t, Id id) mutable {
+            plan.handles.push_back(live_.contains(id) ? live_.at(id) : created[next++]);
+        });
+    }
+    return plan;
+}
+
+void TakenGuids::make_way(const SnapshotData& world, FunctionRef<bool(std::string_view)> wants) const {
+    if (choice_ != TakenGuid::replace || live_.empty()) {
+        return;
+    }
+    entt::registry& registry = state_.registry();
+    Hierarchy hierarchy{registry};
+    HandleSet touched;
+    std::vector<entt::entity> followers;
+    std::vector<entt::entity> below;
+    for (const auto& [id, entity] : live_) {
+        touched.add(entity);
+        hierarchy.children(entity, below);
+    }
+    const entt::sparse_set transients = state_.transients();
+    for (std::size_t next = 0; next < below.size(); ++next) {
+        if (const entt::entity entity = below[next]; !registry.all_of<Guid>(entity) && !transients.contains(entity)) {
+            touched.add(followers.emplace_back(entity));
+            hierarchy.children(entity, below);
+        }
+    }
+    run_before_load(state_, [&](entt::entity entity) { return touched.contains(entity); });
+    for (const entt::entity entity : below) {
+        if (registry.valid(entity) && !touched.contains(entity) && !registry.all_of<Guid>(hierarchy.parent(entity))) {
+            hierarchy.detach(entity);
+        }
+    }
+    for (const auto& [id, entity] : live_) {
+        hierarchy.detach(entity);
+    }
+    EngineSync{state_}.give_all_links();
+    std::for_each(followers.rbegin(), followers.rend(), [&](entt::entity entity) {
+        if (registry.valid(entity)) {
+            registry.destroy(entity);
+        }
+    });
+
+    for (const StoredType& type : state_.schema.types()) {
+        entt::sparse_set* pool = state_.pool_of(type);
+        if (pool == nullptr || (type.table->role == Role::component && !wants(type.table->name))) {
+            continue;
+        }
+        std::set<Id> saved;
+        for (const Table& table : world.tables) {
+            if (table.type->role == type.table->role && table.type->name == type.table->name) {
+                table.ids.for_each([&](std::size_t, Id id) {
+                    if (live_.contains(id)) {
+                        saved.insert(id);
+                    }
+                });
+            }
+        }
+        for (const auto& [id, entity] : live_) {
+            state_.unknown.forget_fields(type, entity);
+            if (!saved.contains(id)) {
+                pool->remove(entity);
+            }
+        }
+    }
+    for (const auto& [id, entity] : live_) {
+        for (const std::string& name : state_.unknown.type_names(entity)) {
+            if (wants(name)) {
+                state_.unknown.forget_component(entity, name);
+            }
+        }
+    }
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "scene/commit/handle_plan.hpp"
+
+namespace keepsake::detail {
+
+/// The entities of a merge whose guids the scene has already.
+class TakenGuids {
+public:
+    /// It takes what is to be skipped out of the world, and keeps `index` that of its entities.
+    TakenGuids(SceneState& state, SnapshotData& world, IdIndex& index, TakenGuid choice, Problems& problems);
+
+    /// Sorted.
+    [[nodiscard]] const std::vector<Guid>& guids() const noexcept { return guids_; }
+    /// Whether live entities stand for some of the world's.
+    [[nodiscard]] bool has_stand_ins() const noexcept { return !live_.empty(); }
+    /// The handles of all the world's entities. `created` gets those that are new.
+    [[nodiscard]] HandlePlan plan(const SnapshotData& world, std::vector<entt::entity>& created,
+                                  Problems& problems) const;
+    /// At the start of the commit: takes from the entities that are replaced what the save lacks.
+    void make_way(const SnapshotData& world, FunctionRef<bool(std::string_view)> wants) const;
+
+private:
+    void skip(SnapshotData& world, IdIndex& index) const;
+
+    SceneState& state_;
+    TakenGuid choice_;
+    std::vector<Guid> guids_;
+    /// By the world's ids.
+    std::map<Id, entt::entity> live_;
+};
+
+} // namespace keepsake::detail
