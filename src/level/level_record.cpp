@@ -110,24 +110,34 @@ void LevelSave::begin(SceneState& state, const SaveOptions& options, const entt:
             LostKeys::add(destroyed_, placed.get(entity).key);
         }
     }
-    for (const auto& [name, type] : state.schema.catalog().components) {
-        if (name == type->name && !is_built_in(name)) {
-            types_.insert(name);
-        }
-    }
+    types_ = types_for_record(state.schema.catalog());
 }
 
 void LevelSave::finish(SnapshotData& world) {
-    if (!destroyed_) {
-        return;
+    if (destroyed_) {
+        write_level_record(world, std::exchange(destroyed_, nullptr)->keys(), types_,
+                           instances_ ? instances_->stages : std::span<const Bytes>{});
     }
-    LevelKeys destroyed = std::exchange(destroyed_, nullptr)->keys();
+}
+
+LevelKeys types_for_record(const Catalog& catalog) {
+    LevelKeys types;
+    for (const auto& [name, type] : catalog.components) {
+        if (name == type->name && !is_built_in(name)) {
+            types.insert(name);
+        }
+    }
+    return types;
+}
+
+void write_level_record(SnapshotData& world, LevelKeys destroyed, const LevelKeys& types,
+                        std::span<const Bytes> instances) {
     drop_living(destroyed, world);
     Value record = Value::Object{{"destroyed", Value::Array{destroyed.begin(), destroyed.end()}},
-                                 {"types", Value::Array{types_.begin(), types_.end()}},
+                                 {"types", Value::Array{types.begin(), types.end()}},
                                  {"copyKeys", true}};
-    if (instances_) {
-        record["instances"] = Value::Array{instances_->stages.begin(), instances_->stages.end()};
+    if (!instances.empty()) {
+        record["instances"] = Value::Array{instances.begin(), instances.end()};
     }
     add_record(world, level_record_type, record);
 }

@@ -36,6 +36,12 @@ private:
     AuthoredInstancesPtr instances_;
 };
 
+/// The component types of the game, as a record lists them.
+[[nodiscard]] LevelKeys types_for_record(const Catalog& catalog);
+/// Of the keys, it lists those that the world lacks.
+void write_level_record(SnapshotData& world, LevelKeys destroyed, const LevelKeys& types,
+                        std::span<const Bytes> instances);
+
 /// Makes the save's record say that its program lacked these types, so that Placed entities keep what the level gave
 /// them.
 void leave_to_level(SnapshotData& world, std::span<const std::string> types);

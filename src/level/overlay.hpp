@@ -41,6 +41,7 @@ public:
 
     /// An id by which the world may refer to a kept entity. No reference may dangle when the first is asked for.
     [[nodiscard]] Id stand_in_for(entt::entity kept, const SnapshotData& world);
+    [[nodiscard]] const std::map<Id, entt::entity>& stand_ins() const noexcept { return stand_ins_; }
     /// As drop_dangling, but for those that match() led to kept entities.
     void drop_dangling_references(SnapshotData& world, const IdIndex& index, Problems& problems) const;
     /// Gives those the kept entities' ids in the new world.

@@ -25,18 +25,14 @@ void keep_instances(SnapshotData& world, const IdIndex& named, const IdIndex& in
                   [&](Id id) { return instances.contains(id) || (named.contains(id) && mentioned.contains(id)); });
 }
 
-} // namespace
-
-AuthoredInstancesPtr authored_instances(SceneState& state, bool is_guess) {
-    const LevelPlay& play = state.feature<LevelLosses>().play();
-    if (play.has_begun || !has_placed_instances(state.registry())) {
-        return play.instances;
-    }
-    const auto authored = std::make_shared<AuthoredInstances>(play.instances ? *play.instances : AuthoredInstances{});
+/// Adds a stage for those of the entities that are new.
+AuthoredInstancesPtr with_stage(SceneState& state, const AuthoredInstancesPtr& known,
+                                std::span<const LevelEntity> entities, bool is_guess) {
+    const auto authored = std::make_shared<AuthoredInstances>(known ? *known : AuthoredInstances{});
     IdColumn named;
     IdColumn instances;
     bool is_news = false;
-    for (const auto& [name, handle] : level_entities(state)) {
+    for (const auto& [name, handle] : entities) {
         named.push_back(state.ids.id_of(handle));
         if (is_of_an_instance(state.registry(), handle)) {
             instances.push_back(state.ids.id_of(handle));
@@ -44,7 +40,7 @@ AuthoredInstancesPtr authored_instances(SceneState& state, bool is_guess) {
         }
     }
     if (!is_news) {
-        return play.instances;
+        return known;
     }
 
     SnapshotData live;
@@ -63,10 +59,23 @@ AuthoredInstancesPtr authored_instances(SceneState& state, bool is_guess) {
     }
     // What cannot be written here cannot be saved either, and the save says why.
     if (!write_save(live, {.format = Format::packed, .compress = true}, problems, authored->stages.emplace_back())) {
-        return play.instances;
+        return known;
     }
     authored->is_guessed = authored->is_guessed || is_guess;
     return authored;
+}
+
+} // namespace
+
+AuthoredInstancesPtr authored_instances(SceneState& state, bool is_guess) {
+    const LevelPlay& play = state.feature<LevelLosses>().play();
+    return play.has_begun || !has_placed_instances(state.registry())
+               ? play.instances
+               : with_stage(state, play.instances, level_entities(state), is_guess);
+}
+
+AuthoredInstancesPtr authored_instances_among(SceneState& state, std::span<const LevelEntity> part) {
+    return with_stage(state, nullptr, part, false);
 }
 
 } // namespace keepsake::detail

@@ -8,4 +8,7 @@ namespace keepsake::detail {
 /// nothing is known. `is_guess` says that the play may have begun unnoticed.
 [[nodiscard]] AuthoredInstancesPtr authored_instances(SceneState& state, bool is_guess = false);
 
+/// The same for a part of the level, as it is now.
+[[nodiscard]] AuthoredInstancesPtr authored_instances_among(SceneState& state, std::span<const LevelEntity> part);
+
 } // namespace keepsake::detail

@@ -106,6 +106,21 @@ Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, For
 
 } // namespace
 
+void detail::check_before_saving(const SceneState& state, const SaveOptions& options, Problems& problems) {
+    for (const std::string_view key : {level_record_type, prefab_record_type}) {
+        if (!state.schema.is_verbatim() && state.values.data.contains(key)) {
+            problems.fail({ErrorCode::duplicate, "this key is the library's"},
+                          {.subject = "sceneData", .path = {std::string{key}}});
+        }
+    }
+    if (state.writes.is_half_written) {
+        problems.warn({ErrorCode::not_saved,
+                       "an exception has left the world half written, so parts of it may be missing; "
+                       "load or restore it, or call accept_half_written()"});
+    }
+    warn_of_named_pools(state, options, problems);
+}
+
 void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
                              Finish finish, const std::optional<Trial>& trial) {
     would_load_ = true;
@@ -121,18 +136,7 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
         problems.fail(named.error());
     }
     const bool has_layers = !state.schema.is_verbatim();
-    for (const std::string_view key : {level_record_type, prefab_record_type}) {
-        if (has_layers && state.values.data.contains(key)) {
-            problems.fail({ErrorCode::duplicate, "this key is the library's"},
-                          {.subject = "sceneData", .path = {std::string{key}}});
-        }
-    }
-    if (state.writes.is_half_written) {
-        problems.warn({ErrorCode::not_saved,
-                       "an exception has left the world half written, so parts of it may be missing; "
-                       "load or restore it, or call accept_half_written()"});
-    }
-    warn_of_named_pools(state, options, problems);
+    check_before_saving(state, options, problems);
     entt::sparse_set left_out = left_out_by(state, options);
     const SaveHooks hooks{state, options, left_out, problems};
 

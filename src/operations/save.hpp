@@ -12,6 +12,9 @@
 
 namespace keepsake::detail {
 
+/// What every way out says of the scene before it captures it.
+void check_before_saving(const SceneState& state, const SaveOptions& options, Problems& problems);
+
 /// A save in two halves: capture() needs the scene, and the rest does not. Using one again reuses its memory.
 class SaveInProgress {
 public:

@@ -93,7 +93,8 @@ bool WayIn::is_of_this_level() const {
 }
 
 void WayIn::find_patch() {
-    if (authored_ = authored_instances(state_, true); authored_) {
+    if (authored_ = options_.level_part != nullptr ? options_.level_part->authored : authored_instances(state_, true);
+        authored_) {
         patch_.emplace(state_, level_.record.instances, *authored_, problems_);
     }
 }
@@ -142,7 +143,11 @@ void WayIn::meet_level() {
     if (problems_.failed() || !options_.meets_level) {
         return;
     }
-    kept_entities_ = state_.transients();
+    if (const LevelPart* part = options_.level_part) {
+        kept_entities_.push(part->others.begin(), part->others.end());
+    } else {
+        kept_entities_ = state_.transients();
+    }
     if (is_of_this_level()) {
         level_.match(state_, world_, index_, instance_root, match_placed_parts, kept_entities_, log_, problems_);
     }

@@ -19,12 +19,21 @@ namespace keepsake::detail {
 /// Makes a snapshot from outside, or of other types, fit a scene. It changes the snapshot alone.
 class WayIn {
 public:
+    /// The part of the scene's level that a save of a part of the world meets.
+    struct LevelPart {
+        /// The live entities that take no part.
+        entt::sparse_set others;
+        AuthoredInstancesPtr authored;
+    };
+
     struct Options {
         /// Its filters, and its strategy.
         const LoadOptions& load;
         /// Whether the save is laid over the scene's Placed entities, as far as `load` asks for that.
         bool meets_level = false;
         bool warns_of_missing_prefabs = true;
+        /// Null for the whole level.
+        const LevelPart* level_part = nullptr;
     };
 
     /// `index` is that of the world's entities, and is kept so.

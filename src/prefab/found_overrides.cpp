@@ -33,9 +33,9 @@ void FoundOverrides::forget(const IdColumn& entities, std::uint64_t save) {
     });
 }
 
-void FoundOverrides::forget_others(const Instances& instances) {
+void FoundOverrides::forget_others(const IdColumn& instances) {
     if (entries_.size() > 2 * instances.size()) {
-        keep_entries([&](const Entry& entry) { return instances.index().contains(entry.id); });
+        keep_entries([index = IdIndex{instances}](const Entry& entry) { return index.contains(entry.id); });
     }
 }
 

@@ -17,7 +17,7 @@ public:
     /// Forgets what saves after this one have found.
     void forget_after(std::uint64_t save);
     /// Forgets those that are gone, once they are many. These must be all the scene's instances.
-    void forget_others(const Instances& instances);
+    void forget_others(const IdColumn& instances);
 
     /// Forgets these, whose links have taken their overrides in. Saves before `save` may no longer add any.
     void forget(const IdColumn& entities, std::uint64_t save);

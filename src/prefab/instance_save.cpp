@@ -14,7 +14,7 @@ std::pair<std::vector<std::uint32_t>, Kinds> find_overrides(const SnapshotData& 
     std::unique_lock lock{found.mutex};
     found.forget_after(search.forgets_after);
     if (search.has_all_instances) {
-        found.forget_others(instances);
+        found.forget_others(instances.ids());
     }
     Kinds kinds = scene_kinds;
     kinds.insert(kinds.end(), found.kinds().begin(), found.kinds().end());
@@ -44,16 +44,39 @@ bool InstanceSave::has_instances(const SceneState& state) {
     return links != nullptr && !links->empty();
 }
 
-bool InstanceSave::take_links(SceneState& state, SnapshotData& world) {
-    *this = {};
+bool InstanceSave::take_links(SnapshotData& world) {
     Table* links = world.shorthand ? find_short_links(world) : nullptr;
     if (links == nullptr) {
         return false;
     }
     links_ = std::move(*links);
     world.tables.erase(world.tables.begin() + (links - world.tables.data()));
-    found_ = state.feature<ScenePrefabs>().found();
     return true;
+}
+
+bool InstanceSave::take_links(SceneState& state, SnapshotData& world) {
+    *this = {};
+    found_ = take_links(world) ? state.feature<ScenePrefabs>().found() : nullptr;
+    return found_ != nullptr;
+}
+
+void InstanceSave::begin_parts(SceneState& state, const SnapshotData& world) {
+    *this = {};
+    if (const auto links = std::ranges::find_if(world.tables, holds_links);
+        world.shorthand && links != world.tables.end()) {
+        found_ = state.feature<ScenePrefabs>().found();
+        std::tie(number_, forgets_after_) = state.feature<ScenePrefabs>().begin_save();
+        // It can wait for a time when no worker has them.
+        if (const std::unique_lock lock{found_->mutex, std::try_to_lock}; lock) {
+            found_->forget_others(links->ids);
+        }
+    }
+}
+
+InstanceSave InstanceSave::begin_part(SnapshotData& part) const {
+    InstanceSave save = *this;
+    save.take_links(part);
+    return save;
 }
 
 void InstanceSave::begin(SceneState& state, const SaveOptions& options, SnapshotData& world) {

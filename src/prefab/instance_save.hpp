@@ -39,12 +39,18 @@ public:
     /// The same for a copy that is no save of the game, so that no override sticks by it.
     void begin_look(SceneState& state, SnapshotData& world);
 
+    /// For a world that is saved in parts, and which keeps its links. Each part is then a save of some entities.
+    void begin_parts(SceneState& state, const SnapshotData& world);
+    /// On any thread.
+    [[nodiscard]] InstanceSave begin_part(SnapshotData& part) const;
+
     /// On any thread, once the world no longer dangles. It finds the overrides, and gives the world its links and the
     /// record of its prefabs. A packed save keeps its instances whole, and a document only their overrides.
     void finish(SnapshotData& world, Format format, const Limits& limits);
 
 private:
     /// False if it has none.
+    bool take_links(SnapshotData& world);
     bool take_links(SceneState& state, SnapshotData& world);
     std::optional<Table> links_;
     std::shared_ptr<FoundOverrides> found_;

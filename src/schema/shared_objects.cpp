@@ -161,7 +161,7 @@ void SharedArrival::commit() {
         keys_.pass_out();
     }
     for (auto& [key, entry] : entries_) {
-        if (const SharedObject copy = std::exchange(entry.update, {}); copy.owner) {
+        if (const SharedObject copy = std::exchange(entry.update, {}); copy.owner && !spares_all_) {
             entry.content.reset();
             update(key, entry.object, copy);
         }

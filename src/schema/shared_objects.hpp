@@ -90,6 +90,8 @@ public:
 
     /// A live object keeps these fields, whatever the rows say. The map must last until commit().
     void spare(const SharedFields& fields) noexcept { spared_ = &fields; }
+    /// A live object keeps all its fields.
+    void spare_all() noexcept { spares_all_ = true; }
 
     /// Writes the live objects that differ, and gives the new ones their keys.
     void commit();
@@ -110,6 +112,7 @@ private:
     SharedKeys* live_;
     SharedKeys keys_;
     const SharedFields* spared_ = nullptr;
+    bool spares_all_ = false;
     std::unordered_map<std::uint64_t, Entry> entries_;
     /// The new ones that could be on a cycle.
     std::vector<SharedObject> made_;

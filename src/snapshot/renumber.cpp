@@ -6,6 +6,15 @@
 
 namespace keepsake::detail {
 
+void map_parents(Table& table, FunctionRef<Id(Id)> map) {
+    if (table.type->is(Property::parent)) {
+        table.own();
+        for (std::size_t row = 0; row < table.size(); ++row) {
+            store_unaligned(table.owned.data() + row * sizeof(Id), map(ByteReader{table.row(row)}.get<Id>()));
+        }
+    }
+}
+
 void renumber(SnapshotData& world, const IdMap& new_ids) {
     if (new_ids.empty()) {
         return;
@@ -26,9 +35,7 @@ void renumber(SnapshotData& world, const IdMap& new_ids) {
         table.own();
         table.ids = map_all(table.ids);
         table.gaps.clear();
-        for (std::size_t row = 0; table.type->is(Property::parent) && row < table.size(); ++row) {
-            store_unaligned(table.owned.data() + row * sizeof(Id), map(ByteReader{table.row(row)}.get<Id>()));
-        }
+        map_parents(table, map);
     }
 }
 

@@ -17,6 +17,9 @@ using IdMap = std::map<Id, Id>;
 /// Gives entities other ids, wherever those stand. The result must have no id twice.
 void renumber(SnapshotData& world, const IdMap& new_ids);
 
+/// The rows of a `parent` table, which are no references to a ReferenceMapper. It leaves any other table alone.
+void map_parents(Table& table, FunctionRef<Id(Id)> map);
+
 /// Hands out ids that none of some snapshots has.
 class FreshIds {
 public:

@@ -27,6 +27,7 @@ public:
 
     /// See SharedArrival::spare().
     void spare_shared(const SharedFields& fields) noexcept { shared_.spare(fields); }
+    void spare_all_shared() noexcept { shared_.spare_all(); }
 
     /// The table must outlive the writer.
     void stage(const StoredType& type, const Table& table, std::vector<entt::entity> handles,
