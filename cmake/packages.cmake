@@ -28,6 +28,7 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25)")
 
 set(needed_by_seal libsodium-dev)
 set(needed_by_postgres libpq-dev)
+set(needed_by_sqlite libsqlite3-dev)
 set(needed_by_inspector libimgui-dev)
 get_property(parts GLOBAL PROPERTY KEEPSAKE_PARTS)
 set(recommended "")

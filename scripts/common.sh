@@ -12,7 +12,7 @@ needs_CORE=(
     libfast-float-dev:/usr/include/fast_float/fast_float.h libutfcpp-dev:/usr/include/utf8cpp/utf8.h
     libcli11-dev:/usr/include/CLI/CLI.hpp
     libsodium-dev:/usr/include/sodium.h libpq-dev:/usr/include/postgresql/libpq-fe.h
-    libboost-dev:/usr/include/boost/beast.hpp
+    libboost-dev:/usr/include/boost/beast.hpp libsqlite3-dev:/usr/include/sqlite3.h
     libsdl2-dev:/usr/include/SDL2/SDL.h libimgui-dev:/usr/include/imgui/imgui.h libstb-dev:/usr/include/stb/stb_truetype.h
     libfontconfig-dev:/usr/include/fontconfig/fontconfig.h fonts-dejavu-core:/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 )

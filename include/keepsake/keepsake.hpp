@@ -34,6 +34,7 @@
 #include <keepsake/prefabs.hpp>
 #include <keepsake/properties.hpp>
 #include <keepsake/query.hpp>
+#include <keepsake/ref.hpp>
 #include <keepsake/replication.hpp>
 #include <keepsake/result.hpp>
 #include <keepsake/rewrite.hpp>
@@ -53,3 +54,5 @@
 #include <keepsake/validate.hpp>
 #include <keepsake/value.hpp>
 #include <keepsake/version.hpp>
+#include <keepsake/world_database.hpp>
+#include <keepsake/world_store.hpp>

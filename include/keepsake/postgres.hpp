@@ -1,9 +1,11 @@
 #pragma once
 
 /// @file
-/// Save slots in PostgreSQL. All in this header needs the CMake target keepsake::postgres. See docs/postgres.md.
+/// Save slots and worlds in PostgreSQL. All in this header needs the CMake target keepsake::postgres. See
+/// docs/postgres.md.
 
 #include <keepsake/storage.hpp>
+#include <keepsake/world_database.hpp>
 
 #include <chrono>
 #include <memory>
@@ -44,6 +46,24 @@ private:
     explicit PostgresStorage(std::unique_ptr<State> state) noexcept;
 
     std::unique_ptr<State> state_;
+};
+
+/// How long a PostgresDatabase waits.
+struct PostgresDatabaseOptions {
+    /// As PostgresOptions::timeout. The server also ends a transaction that a frozen client has left open for this
+    /// long.
+    std::chrono::milliseconds timeout = std::chrono::seconds{30};
+};
+
+/// A world that a fleet of servers shares; see docs/regions.md. The connection's `search_path` chooses the schema, of
+/// which each holds one world. A call that loses the connection fails with `io`, and the next call reconnects.
+class PostgresDatabase final : public WorldDatabase {
+public:
+    /// Connects. `connection` is as for PostgresStorage::open.
+    static Result<PostgresDatabase> open(std::string_view connection, const PostgresDatabaseOptions& options = {});
+
+private:
+    explicit PostgresDatabase(std::unique_ptr<detail::SqlConnection> connection) noexcept;
 };
 
 } // namespace keepsake

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -49,6 +50,8 @@ private:
     std::unique_ptr<PGresult, void (*)(PGresult*)> result_;
 };
 
+Result<void> check_timeout(std::chrono::milliseconds timeout);
+
 /// A session with the server, which never prints and never waits past its timeout. For one thread at a time.
 class Connection {
 public:
@@ -61,7 +64,10 @@ public:
     Result<void> open();
     /// Any failure closes the connection. That rolls back a transaction, and lets the next open() find the new primary
     /// after a failover. It never reconnects by itself, so the rest of a transaction cannot run outside it.
-    Result<Rows> run(const std::string& sql, std::initializer_list<Parameter> parameters = {});
+    Result<Rows> run(const std::string& sql, std::span<const Parameter> parameters);
+    Result<Rows> run(const std::string& sql, std::initializer_list<Parameter> parameters = {}) {
+        return run(sql, std::span{parameters});
+    }
     void close() noexcept { session_.reset(); }
 
 private:

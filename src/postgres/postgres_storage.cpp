@@ -60,10 +60,8 @@ PostgresStorage& PostgresStorage::operator=(PostgresStorage&& other) noexcept = 
 PostgresStorage::~PostgresStorage() = default;
 
 Result<PostgresStorage> PostgresStorage::open(std::string_view connection, const PostgresOptions& options) {
-    // PostgreSQL and poll() count milliseconds in an int.
-    if (options.timeout.count() < 1 || options.timeout > std::chrono::days{24}) {
-        return Error{ErrorCode::invalid_argument,
-                     concat("the timeout must be from 1 ms to 24 days, and is ", options.timeout.count(), " ms")};
+    if (const Result<void> valid = check_timeout(options.timeout); !valid) {
+        return valid.error();
     }
     Result<ConnectionSettings> settings = parse_connection_settings(connection);
     if (!settings) {

@@ -4,7 +4,11 @@
 
 namespace keepsake::detail {
 
-Transaction::Transaction(Connection& connection) : connection_{connection} {
+Transaction::Transaction(Connection& connection, bool only_reads) : connection_{connection} {
+    if (only_reads) {
+        run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        return;
+    }
     // Whatever the database's defaults are, a statement must see what the last holder of a lock wrote, and a commit
     // must be on disk. The timeouts free the locks of a client that has frozen or gone.
     run("BEGIN ISOLATION LEVEL READ COMMITTED");

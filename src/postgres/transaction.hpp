@@ -8,7 +8,10 @@ namespace keepsake::detail {
 /// of which they must call. Its settings end with it, and nothing is left in the session.
 class Transaction {
 public:
-    explicit Transaction(Connection& connection);
+    /// One that only reads sees one state throughout.
+    explicit Transaction(Connection& connection, bool only_reads = false);
+
+    [[nodiscard]] const Result<void>& status() const noexcept { return status_; }
 
     Rows run(const std::string& sql, std::initializer_list<Parameter> parameters = {});
     Result<void> commit();

@@ -42,4 +42,4 @@ add_library(keepsake_consumer_sources OBJECT EXCLUDE_FROM_ALL game/main.cpp game
 keepsake_own_target(keepsake_consumer_sources)
 target_link_libraries(keepsake_consumer_sources PRIVATE keepsake::keepsake)
 target_compile_definitions(keepsake_consumer_sources PRIVATE "GAME_ID_TYPE=${KEEPSAKE_ENTT_ID_TYPE}"
-    GAME_HAS_INSPECTOR GAME_HAS_POSTGRES GAME_HAS_SEAL GAME_HAS_WEBSOCKET)
+    GAME_HAS_INSPECTOR GAME_HAS_POSTGRES GAME_HAS_SEAL GAME_HAS_SQLITE  GAME_HAS_WEBSOCKET)

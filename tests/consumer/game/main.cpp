@@ -2,6 +2,7 @@
 #include <keepsake/keepsake.hpp>
 #include <keepsake/postgres.hpp>
 #include <keepsake/seal.hpp>
+#include <keepsake/sqlite.hpp>
 #include <keepsake/websocket.hpp>
 
 #include <bit>
@@ -64,6 +65,9 @@ bool parts_work([[maybe_unused]] const ks::Schema& schema) {
     ks::Scene inspected{schema};
     ks::Inspector{inspected}.create_entity();
     work = work && inspected.entity_count() == 1;
+#endif
+#ifdef GAME_HAS_SQLITE
+    work = work && ks::SqliteDatabase::open("none.db", {.create = false}).error().code == ks::ErrorCode::not_found;
 #endif
 #ifdef GAME_HAS_POSTGRES
     // Refused before it connects.

@@ -1,0 +1,359 @@
+#include "world/arrival.hpp"
+
+#include "base/text.hpp"
+#include "operations/carried_shared.hpp"
+#include "operations/level_entities.hpp"
+#include "operations/level_instances.hpp"
+#include "operations/save_hooks.hpp"
+#include "operations/way_in.hpp"
+#include "prefab/placed_parts.hpp"
+#include "scene/engine_sync.hpp"
+#include "snapshot/references.hpp"
+#include "world/redirect.hpp"
+#include "world/tables.hpp"
+
+namespace keepsake::detail {
+namespace {
+
+using Standing = Resident::Standing;
+
+/// In two halves, as a load: prepare() does all that can fail, and commit() changes the scene.
+class Arriver {
+public:
+    Arriver(SceneState& state, Directory& directory, const Arrival& arrival, Problems& problems)
+        : state_{state}, directory_{directory}, arrival_{arrival}, problems_{problems},
+          has_scene_data_{arrival.is_whole_region && arrival.save.bytes &&
+                          directory.residents().regions[arrival.region].name.empty()} {}
+
+    void prepare() {
+        EngineSync{state_}.begin_operation(true);
+        unmark_away(world_);
+        if (!arrival_.save.bytes) {
+            world_.scene_version = state_.schema.catalog().scene_version;
+        }
+        const bool is_older = world_.scene_version != state_.schema.catalog().scene_version;
+        find_level();
+        stored_.assign(world_.entities.bytes(), world_.entities.width());
+        WayIn& way_in =
+            way_in_.emplace(state_, world_, index_, WayIn::Options{options_, !level_.empty(), true, &part_}, problems_);
+        way_in.run();
+        if (is_older && !away_.empty()) {
+            drop_rows_of_away();
+        }
+        for (const auto step : {&Arriver::plan, &Arriver::translate, &Arriver::stage}) {
+            if (!problems_.failed()) {
+                (this->*step)();
+            }
+        }
+    }
+
+    /// By the store's id, for messages.
+    [[nodiscard]] std::string_view name_of(Id id) {
+        if (!names_) {
+            names_.emplace(world_, Property::name);
+        }
+        const IdIndex::Position position = index_.find(id);
+        return names_->row(is_translated_ && position != IdIndex::absent ? state_.ids.id_of(handles_[position]) : id)
+            .string()
+            .text();
+    }
+
+    RegionReport commit() {
+        const CommitScope scope{state_};
+        LevelOverlay& overlay = way_in_->level();
+        std::vector<entt::entity> surplus;
+        if (!level_.empty()) {
+            surplus = make_way();
+        }
+        state_.writes.begin();
+        create_entities(state_.registry(), created_);
+        enter_all();
+        overlay.strip(state_, world_, state_.ids, [](std::string_view) { return true; });
+        writer_->write_parents(world_.find(Property::parent));
+        writer_->write({has_scene_data_ ? SceneWriter::Mode::replace : SceneWriter::Mode::merge, has_scene_data_,
+                        !level_.empty()});
+        if (has_scene_data_) {
+            take_identity(state_, world_);
+        }
+        if (!surplus.empty()) {
+            send_away(state_, directory_, surplus);
+        }
+        awaited_.apply(state_);
+        for (const entt::entity ghost : spent_ghosts_) {
+            directory_.forget_ghost(ghost);
+        }
+        state_.writes.end(false);
+        hold_carried_objects(state_, world_, false);
+        finish_writing(state_, *writer_, level_.empty() ? nullptr : &overlay);
+
+        RegionReport report{.migrations = way_in_->log().runs()};
+        report.entities.reserve(members_.size());
+        for (const Resident& member : members_) {
+            report.entities.push_back(state_.scene.entity(member.handle));
+        }
+        return report;
+    }
+
+private:
+    [[nodiscard]] bool is_away(Id id) const { return !away_.empty() && std::ranges::binary_search(away_, id); }
+    [[nodiscard]] bool waits(entt::entity entity) const {
+        const Resident* resident = directory_.residents().find(entity);
+        return resident != nullptr && resident->standing == Standing::waiting && state_.registry().valid(entity);
+    }
+
+    /// The entities that wait for this region, and the twins of those that have come here from another.
+    void find_level() {
+        for (const auto& [region, entities] : directory_.waiting) {
+            const bool is_own = arrival_.is_whole_region && region == arrival_.region;
+            for (const entt::entity entity : entities) {
+                if (const Id id = waits(entity) ? directory_.residents().find(entity)->id : no_id;
+                    waits(entity) && !level_.contains(entity) &&
+                    (is_own || (id != no_id && index_.contains(id) && !is_away(id)))) {
+                    level_.push(entity);
+                }
+            }
+        }
+        if (level_.empty()) {
+            return;
+        }
+        std::vector<LevelEntity> named;
+        for (const entt::entity entity : handles_in(level_)) {
+            if (const std::optional<LevelName> name = level_name(state_.registry(), entity)) {
+                named.push_back({*name, entity});
+            }
+        }
+        for (const Handles pool :
+             {handles_in(state_.registry().storage<Placed>()), instance_entities(state_.registry())}) {
+            for (const entt::entity entity : pool) {
+                if (!level_.contains(entity) && !part_.others.contains(entity)) {
+                    part_.others.push(entity);
+                }
+            }
+        }
+        part_.authored = arrival_.is_whole_region ? authored_instances_among(state_, named) : nullptr;
+    }
+
+    /// A scene migration has seen them as entities like any other.
+    void drop_rows_of_away() {
+        for (Table& table : world_.tables) {
+            if (table.type->role != Role::resource) {
+                keep_rows(table, [&](std::size_t row) {
+                    return !is_away(table.ids[row]) &&
+                           !(table.type->is(Property::parent) && is_away(ByteReader{table.row(row)}.get<Id>()));
+                });
+            }
+        }
+    }
+
+    [[nodiscard]] entt::entity handle_of_away(Id id) {
+        if (const entt::entity known = directory_.handle_of(id); known != entt::null && !is_ghost(known)) {
+            return known;
+        }
+        if (std::ranges::binary_search(arrival_.dead, id)) {
+            return entt::null;
+        }
+        const entt::entity ghost = directory_.ghost_of(id);
+        if (ghost == entt::null) {
+            problems_.fail({ErrorCode::limit_exceeded,
+                            concat("the scene refers to more than ", Directory::most_ghosts(),
+                                   " entities that are away; build with a wider KEEPSAKE_ENTT_ID_TYPE")});
+        }
+        return ghost;
+    }
+
+    void plan() {
+        const Handles matches = way_in_->level().matches();
+        const auto is_new = [&](std::size_t position, Id id) {
+            return !is_away(id) && (matches.empty() || matches[position] == entt::null);
+        };
+        std::size_t count = 0;
+        world_.entities.for_each([&](std::size_t position, Id id) { count += is_new(position, id) ? 1U : 0U; });
+        created_ = plan_handles_beside(state_, count, problems_).handles;
+        if (problems_.failed()) {
+            return;
+        }
+        // Migrations and prefabs may have added some, under ids that mean nothing in the store.
+        const std::optional<IdIndex> stored =
+            world_.entities.is_stored_like(stored_) && same_bytes(world_.entities.bytes(), stored_.bytes())
+                ? std::nullopt
+                : std::optional{IdIndex{stored_}};
+        auto next = created_.begin();
+        handles_.resize(world_.entities.size());
+        members_.reserve(world_.entities.size());
+        world_.entities.for_each([&](std::size_t position, Id id) {
+            if (is_away(id)) {
+                handles_[position] = handle_of_away(id);
+                return;
+            }
+            const entt::entity handle = handles_[position] = is_new(position, id) ? *next++ : matches[position];
+            const entt::entity holder = directory_.handle_of(id);
+            const bool is_own = !stored || stored->contains(id);
+            const bool is_twice = is_own && holder != entt::null && state_.registry().valid(holder);
+            if (is_twice) {
+                problems_.warn({ErrorCode::duplicate,
+                                "the scene has this entity already, since its level was built after "
+                                "its region was loaded; there are now two"},
+                               {.entity = id});
+            } else if (is_own && is_ghost(holder)) {
+                awaited_.add(holder, handle);
+                spent_ghosts_.push_back(holder);
+            }
+            members_.push_back(
+                {handle, arrival_.region, Standing::member, is_own && !is_twice ? id : directory_.new_id()});
+        });
+    }
+
+    /// From here on the world has the scene's ids.
+    void translate() {
+        is_translated_ = true;
+        const auto& stand_ins = way_in_->level().stand_ins();
+        const auto scene_id = [&](Id id) {
+            const IdIndex::Position position = index_.find(id);
+            const entt::entity handle = position != IdIndex::absent ? handles_[position]
+                                        : stand_ins.contains(id)    ? stand_ins.at(id)
+                                                                    : entt::null;
+            return handle != entt::null ? state_.ids.id_of(handle) : no_id;
+        };
+        // That its target was destroyed while it was away is no fault of the save's.
+        Problems unheard{{}};
+        ReferenceMapper{scene_id, unheard}.edit_all(world_);
+        std::vector<entt::entity> handles;
+        for (Table& table : world_.tables) {
+            if (table.type->role == Role::resource) {
+                continue;
+            }
+            map_parents(table, scene_id);
+            const bool has_all =
+                table.ids.is_stored_like(world_.entities) && same_bytes(table.ids.bytes(), world_.entities.bytes());
+            if (!has_all) {
+                handles.resize(table.size());
+                index_.for_each_position(
+                    table.ids, [&](std::size_t row, IdIndex::Position position) { handles[row] = handles_[position]; });
+            }
+            const Handles column = has_all ? handles_ : handles;
+            table.ids.assign({column.data(), column.size_bytes()}, sizeof(entt::entity));
+            table.ids.set_aliases(state_.ids.map());
+        }
+    }
+
+    void stage() {
+        writer_.emplace(state_, world_, state_.ids, [this](const IdColumn& ids) { return state_.ids.handles_of(ids); });
+        // The save's copy of an object may be older than the one that other regions have kept alive.
+        writer_->spare_all_shared();
+        writer_->stage_all(problems_);
+        // Messages have the ids that an export shows.
+        problems_.rename_entities([this](Id id) {
+            const entt::entity handle = state_.ids.handle_of(id);
+            const auto found =
+                index_.contains(id) || handle == entt::null ? handles_.end() : std::ranges::find(handles_, handle);
+            return found != handles_.end() ? world_.entities[static_cast<std::size_t>(found - handles_.begin())] : id;
+        });
+    }
+
+    /// Runs the hooks of the level's entities that the save replaces, and returns those that it lacks.
+    std::vector<entt::entity> make_way() {
+        const LevelOverlay& overlay = way_in_->level();
+        const auto stays = [&](entt::entity entity) {
+            return !arrival_.save.bytes || way_in_->kept_entities().contains(entity);
+        };
+        run_before_load(state_, [&](entt::entity entity) { return level_.contains(entity) && !stays(entity); });
+        std::vector<entt::entity> surplus;
+        for (const entt::entity entity : handles_in(level_)) {
+            const Resident resident = *directory_.residents().find(entity);
+            if (overlay.is_matched(entity) || resident.region != arrival_.region || !arrival_.is_whole_region) {
+                continue;
+            }
+            if (!stays(entity)) {
+                surplus.push_back(entity);
+                continue;
+            }
+            const entt::entity holder = resident.id != no_id ? directory_.handle_of(resident.id) : entt::null;
+            const bool is_taken = resident.id == no_id || state_.registry().valid(holder) ||
+                                  !adopted_ids_.insert(resident.id).second ||
+                                  (index_.contains(resident.id) && !is_away(resident.id));
+            if (!is_taken && is_ghost(holder)) {
+                awaited_.add(holder, entity);
+                spent_ghosts_.push_back(holder);
+            }
+            adopted_.push_back(
+                {entity, arrival_.region, Standing::member, is_taken ? directory_.new_id() : resident.id});
+        }
+        return surplus;
+    }
+
+    void enter_all() {
+        directory_.expect(members_.size());
+        for (const std::vector<Resident>* residents : {&members_, &adopted_}) {
+            for (const Resident& resident : *residents) {
+                directory_.enter(resident);
+            }
+        }
+        if (!arrival_.is_whole_region) {
+            return;
+        }
+        directory_.waiting.erase(arrival_.region);
+        Region& region = directory_.change(arrival_.region);
+        region.is_loaded = true;
+        const LevelRecord& record = way_in_->level().record;
+        RegionLevel level{record.destroyed->keys(), part_.authored ? part_.authored->stages : record.instances};
+        const PlacedKeys saved{world_};
+        for (const auto& [id, key] : saved.entries()) {
+            level.keys.emplace(key);
+        }
+        for (const Resident& resident : adopted_) {
+            if (const auto* placed = state_.registry().try_get<Placed>(resident.handle)) {
+                level.keys.insert(placed->key);
+            }
+        }
+        region.level = level.keys.empty() ? nullptr : std::make_shared<const RegionLevel>(std::move(level));
+    }
+
+    SceneState& state_;
+    Directory& directory_;
+    const Arrival& arrival_;
+    Problems& problems_;
+    bool has_scene_data_;
+    SnapshotData& world_ = arrival_.save.world;
+    IdIndex& index_ = arrival_.save.index;
+    const std::vector<Id> away_ = away_in(world_);
+    const LoadOptions options_;
+    IdColumn stored_;
+    bool is_translated_ = false;
+    std::optional<PropertyLookup> names_;
+
+    entt::sparse_set level_;
+    WayIn::LevelPart part_;
+    std::optional<WayIn> way_in_;
+    /// For each of the world's entities.
+    std::vector<entt::entity> handles_;
+    std::vector<entt::entity> created_;
+    std::vector<Resident> members_;
+    /// The level's, of which the save knows nothing.
+    std::vector<Resident> adopted_;
+    std::set<Id> adopted_ids_;
+    Redirections awaited_;
+    std::vector<entt::entity> spent_ghosts_;
+    std::optional<SceneWriter> writer_;
+};
+
+} // namespace
+
+Result<RegionReport> arrive(SceneState& state, Directory& directory, const Arrival& arrival) {
+    const std::string region = directory.residents().regions[arrival.region].name;
+    const std::string source =
+        concat(region_text(region), arrival.is_whole_region ? "" : ", entities that were sent to it");
+    Problems problems{{.source = source, .limits = arrival.limits}};
+    Arriver arriver{state, directory, arrival, problems};
+    arriver.prepare();
+    Problems::Messages messages = problems.finish([&](Id id) { return arriver.name_of(id); }, nullptr);
+    if (problems.failed()) {
+        EngineSync{state}.drop_operation();
+        return std::move(messages.errors.front());
+    }
+    RegionReport report = arriver.commit();
+    report.region = region;
+    report.warnings = std::move(messages.warnings);
+    return report;
+}
+
+} // namespace keepsake::detail

@@ -1,0 +1,114 @@
+#include "world/directory.hpp"
+
+#include <keepsake/ref.hpp>
+
+#include <atomic>
+
+namespace keepsake {
+namespace detail {
+
+// The lower half of the impossible handles is IdWatchers'.
+bool is_ghost(entt::entity handle) noexcept {
+    return slot_of(handle) >= slot_count - Directory::most_ghosts() && handle == impossible_handle(slot_of(handle));
+}
+
+Residents& Directory::change() {
+    if (residents_.use_count() == 1) {
+        // use_count() does not order this after the reads of a thread that has just let it go.
+        std::atomic_thread_fence(std::memory_order_acquire);
+    } else {
+        residents_ = std::make_shared<Residents>(*residents_);
+    }
+    return *residents_;
+}
+
+Id Directory::id_of_placed(std::string_view region, LevelName name) noexcept {
+    constexpr std::uint64_t mark = std::uint64_t{1} << 62;
+    return Id{mark | name_of_part(name, region) % mark};
+}
+
+void Directory::enter(const Resident& resident) {
+    std::vector<Resident>& by_slot = change().by_slot;
+    const std::size_t slot = slot_of(resident.handle);
+    if (slot >= by_slot.size()) {
+        by_slot.resize(slot + 1);
+    }
+    const Resident former = std::exchange(by_slot[slot], resident);
+    const bool is_member = resident.standing == Resident::Standing::member;
+    if (former.standing == Resident::Standing::member && former.id != no_id &&
+        (!is_member || former.id != resident.id) && handle_of(former.id) == former.handle) {
+        handles_.erase(bits_of(former.id));
+    }
+    if (is_member) {
+        handles_.set(bits_of(resident.id), bits_of(resident.handle));
+        entered_[resident.region] = 1;
+    }
+}
+
+entt::entity Directory::ghost_of(Id id) {
+    if (const entt::entity known = handle_of(id); is_ghost(known)) {
+        return known;
+    }
+    if (residents_->ghosts.size() == most_ghosts()) {
+        return entt::null;
+    }
+    NumberMap& ghosts = change().ghosts;
+    // In turn, so that one which the game has kept outside the world is long in coming to mean another.
+    entt::entity ghost = entt::null;
+    do {
+        ghost = impossible_handle(slot_count - 1 - next_ghost_++ % most_ghosts());
+    } while (ghosts.contains(bits_of(ghost)));
+    ghosts.set(bits_of(ghost), bits_of(id));
+    handles_.set(bits_of(id), bits_of(ghost));
+    return ghost;
+}
+
+void Directory::forget_ghost(entt::entity ghost) {
+    NumberMap& ghosts = change().ghosts;
+    if (const Id id{ghosts.find(bits_of(ghost))}; id != no_id && handle_of(id) == ghost) {
+        handles_.erase(bits_of(id));
+    }
+    ghosts.erase(bits_of(ghost));
+}
+
+const Region* Directory::find(std::string_view region) const {
+    const auto found = numbers_.find(region);
+    return found != numbers_.end() ? &residents_->regions[found->second] : nullptr;
+}
+
+RegionNumber Directory::number_of(std::string_view region) {
+    if (const auto found = numbers_.find(region); found != numbers_.end()) {
+        return found->second;
+    }
+    std::vector<Region>& regions = change().regions;
+    if (free_numbers_.empty()) {
+        free_numbers_.push_back(static_cast<RegionNumber>(regions.size()));
+        regions.emplace_back();
+        entered_.push_back(0);
+    }
+    const RegionNumber number = free_numbers_.back();
+    regions[number] = {std::string{region}};
+    numbers_.emplace(region, number);
+    free_numbers_.pop_back();
+    return number;
+}
+
+void Directory::vacate(RegionNumber region) {
+    entered_[region] = 0;
+    Region& vacated = change(region);
+    vacated = {std::move(vacated.name)};
+    if (!waiting.contains(region)) {
+        free_numbers_.push_back(region);
+        numbers_.erase(vacated.name);
+    }
+}
+
+} // namespace detail
+
+Presence Ref::presence(const Scene& scene) const noexcept {
+    return detail::is_ghost(handle_)         ? Presence::away
+           : scene.registry().valid(handle_) ? Presence::here
+                                             : Presence::gone;
+}
+
+} // namespace keepsake

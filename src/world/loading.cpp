@@ -1,0 +1,144 @@
+// The half of WorldState that brings entities in.
+
+#include "base/unwind.hpp"
+#include "scene/commit/scene_writer.hpp"
+#include "scene/engine_sync.hpp"
+#include "world/arrival.hpp"
+#include "world/redirect.hpp"
+#include "world/world_state.hpp"
+
+namespace keepsake::detail {
+
+WorldState::WorldState(SceneState& state, Session session, WorldStoreOptions options)
+    : state_{state}, options_{std::move(options)},
+      types_{std::make_shared<LevelKeys>(types_for_record(state.schema.catalog()))}, lineage_{state.lineage},
+      directory_{session.number()}, worker_{std::move(session), options_} {}
+
+bool WorldState::is_loaded(std::string_view region) const {
+    const Region* known = directory_.find(region);
+    return known != nullptr && known->is_loaded;
+}
+
+Result<void> WorldState::check_scene() {
+    require(!state_.committing, "a listener or hook must not use a WorldStore during a load");
+    if (is_closed_) {
+        return Error{ErrorCode::invalid_argument, "the world store is closed"};
+    }
+    if (state_.writes.is_half_written) {
+        return Error{ErrorCode::not_saved, "an exception has left the world half written, so the store takes no more "
+                                           "of it; open the world again, with a new scene"};
+    }
+    if (state_.lineage != lineage_) {
+        return Error{ErrorCode::wrong_base, "a load has replaced the scene's world, and a commit would destroy all "
+                                            "that the loaded regions hold; merge files into a store's scene"};
+    }
+    return {};
+}
+
+Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
+    const bool is_region = delivery.parcel == no_id;
+    if (is_region) {
+        requested_.erase(delivery.region);
+    }
+    if (!delivery.save) {
+        return delivery.save.error();
+    }
+    const AtExit give_up{[&] {
+        if (is_region && !is_loaded(delivery.region)) {
+            worker_.give_up(delivery.region);
+        }
+    }};
+    Result<void> ready = check_scene();
+    if (const auto* placed = std::as_const(state_).registry().storage<Placed>();
+        ready && placed != nullptr && !placed->empty()) {
+        EngineSync{state_}.take_links();
+        const entt::sparse_set transients = state_.transients();
+        ready = Placement{state_, directory_, options_.region_of, transients}.place_new_level();
+    }
+    if (!ready) {
+        return ready.error();
+    }
+    Job::Received received{delivery.parcel, is_region ? std::vector<Id>{} : members_of(delivery.save->world)};
+    // Also if a hook throws, since the entities are there by then.
+    const AtExit note{[&, before = state_.writes] {
+        if (state_.writes.has_ended_since(before)) {
+            has_new_regions_ = true;
+            is_region ? void() : received_.push_back(std::move(received));
+        }
+    }};
+    return arrive(state_, directory_,
+                  {*delivery.save, delivery.dead, directory_.number_of(delivery.region), is_region, options_.limits});
+}
+
+Result<RegionReport> WorldState::load(std::string_view region) {
+    Result<void> ready = check_region_name(region);
+    if (ready = ready ? check_scene() : ready; !ready || is_loaded(region)) {
+        return ready ? Result<RegionReport>{RegionReport{.region = std::string{region}}} : ready.error();
+    }
+    worker_.fetch(region, requested_.contains(region));
+    std::optional<Delivery> delivery = worker_.take_delivery(region);
+    Result<RegionReport> report = bring_in(*delivery);
+    while ((delivery = worker_.take_delivery(region)) && report) {
+        if (Result<RegionReport> parcel = bring_in(*delivery)) {
+            std::ranges::copy(parcel->entities, std::back_inserter(report->entities));
+            std::ranges::move(parcel->warnings, std::back_inserter(report->warnings));
+            std::ranges::move(parcel->migrations, std::back_inserter(report->migrations));
+        } else {
+            report->warnings.push_back(parcel.error());
+        }
+    }
+    return report;
+}
+
+void WorldState::load_async(std::string_view region) {
+    Result<void> ready = check_region_name(region);
+    if (ready = ready ? check_scene() : ready; !ready) {
+        news_.failed.push_back({std::string{region}, ready.error()});
+    } else if (!is_loaded(region) && requested_.emplace(region).second) {
+        worker_.request(region);
+    }
+}
+
+void WorldState::bury(std::span<const Id> dead) {
+    Redirections nulls;
+    std::vector<entt::entity> ghosts;
+    for (const Id id : dead) {
+        if (const entt::entity ghost = directory_.handle_of(id); is_ghost(ghost)) {
+            nulls.add(ghost, entt::null);
+            ghosts.push_back(ghost);
+        }
+    }
+    const CommitScope scope{state_};
+    nulls.apply(state_);
+    std::ranges::for_each(ghosts, [this](entt::entity ghost) { directory_.forget_ghost(ghost); });
+}
+
+WorldUpdate WorldState::update() {
+    require(!state_.committing, "a listener or hook must not use a WorldStore during a load");
+    while (std::optional<Delivery> delivery = worker_.take_delivery()) {
+        const bool is_region = delivery->parcel == no_id;
+        if (!is_region && !is_loaded(delivery->region)) {
+            continue;
+        }
+        if (Result<RegionReport> report = bring_in(*delivery)) {
+            (is_region ? news_.loaded : news_.arrived).push_back(std::move(*report));
+        } else {
+            news_.failed.push_back({delivery->region, report.error()});
+        }
+    }
+    Worker::News findings = worker_.take_findings();
+    if (!findings.dead.empty() && check_scene()) {
+        bury(findings.dead);
+    }
+    // Other servers destroy entities without a word.
+    if (const auto now = std::chrono::steady_clock::now(); now >= doubt_at_) {
+        doubt_at_ = now + options_.lease / 3;
+        std::vector<Id> away;
+        directory_.residents().ghosts.for_each([&](std::uint64_t, std::uint64_t id) { away.push_back(Id{id}); });
+        worker_.ask_if_dead(std::move(away));
+    }
+    news_.warnings = std::move(findings.warnings);
+    return std::exchange(news_, {});
+}
+
+} // namespace keepsake::detail
