@@ -32,7 +32,7 @@ function(keepsake_add_test name)
 endfunction()
 
 foreach(folder IN ITEMS base migrate delta merge format format/schema_file schema scene clone prefab level operations
-        engine history model store net websocket postgres peers cli live)
+        engine history model store world net websocket postgres peers cli live)
     add_subdirectory(${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -17,3 +17,13 @@ target_compile_definitions(keepsake_postgres_tests
     PRIVATE "KEEPSAKE_POSTGRES_BIN=\"${server_folder}\"" "KEEPSAKE_POSTGRES_EXAMPLE=\"$<TARGET_FILE:docs_postgres>\"")
 add_dependencies(keepsake_postgres_tests docs_postgres)
 add_test(NAME Postgres COMMAND keepsake_postgres_tests)
+
+if(TARGET keepsake_world_conformance)
+    add_executable(keepsake_postgres_world_tests world_test.cpp server.cpp)
+    keepsake_test_settings(keepsake_postgres_world_tests)
+    target_link_libraries(keepsake_postgres_world_tests
+        PRIVATE keepsake_world_conformance keepsake::postgres PostgreSQL::PostgreSQL GTest::gmock_main)
+    target_precompile_headers(keepsake_postgres_world_tests REUSE_FROM keepsake_test_support)
+    target_compile_definitions(keepsake_postgres_world_tests PRIVATE "KEEPSAKE_POSTGRES_BIN=\"${server_folder}\"")
+    add_test(NAME PostgresWorld COMMAND keepsake_postgres_world_tests)
+endif()
