@@ -10,3 +10,8 @@ set_property(SOURCE edit_test.cpp PROPERTY COMPILE_DEFINITIONS $<$<TARGET_EXISTS
 set_property(SOURCE changes_test.cpp PROPERTY COMPILE_DEFINITIONS
     "KEEPSAKE_DOCS_DIR=\"${PROJECT_SOURCE_DIR}/docs\""
     $<$<TARGET_EXISTS:keepsake::seal>:KEEPSAKE_HAS_SEAL>)
+
+if(TARGET keepsake::sqlite)
+    target_link_libraries(keepsake_cli_tests PRIVATE keepsake::sqlite)
+    target_compile_definitions(keepsake_cli_tests PRIVATE KEEPSAKE_HAS_SQLITE)
+endif()

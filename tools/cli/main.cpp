@@ -6,6 +6,7 @@
 #include "running_game.hpp"
 #include "system.hpp"
 #include "version_control_options.hpp"
+#include "world_commands.hpp"
 
 #include <keepsake/version.hpp>
 
@@ -94,6 +95,36 @@ CLI::App* declare(CLI::App& app, Salvage& command) {
         ->required()
         ->type_name("OUT");
     declare_encoding(*parser, command.output);
+    return parser;
+}
+
+void declare_world(CLI::App& parser, const std::string& name, std::string& world) {
+    parser.add_option(name, world, "An SQLite file, or a postgresql:// address")->required()->type_name("");
+}
+
+CLI::App* declare(CLI::App& app, Regions& command) {
+    CLI::App* parser = app.add_subcommand("regions", "List the regions of a world's database");
+    declare_world(*parser, "WORLD", command.world);
+    parser->add_flag("--json", command.json, "Print JSON, for scripts");
+    return parser;
+}
+
+CLI::App* declare(CLI::App& app, Export& command) {
+    CLI::App* parser = app.add_subcommand("export", "Write one region of a world, or all, as an ordinary save");
+    declare_world(*parser, "WORLD", command.world);
+    parser
+        ->add_option_function<std::string>(
+            "REGION", [&command](const std::string& name) { command.region = name; }, "Its name; '' for the scene data")
+        ->type_name("");
+    parser->add_option("-o,--output", command.output.file, "The file to write")->required()->type_name("OUT");
+    declare_encoding(*parser, command.output);
+    return parser;
+}
+
+CLI::App* declare(CLI::App& app, CopyWorld& command) {
+    CLI::App* parser = app.add_subcommand("copy-world", "Copy a world's database, also while it is in use");
+    declare_world(*parser, "FROM", command.from);
+    declare_world(*parser, "TO", command.to);
     return parser;
 }
 
@@ -199,6 +230,9 @@ Exit run_command_line(const std::vector<std::string>& words) {
     add_command<GitSetup>(app, invocation);
     add_command<GitText>(app, invocation);
     add_command<Salvage>(app, invocation);
+    add_command<Regions>(app, invocation);
+    add_command<Export>(app, invocation);
+    add_command<CopyWorld>(app, invocation);
     add_command<SchemaCheck>(app, invocation);
     add_command<Help>(app, invocation);
 
