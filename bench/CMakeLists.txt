@@ -7,7 +7,7 @@ file(GLOB games CONFIGURE_DEPENDS "games/*.cpp")
 add_executable(keepsake_bench ${sources} ${games})
 keepsake_compile_together(keepsake_bench games ${games})
 keepsake_own_target(keepsake_bench)
-target_link_libraries(keepsake_bench PRIVATE keepsake::keepsake benchmark::benchmark cereal::cereal simdjson::simdjson)
+target_link_libraries(keepsake_bench PRIVATE keepsake::sqlite benchmark::benchmark cereal::cereal simdjson::simdjson)
 # A debug build only shows that it compiles and links.
 target_compile_options(keepsake_bench PRIVATE "$<$<AND:$<CONFIG:Debug>,$<CXX_COMPILER_ID:GNU,Clang>>:-O0;-fno-sanitize=all>")
 # So it may compile sources together. In a build that is timed, one contender must not change what is inlined in another.

@@ -36,5 +36,6 @@ void add_feature_cases();
 void add_game_cases();
 void add_spawn_cases();
 void add_resimulate_cases();
+void add_region_cases();
 
 } // namespace bench

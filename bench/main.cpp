@@ -42,6 +42,7 @@ int main(int argc, char** argv) try {
     bench::add_game_cases();
     bench::add_spawn_cases();
     bench::add_resimulate_cases();
+    bench::add_region_cases();
 
     bench::Recorder recorder;
     const std::size_t matched = benchmark::RunSpecifiedBenchmarks(&recorder);

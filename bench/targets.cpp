@@ -67,6 +67,18 @@ const std::vector<Target> game_targets{
     {in_match("resimulate_prefabs_churn/timeline"), in_match("resimulate_churn/by_hand"), no_bound},
 };
 
+Source in_regions(const char* name, const char* figure = "time") {
+    return {name, figure, large_size};
+}
+
+const std::vector<Target> region_targets{
+    {in_regions("world_commit/keepsake"), in_regions("world_commit/tracker"), 2, 1.2},
+    {in_regions("world_commit/keepsake", "bytes"), in_regions("world_commit/tracker", "bytes"), 3, 1.5},
+    {in_regions("region_load/keepsake"), in_regions("region_load/empty"), 2, 1.2},
+    {in_regions("region_load/keepsake_async"), in_regions("region_load/empty"), no_bound, 1.2},
+    {{"region_load/keepsake", "time", 10 * large_size}, in_regions("region_load/keepsake"), 1.3, 1},
+};
+
 /// What a world with one feature may cost, against its twin.
 struct FeatureBounds {
     const char* world;
@@ -267,6 +279,7 @@ void print_targets(std::ostream& out, const Results& results) {
     print_table(out, "CPU time", time_targets, results);
     print_table(out, "Worlds as games make them", game_targets, results);
     print_table(out, "Worlds with one feature, against their twins", feature_targets(), results);
+    print_table(out, "Regions", region_targets, results);
     print_table(out, "With a second thread, by the wall clock", thread_targets, results);
     print_table(out, "Size", size_targets, results);
     print_table(out, "Peak heap of a load beyond its input and the world, against the input", memory_targets, results);
