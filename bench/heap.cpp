@@ -59,6 +59,11 @@ void keep_heap_warm() {
     mallopt(M_MMAP_MAX, 0); // M_MMAP_THRESHOLD stops at 32 MiB, which the large world's buffers pass.
 }
 
+std::optional<std::size_t> heap_in_use() {
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
 std::optional<std::size_t> peak_temporary_heap(const std::function<void()>& work) {
     meter.start();
     work();
@@ -112,6 +117,10 @@ void free(void* block) noexcept {
 namespace bench {
 
 void keep_heap_warm() {}
+
+std::optional<std::size_t> heap_in_use() {
+    return std::nullopt;
+}
 
 std::optional<std::size_t> peak_temporary_heap(const std::function<void()>& work) {
     work();

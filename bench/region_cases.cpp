@@ -1,6 +1,7 @@
 #include "cases.hpp"
 #include "check.hpp"
 #include "components.hpp"
+#include "heap.hpp"
 #include "world.hpp"
 
 #include <keepsake/format.hpp>
@@ -202,6 +203,33 @@ void time_empty_load(benchmark::State& state, std::size_t size) {
     }
 }
 
+/// Through every region that is not loaded, with the last nine in the scene.
+void time_walk(benchmark::State& state, std::size_t size) {
+    const Game& game = game_of(size);
+    constexpr int window = 9;
+    const int count = static_cast<int>(size / region_size);
+    const auto name = [](int number) { return name_of(number % columns, number / columns); };
+    for ([[maybe_unused]] const auto iteration : state) {
+        const auto held = [before = heap_in_use().value_or(0)] {
+            return static_cast<double>(heap_in_use().value_or(0) - before);
+        };
+        World world;
+        ks::WorldStore store = ks::WorldStore::open(game.database.connect(), world.scene(),
+                                                    {.region_of = region_of, .server = "walker", .scene_data = false})
+                                   .value();
+        for (int number = columns; number < count; ++number) {
+            check_clean(store.load(name(number)));
+            check(number < columns + window || store.unload(name(number - window)).has_value(),
+                  "a region was not unloaded");
+            check(store.wait().has_value(), "a commit was not written");
+            if (number == columns + count / 10 || number == count - 1) {
+                state.counters[number == count - 1 ? "last_heap" : "early_heap"] = held();
+            }
+        }
+        check(world.scene().entity_count() == window * std::size_t{region_size}, "the walk has left entities behind");
+    }
+}
+
 } // namespace
 
 void add_region_cases() {
@@ -210,6 +238,7 @@ void add_region_cases() {
     add_case("region_load/keepsake", std::bind_front(time_region_load, false), {large_size, many_regions});
     add_case("region_load/keepsake_async", std::bind_front(time_region_load, true), {large_size});
     add_case("region_load/empty", time_empty_load, {large_size});
+    add_case("world_walk/keepsake", time_walk, {large_size});
 }
 
 } // namespace bench

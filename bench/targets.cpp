@@ -77,6 +77,7 @@ const std::vector<Target> region_targets{
     {in_regions("region_load/keepsake"), in_regions("region_load/empty"), 2, 1.2},
     {in_regions("region_load/keepsake_async"), in_regions("region_load/empty"), no_bound, 1.2},
     {{"region_load/keepsake", "time", 10 * large_size}, in_regions("region_load/keepsake"), 1.3, 1},
+    {in_regions("world_walk/keepsake", "last_heap"), in_regions("world_walk/keepsake", "early_heap"), 1.3, 1},
 };
 
 /// What a world with one feature may cost, against its twin.

@@ -29,6 +29,10 @@ struct WorldStoreOptions {
     std::chrono::milliseconds poll = std::chrono::milliseconds{100};
     /// Whether this server loads and writes the scene data and resources. Only one at a time can.
     bool scene_data = true;
+    /// Starts a new world from the game that the scene holds, Placed entities and destroyed ones included. Else those
+    /// are
+    /// a level as it was built. `open` fails if the database has any region.
+    bool imports_scene = false;
     /// For each region.
     Limits limits = {};
 };
@@ -62,7 +66,7 @@ struct WorldUpdate {
     std::vector<RegionReport> arrived;
     /// Of either kind.
     std::vector<RegionFailure> failed;
-    /// What a save would have warned of, for the last commit that was written since the last call.
+    /// What a save would have warned of, for the commits since the last call: the first hundred that differ.
     std::vector<Warning> warnings = {};
 };
 
@@ -85,7 +89,7 @@ public:
     /// Commits, and takes the region's entities out of the scene, which does not count as their destruction. Returns
     /// the commit's number. On failure the region stays.
     Result<std::uint64_t> unload(std::string_view region);
-    /// Call it once a frame. It never waits for the database.
+    /// Call it once a frame. It waits for the database only to ask about Placed entities that a region has never met.
     WorldUpdate update();
 
     /// Hands all that has changed to the worker, which writes it in one transaction, and returns the commit's number.
@@ -101,6 +105,10 @@ public:
     /// Unloads all regions and waits. After success, every call that can fail does.
     Result<void> close();
 
+    /// True while entities are being taken out of the scene that live on, for listeners that must tell that from a
+    /// death.
+    /// It is the one call that they may make.
+    [[nodiscard]] bool is_unloading() const noexcept;
     /// False while it is only being read.
     [[nodiscard]] bool is_loaded(std::string_view region) const;
     /// By name, without that of the scene data.

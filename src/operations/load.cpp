@@ -68,7 +68,7 @@ public:
         bool exact = !merging() && options_.components.empty() && plan_.exact;
         if (merging()) {
             create_entities(state_.registry(), created_);
-            taken_->make_way(world(), [this](std::string_view name) { return way_in_.is_wanted(name); });
+            taken_->make_way(world());
             state_.feature<LevelLosses>().add(level_.record.destroyed->keys());
         } else {
             exact = replace_entities() && exact;
@@ -130,7 +130,10 @@ private:
     }
 
     void place() {
-        if (merging()) {
+        if (merging() && options_.taken_guid == TakenGuid::replace && !options_.components.empty()) {
+            problems_.stop({ErrorCode::invalid_argument,
+                            "TakenGuid::replace takes whole entities, so `components` must be empty"});
+        } else if (merging()) {
             const TakenGuids& taken = taken_.emplace(state_, world(), decoded_.index, options_.taken_guid, problems_);
             plan_ = taken.plan(world(), created_, problems_);
             if (!problems_.stopped()) {

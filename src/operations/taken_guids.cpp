@@ -74,7 +74,7 @@ HandlePlan TakenGuids::plan(const SnapshotData& world, std::vector<entt::entity>
     return plan;
 }
 
-void TakenGuids::make_way(const SnapshotData& world, FunctionRef<bool(std::string_view)> wants) const {
+void TakenGuids::make_way(const SnapshotData& world) const {
     if (choice_ != TakenGuid::replace || live_.empty()) {
         return;
     }
@@ -112,7 +112,7 @@ void TakenGuids::make_way(const SnapshotData& world, FunctionRef<bool(std::strin
 
     for (const StoredType& type : state_.schema.types()) {
         entt::sparse_set* pool = state_.pool_of(type);
-        if (pool == nullptr || (type.table->role == Role::component && !wants(type.table->name))) {
+        if (pool == nullptr) {
             continue;
         }
         std::set<Id> saved;
@@ -134,9 +134,7 @@ void TakenGuids::make_way(const SnapshotData& world, FunctionRef<bool(std::strin
     }
     for (const auto& [id, entity] : live_) {
         for (const std::string& name : state_.unknown.type_names(entity)) {
-            if (wants(name)) {
-                state_.unknown.forget_component(entity, name);
-            }
+            state_.unknown.forget_component(entity, name);
         }
     }
 }

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] HandlePlan plan(const SnapshotData& world, std::vector<entt::entity>& created,
                                   Problems& problems) const;
     /// At the start of the commit: takes from the entities that are replaced what the save lacks.
-    void make_way(const SnapshotData& world, FunctionRef<bool(std::string_view)> wants) const;
+    void make_way(const SnapshotData& world) const;
 
 private:
     void skip(SnapshotData& world, IdIndex& index) const;

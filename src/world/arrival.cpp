@@ -2,15 +2,13 @@
 
 #include "base/text.hpp"
 #include "operations/carried_shared.hpp"
-#include "operations/level_entities.hpp"
-#include "operations/level_instances.hpp"
 #include "operations/save_hooks.hpp"
 #include "operations/way_in.hpp"
-#include "prefab/placed_parts.hpp"
 #include "scene/engine_sync.hpp"
 #include "snapshot/references.hpp"
 #include "world/redirect.hpp"
 #include "world/tables.hpp"
+#include "world/waiting_level.hpp"
 
 namespace keepsake::detail {
 namespace {
@@ -32,15 +30,17 @@ public:
             world_.scene_version = state_.schema.catalog().scene_version;
         }
         const bool is_older = world_.scene_version != state_.schema.catalog().scene_version;
-        find_level();
         stored_.assign(world_.entities.bytes(), world_.entities.width());
-        WayIn& way_in =
-            way_in_.emplace(state_, world_, index_, WayIn::Options{options_, !level_.empty(), true, &part_}, problems_);
+        WayIn& way_in = way_in_.emplace(state_, world_, index_,
+                                        WayIn::Options{options_, !level_.empty(), true, &level_.part()}, problems_);
         way_in.run();
         if (is_older && !away_.empty()) {
             drop_rows_of_away();
         }
-        for (const auto step : {&Arriver::plan, &Arriver::translate, &Arriver::stage}) {
+        if (!problems_.failed()) {
+            level_.judge(way_in, problems_);
+        }
+        for (const auto step : {&Arriver::plan, &Arriver::plan_adoptions, &Arriver::translate, &Arriver::stage}) {
             if (!problems_.failed()) {
                 (this->*step)();
             }
@@ -61,9 +61,8 @@ public:
     RegionReport commit() {
         const CommitScope scope{state_};
         LevelOverlay& overlay = way_in_->level();
-        std::vector<entt::entity> surplus;
         if (!level_.empty()) {
-            surplus = make_way();
+            run_before_load(state_, [this](entt::entity entity) { return level_.is_touched(entity); });
         }
         state_.writes.begin();
         create_entities(state_.registry(), created_);
@@ -75,14 +74,13 @@ public:
         if (has_scene_data_) {
             take_identity(state_, world_);
         }
-        if (!surplus.empty()) {
-            send_away(state_, directory_, surplus);
-        }
-        awaited_.apply(state_);
-        for (const entt::entity ghost : spent_ghosts_) {
+        const bool is_sound = level_.surplus().empty() || send_away(state_, directory_, level_.surplus());
+        for (const entt::entity ghost : awaited_.apply(state_) ? spent_ghosts_ : Handles{}) {
             directory_.forget_ghost(ghost);
         }
+        directory_.tidy_waiting();
         state_.writes.end(false);
+        state_.writes.is_half_written = !is_sound;
         hold_carried_objects(state_, world_, false);
         finish_writing(state_, *writer_, level_.empty() ? nullptr : &overlay);
 
@@ -96,42 +94,8 @@ public:
 
 private:
     [[nodiscard]] bool is_away(Id id) const { return !away_.empty() && std::ranges::binary_search(away_, id); }
-    [[nodiscard]] bool waits(entt::entity entity) const {
-        const Resident* resident = directory_.residents().find(entity);
-        return resident != nullptr && resident->standing == Standing::waiting && state_.registry().valid(entity);
-    }
 
-    /// The entities that wait for this region, and the twins of those that have come here from another.
-    void find_level() {
-        for (const auto& [region, entities] : directory_.waiting) {
-            const bool is_own = arrival_.is_whole_region && region == arrival_.region;
-            for (const entt::entity entity : entities) {
-                if (const Id id = waits(entity) ? directory_.residents().find(entity)->id : no_id;
-                    waits(entity) && !level_.contains(entity) &&
-                    (is_own || (id != no_id && index_.contains(id) && !is_away(id)))) {
-                    level_.push(entity);
-                }
-            }
-        }
-        if (level_.empty()) {
-            return;
-        }
-        std::vector<LevelEntity> named;
-        for (const entt::entity entity : handles_in(level_)) {
-            if (const std::optional<LevelName> name = level_name(state_.registry(), entity)) {
-                named.push_back({*name, entity});
-            }
-        }
-        for (const Handles pool :
-             {handles_in(state_.registry().storage<Placed>()), instance_entities(state_.registry())}) {
-            for (const entt::entity entity : pool) {
-                if (!level_.contains(entity) && !part_.others.contains(entity)) {
-                    part_.others.push(entity);
-                }
-            }
-        }
-        part_.authored = arrival_.is_whole_region ? authored_instances_among(state_, named) : nullptr;
-    }
+    [[nodiscard]] bool arrives(Id id) const { return index_.contains(id) && !is_away(id); }
 
     /// A scene migration has seen them as entities like any other.
     void drop_rows_of_away() {
@@ -159,6 +123,19 @@ private:
                                    " entities that are away; build with a wider KEEPSAKE_ENTT_ID_TYPE")});
         }
         return ghost;
+    }
+
+    void report_twice(Id id, entt::entity holder) {
+        const Residents& residents = directory_.residents();
+        if (residents.regions[residents.find(holder)->region].is_loaded) {
+            problems_.warn({ErrorCode::duplicate,
+                            "its Placed key was built in a loaded region while it was away, so there are now two"},
+                           {.entity = id});
+        } else {
+            problems_.fail({ErrorCode::duplicate, "the scene has its Placed key below an entity that is not Placed, "
+                                                  "and so is not of the level; give that root a key too"},
+                           {.entity = id});
+        }
     }
 
     void plan() {
@@ -190,10 +167,7 @@ private:
             const bool is_own = !stored || stored->contains(id);
             const bool is_twice = is_own && holder != entt::null && state_.registry().valid(holder);
             if (is_twice) {
-                problems_.warn({ErrorCode::duplicate,
-                                "the scene has this entity already, since its level was built after "
-                                "its region was loaded; there are now two"},
-                               {.entity = id});
+                report_twice(id, holder);
             } else if (is_own && is_ghost(holder)) {
                 awaited_.add(holder, handle);
                 spent_ghosts_.push_back(holder);
@@ -250,35 +224,20 @@ private:
         });
     }
 
-    /// Runs the hooks of the level's entities that the save replaces, and returns those that it lacks.
-    std::vector<entt::entity> make_way() {
-        const LevelOverlay& overlay = way_in_->level();
-        const auto stays = [&](entt::entity entity) {
-            return !arrival_.save.bytes || way_in_->kept_entities().contains(entity);
-        };
-        run_before_load(state_, [&](entt::entity entity) { return level_.contains(entity) && !stays(entity); });
-        std::vector<entt::entity> surplus;
-        for (const entt::entity entity : handles_in(level_)) {
-            const Resident resident = *directory_.residents().find(entity);
-            if (overlay.is_matched(entity) || resident.region != arrival_.region || !arrival_.is_whole_region) {
-                continue;
-            }
-            if (!stays(entity)) {
-                surplus.push_back(entity);
-                continue;
-            }
-            const entt::entity holder = resident.id != no_id ? directory_.handle_of(resident.id) : entt::null;
-            const bool is_taken = resident.id == no_id || state_.registry().valid(holder) ||
-                                  !adopted_ids_.insert(resident.id).second ||
-                                  (index_.contains(resident.id) && !is_away(resident.id));
+    void plan_adoptions() {
+        std::set<Id> taken;
+        for (const entt::entity entity : level_.adopted()) {
+            const Id id = directory_.residents().find(entity)->id;
+            const entt::entity holder = id != no_id ? directory_.handle_of(id) : entt::null;
+            // One level may repeat a key.
+            const bool is_taken =
+                id == no_id || state_.registry().valid(holder) || !taken.insert(id).second || arrives(id);
             if (!is_taken && is_ghost(holder)) {
                 awaited_.add(holder, entity);
                 spent_ghosts_.push_back(holder);
             }
-            adopted_.push_back(
-                {entity, arrival_.region, Standing::member, is_taken ? directory_.new_id() : resident.id});
+            adopted_.push_back({entity, arrival_.region, Standing::member, is_taken ? directory_.new_id() : id});
         }
-        return surplus;
     }
 
     void enter_all() {
@@ -288,24 +247,11 @@ private:
                 directory_.enter(resident);
             }
         }
-        if (!arrival_.is_whole_region) {
-            return;
+        if (arrival_.is_whole_region) {
+            Region& region = directory_.change(arrival_.region);
+            region.is_loaded = true;
+            region.level = level_.remembered(world_, way_in_->level().record);
         }
-        directory_.waiting.erase(arrival_.region);
-        Region& region = directory_.change(arrival_.region);
-        region.is_loaded = true;
-        const LevelRecord& record = way_in_->level().record;
-        RegionLevel level{record.destroyed->keys(), part_.authored ? part_.authored->stages : record.instances};
-        const PlacedKeys saved{world_};
-        for (const auto& [id, key] : saved.entries()) {
-            level.keys.emplace(key);
-        }
-        for (const Resident& resident : adopted_) {
-            if (const auto* placed = state_.registry().try_get<Placed>(resident.handle)) {
-                level.keys.insert(placed->key);
-            }
-        }
-        region.level = level.keys.empty() ? nullptr : std::make_shared<const RegionLevel>(std::move(level));
     }
 
     SceneState& state_;
@@ -321,8 +267,7 @@ private:
     bool is_translated_ = false;
     std::optional<PropertyLookup> names_;
 
-    entt::sparse_set level_;
-    WayIn::LevelPart part_;
+    WaitingLevel level_{state_, directory_, arrival_, [this](Id id) { return arrives(id); }};
     std::optional<WayIn> way_in_;
     /// For each of the world's entities.
     std::vector<entt::entity> handles_;
@@ -330,7 +275,7 @@ private:
     std::vector<Resident> members_;
     /// The level's, of which the save knows nothing.
     std::vector<Resident> adopted_;
-    std::set<Id> adopted_ids_;
+
     Redirections awaited_;
     std::vector<entt::entity> spent_ghosts_;
     std::optional<SceneWriter> writer_;

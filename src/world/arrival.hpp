@@ -12,10 +12,14 @@ struct Arrival {
     RegionSave& save;
     /// Sorted: those of its `ks.Away` entities that are in no region.
     std::span<const Id> dead;
+    /// Sorted: the level's entities that its parcels are about to bring.
+    std::span<const Id> following;
     RegionNumber region = 0;
     /// It is the region's own save, which meets the level that waits for it. Else it is a parcel.
     bool is_whole_region = false;
     const Limits& limits;
+    /// As Session::find_written.
+    FunctionRef<Result<std::vector<Id>>(std::span<const Id>)> find_written;
 };
 
 /// Brings a save in beside the live entities, by the way that every load takes. On failure the scene is unchanged.

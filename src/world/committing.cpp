@@ -30,7 +30,7 @@ Result<void> WorldState::look(std::vector<Warning>& warnings) {
     check_before_saving(state_, as_a_save, problems);
     left_out_ = state_.transients();
     const SaveHooks hooks{state_, as_a_save, left_out_, problems};
-    const bool borrows = hooks.empty() && state_.shared.empty();
+    const bool borrows = hooks.empty() && state_.shared.empty() && trial_.empty();
     capture_world(state_,
                   {.left_out = left_out_,
                    .scene_data = options_.scene_data,
@@ -47,6 +47,19 @@ Result<void> WorldState::look(std::vector<Warning>& warnings) {
     return problems.failed() ? messages.errors.front() : Result<void>{};
 }
 
+Result<void> WorldState::try_changes(const Comparison& comparison) const {
+    Problems problems{{.strict = true, .limits = options_.limits}};
+    for (const TablePair& pair : trial_.empty() ? std::span<const TablePair>{} : comparison.pairs) {
+        for (const Table* table : pair.after) {
+            if (trial_.covers(*table) && !problems.failed() && (!pair.aligned || !pair.positions.empty())) {
+                static_cast<void>(trial_.passes(
+                    *table, [this](Id id) { return state_.ids.handle_of(id); }, state_.shared.scenes, problems));
+            }
+        }
+    }
+    return problems.failed() ? word_problems(problems, live_).errors.front() : Result<void>{};
+}
+
 Result<std::uint64_t> WorldState::commit(std::span<const std::string> closing) {
     std::vector<Warning> warnings;
     Result<void> status = check_scene();
@@ -54,12 +67,19 @@ Result<std::uint64_t> WorldState::commit(std::span<const std::string> closing) {
         return status.error();
     }
     Comparison comparison = compare_snapshots(*base_, live_, true, state_.executor);
-    if (closing.empty() && !has_new_regions_ && is_unchanged(*base_, live_, comparison) &&
+    if (closing.empty() && !has_new_regions_ && never_written_.empty() && is_unchanged(*base_, live_, comparison) &&
         worker_.skip_to(commits_ + 1)) {
         return ++commits_;
     }
 
+    const std::optional<Error> fatal = worker_.failure();
+    if (status = fatal && fatal->code == ErrorCode::conflict ? *fatal : try_changes(comparison); !status) {
+        return status.error();
+    }
+
+    const AtExit note{[this] { note_exception(); }};
     Job job = worker_.take_job();
+    std::ranges::copy(std::exchange(never_written_, {}), std::back_inserter(job.never_written));
     job.commit = commits_ + 1;
     job.warnings = std::move(warnings);
     std::ranges::move(std::exchange(received_, {}), std::back_inserter(job.received));
@@ -82,7 +102,8 @@ Result<std::uint64_t> WorldState::commit(std::span<const std::string> closing) {
 
 Result<void> WorldState::fill(Job& job, const Comparison& comparison, std::span<const std::string> closing) {
     if (Result<void> placed =
-            Placement{state_, directory_, options_.region_of, left_out_}.place_changed(live_, comparison);
+            Placement{state_, directory_, options_.region_of, left_out_, Placement::Level::without_clones}
+                .place_changed(live_, comparison);
         !placed) {
         return placed;
     }
@@ -147,9 +168,11 @@ Result<void> WorldState::see_off(Job& job, WorldFrame frame, std::span<const std
             job.parcels.emplace_back(directory_.new_id(), std::move(one));
         }
     }
-    send_away(state_, directory_, entities);
+    const bool is_sound = send_away(state_, directory_, entities);
     std::ranges::for_each(regions, [this](RegionNumber region) { directory_.vacate(region); });
     state_.writes.end(false);
+    // This commit is of the world before that, and is the last.
+    is_broken_ = !is_sound;
     return {};
 }
 

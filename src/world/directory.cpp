@@ -22,11 +22,6 @@ Residents& Directory::change() {
     return *residents_;
 }
 
-Id Directory::id_of_placed(std::string_view region, LevelName name) noexcept {
-    constexpr std::uint64_t mark = std::uint64_t{1} << 62;
-    return Id{mark | name_of_part(name, region) % mark};
-}
-
 void Directory::enter(const Resident& resident) {
     std::vector<Resident>& by_slot = change().by_slot;
     const std::size_t slot = slot_of(resident.handle);
@@ -91,6 +86,16 @@ RegionNumber Directory::number_of(std::string_view region) {
     numbers_.emplace(region, number);
     free_numbers_.pop_back();
     return number;
+}
+
+void Directory::tidy_waiting() {
+    for (auto& [region, entities] : waiting) {
+        std::erase_if(entities, [this](entt::entity entity) {
+            const Resident* resident = residents_->find(entity);
+            return resident == nullptr || resident->standing != Resident::Standing::waiting;
+        });
+    }
+    std::erase_if(waiting, [](const auto& region) { return region.second.empty(); });
 }
 
 void Directory::vacate(RegionNumber region) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "level/level.hpp"
+#include "world/tables.hpp"
 
 #include <map>
 
@@ -23,8 +24,8 @@ struct Resident {
     };
 
     entt::entity handle = entt::null;
-    RegionNumber region : 24 = 0;
-    Standing standing : 8 = Standing::member;
+    RegionNumber region = 0;
+    Standing standing = Standing::member;
     Id id = no_id;
 };
 
@@ -69,7 +70,7 @@ public:
 
     [[nodiscard]] Id new_id() noexcept { return Id{next_id_++}; }
     /// The same in every run, so that a reference to it holds before its region has ever been written.
-    [[nodiscard]] static Id id_of_placed(std::string_view region, LevelName name) noexcept;
+    [[nodiscard]] static Id id_of_placed(LevelName name) noexcept { return Id{level_mark | name % level_mark}; }
 
     /// That of a member, dead or alive, or a ghost; else null.
     [[nodiscard]] entt::entity handle_of(Id id) const noexcept { return as_handle(handles_.find(bits_of(id))); }
@@ -87,6 +88,9 @@ public:
 
     /// Null if it has none.
     [[nodiscard]] const Region* find(std::string_view region) const;
+    [[nodiscard]] bool is_loaded(std::string_view region) const {
+        return find(region) != nullptr && find(region)->is_loaded;
+    }
     [[nodiscard]] RegionNumber number_of(std::string_view region);
     [[nodiscard]] Region& change(RegionNumber region) { return change().regions[region]; }
     /// Whether it has had a member since it was last vacated.
@@ -95,8 +99,12 @@ public:
     void vacate(RegionNumber region);
     [[nodiscard]] const std::map<std::string, RegionNumber, std::less<>>& numbers() const noexcept { return numbers_; }
 
+    /// Set while their listeners run.
+    bool is_sending_away = false;
     /// By region, in no order. Some may be dead, or wait no longer.
     std::map<RegionNumber, std::vector<entt::entity>> waiting;
+    /// Drops those that wait no longer.
+    void tidy_waiting();
 
 private:
     static constexpr unsigned counter_bits = 36;

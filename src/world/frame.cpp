@@ -118,8 +118,11 @@ private:
         }
         InstanceSave instances = frame_.instances.begin_part(world);
         ReferenceMapper{[this](Id id) { return stored_id(id) != no_id ? id : no_id; }, problems}.edit_all(world);
+        // A region has no backup, so what a load would refuse must not be written.
         for (Table& table : world.tables) {
-            warn_of_ranges(table, problems);
+            if (Problems strict{{.strict = true}}; !warn_of_ranges(table, strict)) {
+                enforce_ranges(table, problems);
+            }
         }
         instances.finish(world, Format::packed, frame_.limits);
         world.shorthand = nullptr;
@@ -133,12 +136,8 @@ private:
         std::vector<Id> away;
         const auto follow = [&](Id id) {
             const Id stored = stored_id(id);
-            if (const Resident* resident = residents_.find(frame_.ids.handle_of(id));
-                place_of(id) != place && stored != no_id) {
+            if (place_of(id) != place && stored != no_id) {
                 away.push_back(stored);
-                if (resident != nullptr && resident->standing == Resident::Standing::waiting) {
-                    cut.awaited.push_back(stored);
-                }
             }
             return stored;
         };
@@ -172,7 +171,7 @@ private:
         std::ranges::sort(away);
         away.erase(std::ranges::unique(away).begin(), away.end());
         // A level's twin of a member has the member's id.
-        if (!cut.awaited.empty()) {
+        if (!away.empty() && (bits_of(away.back()) & level_mark) != 0) {
             std::erase_if(away, [members = IdIndex{world.entities}](Id id) { return members.contains(id); });
         }
         add_away(world, away);

@@ -10,8 +10,6 @@ struct RegionCut {
     RegionNumber number = 0;
     std::string name;
     SnapshotData world = {};
-    /// The ids of the waiting entities that it refers to.
-    std::vector<Id> awaited = {};
 
     [[nodiscard]] bool empty() const noexcept;
 };

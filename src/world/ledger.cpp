@@ -34,6 +34,7 @@ void Job::take_over(Job earlier) {
     std::ranges::move(earlier.closed, std::back_inserter(closed));
     std::ranges::move(earlier.parcels, std::back_inserter(parcels));
     std::ranges::move(earlier.received, std::back_inserter(received));
+    std::ranges::copy(earlier.never_written, std::back_inserter(never_written));
 }
 
 class Ledger::Preparation {
@@ -77,7 +78,6 @@ public:
     void add_parcel(Id number, const Job::Leaving& parcel) {
         batch_.sent.push_back({number, parcel.cut.name, parcel.save});
         std::ranges::copy(members_of(parcel.cut.world), std::back_inserter(came_));
-        std::ranges::copy(parcel.cut.awaited, std::back_inserter(batch_.born));
     }
 
     void add_received(const Job::Received& received) {
@@ -85,14 +85,17 @@ public:
         std::ranges::copy(received.members, std::back_inserter(went_));
     }
 
+    void add_dead(std::span<const Id> ids) { went_.insert(went_.end(), ids.begin(), ids.end()); }
+
     /// An entity that has left one region and come into another was neither born nor destroyed.
     [[nodiscard]] Batch finish() && {
         std::ranges::sort(came_);
         std::ranges::sort(went_);
-        std::ranges::copy(without(came_, went_), std::back_inserter(batch_.born));
+        came_.erase(std::ranges::unique(came_).begin(), came_.end());
+        went_.erase(std::ranges::unique(went_).begin(), went_.end());
+        batch_.born = without(came_, went_);
         batch_.dead = without(went_, came_);
-        // Servers that lock rows in one order cannot deadlock.
-        std::ranges::sort(batch_.born);
+
         return std::move(batch_);
     }
 
@@ -105,7 +108,7 @@ private:
     }
 
     void note_members(const SnapshotData& before, const RegionCut& cut, const DeltaData& delta) {
-        std::ranges::copy(cut.awaited, std::back_inserter(batch_.born));
+
         if (delta.added.empty() && delta.removed.empty() && away_in(before) == away_in(cut.world)) {
             return;
         }
@@ -182,6 +185,7 @@ Result<Batch> Ledger::prepare(const Job& job, std::vector<Warning>& warnings) {
         preparation.add_received(received);
     }
 
+    preparation.add_dead(job.never_written);
     Batch batch = std::move(preparation).finish();
     for (const auto& [region, number, bytes] : batch.parts) {
         Account& account = accounts_.at(region);

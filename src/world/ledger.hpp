@@ -26,6 +26,8 @@ struct Job {
     std::vector<Leaving> closed;
     std::vector<std::pair<Id, Leaving>> parcels;
     std::vector<Received> received;
+    /// Of an import: the level's entities that the play had destroyed.
+    std::vector<Id> never_written;
     std::vector<Warning> warnings;
 
     /// All that an earlier one has beside its frame.

@@ -14,25 +14,49 @@ WorldState::WorldState(SceneState& state, Session session, WorldStoreOptions opt
       types_{std::make_shared<LevelKeys>(types_for_record(state.schema.catalog()))}, lineage_{state.lineage},
       directory_{session.number()}, worker_{std::move(session), options_} {}
 
-bool WorldState::is_loaded(std::string_view region) const {
-    const Region* known = directory_.find(region);
-    return known != nullptr && known->is_loaded;
-}
-
 Result<void> WorldState::check_scene() {
     require(!state_.committing, "a listener or hook must not use a WorldStore during a load");
     if (is_closed_) {
         return Error{ErrorCode::invalid_argument, "the world store is closed"};
     }
-    if (state_.writes.is_half_written) {
-        return Error{ErrorCode::not_saved, "an exception has left the world half written, so the store takes no more "
-                                           "of it; open the world again, with a new scene"};
+    if (state_.writes.is_half_written || is_broken_) {
+        return Error{ErrorCode::not_saved,
+                     "the world is half written, by an exception or by a listener that destroyed entities which were "
+                     "to stay, so the store takes no more of it; open the world again, with a new scene"};
     }
     if (state_.lineage != lineage_) {
         return Error{ErrorCode::wrong_base, "a load has replaced the scene's world, and a commit would destroy all "
                                             "that the loaded regions hold; merge files into a store's scene"};
     }
     return {};
+}
+
+Result<void> WorldState::place_new_level(Placement::Level level, std::vector<Warning>* warnings) {
+    if (const auto* placed = std::as_const(state_).registry().storage<Placed>(); placed == nullptr || placed->empty()) {
+        return {};
+    }
+    EngineSync{state_}.take_links();
+    const entt::sparse_set transients = state_.transients();
+    return Placement{state_, directory_, options_.region_of, transients, level}.place_new_level(warnings);
+}
+
+Result<void> WorldState::start() {
+    using enum Placement::Level;
+    if (Result<void> placed = place_new_level(options_.imports_scene ? none : with_clones); !placed) {
+        return placed;
+    }
+    if (options_.imports_scene) {
+        for (const std::string& key : state_.feature<LevelLosses>().lost()->keys()) {
+            if (const Id id = Directory::id_of_placed(name_of_key(key)); directory_.handle_of(id) == entt::null) {
+                never_written_.push_back(id);
+            }
+        }
+    }
+    Result<RegionReport> data = options_.scene_data ? load("") : RegionReport{};
+    if (data && options_.scene_data) {
+        news_.loaded.push_back(std::move(*data));
+    }
+    return data ? Result<void>{} : data.error();
 }
 
 Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
@@ -48,26 +72,29 @@ Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
             worker_.give_up(delivery.region);
         }
     }};
+    std::vector<Warning> warnings;
     Result<void> ready = check_scene();
-    if (const auto* placed = std::as_const(state_).registry().storage<Placed>();
-        ready && placed != nullptr && !placed->empty()) {
-        EngineSync{state_}.take_links();
-        const entt::sparse_set transients = state_.transients();
-        ready = Placement{state_, directory_, options_.region_of, transients}.place_new_level();
-    }
-    if (!ready) {
+    if (ready = ready ? place_new_level(Placement::Level::without_clones, &warnings) : ready; !ready) {
         return ready.error();
     }
     Job::Received received{delivery.parcel, is_region ? std::vector<Id>{} : members_of(delivery.save->world)};
     // Also if a hook throws, since the entities are there by then.
     const AtExit note{[&, before = state_.writes] {
+        note_exception();
         if (state_.writes.has_ended_since(before)) {
             has_new_regions_ = true;
             is_region ? void() : received_.push_back(std::move(received));
         }
     }};
-    return arrive(state_, directory_,
-                  {*delivery.save, delivery.dead, directory_.number_of(delivery.region), is_region, options_.limits});
+    const auto find_written = [this](std::span<const Id> ids) { return worker_.find_written(ids); };
+    Result<RegionReport> report =
+        arrive(state_, directory_,
+               {*delivery.save, delivery.dead, delivery.following, directory_.number_of(delivery.region), is_region,
+                options_.limits, find_written});
+    if (report) {
+        std::ranges::move(warnings, std::back_inserter(report->warnings));
+    }
+    return report;
 }
 
 Result<RegionReport> WorldState::load(std::string_view region) {
@@ -109,8 +136,8 @@ void WorldState::bury(std::span<const Id> dead) {
         }
     }
     const CommitScope scope{state_};
-    nulls.apply(state_);
-    std::ranges::for_each(ghosts, [this](entt::entity ghost) { directory_.forget_ghost(ghost); });
+    std::ranges::for_each(nulls.apply(state_) ? ghosts : Handles{},
+                          [this](entt::entity ghost) { directory_.forget_ghost(ghost); });
 }
 
 WorldUpdate WorldState::update() {

@@ -25,9 +25,10 @@ entt::entity Placement::top_of(entt::entity entity) const {
         return resident != nullptr && resident->standing == standing;
     };
     for (entt::entity above = hierarchy_.parent(entity); above != entt::null; above = hierarchy_.parent(entity)) {
-        // What is in the database stays there, as a root, while its parent is not.
+        // What the play has made is written, as a root while its parent is not.
         if (left_out_.contains(above) ||
-            (has(above, Resident::Standing::waiting) && has(entity, Resident::Standing::member))) {
+            (has(above, Resident::Standing::waiting) &&
+             (has(entity, Resident::Standing::member) || (known(entity) == nullptr && !lasting_name(entity))))) {
             break;
         }
         entity = above;
@@ -53,12 +54,21 @@ bool Placement::mark_asked(entt::entity entity) {
     return is_first;
 }
 
-bool Placement::has_new_placed(entt::entity top) const {
-    const auto* placed = std::as_const(state_).registry().storage<Placed>();
-    return placed != nullptr && !placed->empty() &&
-           std::ranges::any_of(hierarchy_.subtree(top), [&](entt::entity entity) {
-               return placed->contains(entity) && known(entity) == nullptr;
-           });
+std::optional<LevelName> Placement::lasting_name(entt::entity entity) const {
+    const entt::registry& registry = state_.registry();
+    const std::optional<LevelName> name = level_name(registry, entity);
+    if (!name || level_ != Level::without_clones) {
+        return name;
+    }
+    const entt::entity keyed = registry.all_of<Placed>(entity) ? entity : instance_root(registry, entity);
+    return is_copy_key(registry.get<Placed>(keyed).key) ? std::nullopt : name;
+}
+
+void Placement::fail(entt::entity entity, const Error& error) {
+    Problems problems{{}};
+    problems.fail(error, {.entity = state_.ids.id_of(entity)});
+    status_ = status_ ? problems.finish([&](Id) { return state_.scene.entity(entity).name(); }, nullptr).errors.front()
+                      : status_;
 }
 
 void Placement::ask(entt::entity anchor) {
@@ -72,32 +82,44 @@ void Placement::ask(entt::entity anchor) {
         return;
     }
     if (const Result<void> valid = check_region_name(name); !valid) {
-        Problems problems{{}};
-        problems.fail(valid.error(), {.entity = state_.ids.id_of(anchor), .subject = "region_of"});
-        status_ = problems.finish([&](Id) { return state_.scene.entity(anchor).name(); }, nullptr).errors.front();
-        return;
+        return fail(anchor, {valid.error().code, "region_of: " + valid.error().message});
     }
     const RegionNumber region = directory_.number_of(name);
-    const bool waits =
-        resident == nullptr && !directory_.residents().regions[region].is_loaded && has_new_placed(anchor);
+    const bool waits = resident == nullptr && !directory_.residents().regions[region].is_loaded &&
+                       level_ != Level::none && lasting_name(anchor);
     move(anchor, region, waits ? Resident::Standing::waiting : Resident::Standing::member);
 }
 
 Id Placement::new_id(entt::entity entity, RegionNumber region, Resident::Standing standing) {
     const entt::registry& registry = state_.registry();
-    const std::optional<LevelName> name = level_name(registry, entity);
+    if (directory_.residents().find(entity) != nullptr) {
+        fail(entity, {ErrorCode::duplicate, "it has left the scene for a region that is not loaded, and an undo or a "
+                                            "restore has brought it back; destroy this copy"});
+        return no_id;
+    }
+    const std::optional<LevelName> name = lasting_name(entity);
     if (!name) {
         return standing == Resident::Standing::member ? directory_.new_id() : no_id;
     }
-    const Id id = Directory::id_of_placed(directory_.residents().regions[region].name, *name);
+    const Id id = Directory::id_of_placed(*name);
     if (standing == Resident::Standing::waiting) {
         return id;
     }
-    if (const auto* placed = registry.try_get<Placed>(entity)) {
+    const auto* placed = registry.try_get<Placed>(entity);
+    const entt::entity holder = directory_.handle_of(id);
+    const bool is_held = registry.valid(holder) || is_ghost(holder);
+    // One level may repeat a key.
+    if (is_held && placed != nullptr && !new_level_ids_.contains(id)) {
+        fail(entity, {ErrorCode::duplicate,
+                      concat("the world has an entity with its Placed key ", quote(placed->key),
+                             " already; build the level of ", region_text(directory_.residents().regions[region].name),
+                             " before that is loaded")});
+        return no_id;
+    }
+    if (placed != nullptr) {
         new_keys_[region].insert(placed->key);
     }
-    const entt::entity holder = directory_.handle_of(id);
-    return registry.valid(holder) || is_ghost(holder) ? directory_.new_id() : id;
+    return new_level_ids_.insert(id).second && !is_held ? id : directory_.new_id();
 }
 
 void Placement::move(entt::entity top, RegionNumber region, Resident::Standing standing) {
@@ -112,8 +134,11 @@ void Placement::move(entt::entity top, RegionNumber region, Resident::Standing s
         if (resident == nullptr || (resident->region != region && standing == Resident::Standing::member)) {
             has_moved_instances_ = has_moved_instances_ || (resident != nullptr && has_families_ &&
                                                             is_of_an_instance(state_.registry(), entity));
-            directory_.enter(
-                {entity, region, standing, resident != nullptr ? resident->id : new_id(entity, region, standing)});
+            const Id id = resident != nullptr ? resident->id : new_id(entity, region, standing);
+            if (!status_) {
+                return;
+            }
+            directory_.enter({entity, region, standing, id});
             if (standing == Resident::Standing::waiting) {
                 directory_.waiting[region].push_back(entity);
             }
@@ -179,11 +204,20 @@ Result<void> Placement::place_changed(const SnapshotData& now, const Comparison&
     return status_;
 }
 
-Result<void> Placement::place_new_level() {
+Result<void> Placement::place_new_level(std::vector<Warning>* warnings) {
 
     for (const entt::entity entity : handles_in(state_.registry().storage<Placed>())) {
-        if (known(entity) == nullptr) {
+        if (known(entity) != nullptr || !is_saved(entity)) {
+            continue;
+        }
+        if (lasting_name(entity)) {
             place(entity);
+        } else if (warnings != nullptr && warnings->empty() &&
+                   !directory_.is_loaded(region_of_(state_.scene.entity(anchor_of(entity))))) {
+            warnings->push_back(
+                {ErrorCode::ambiguous,
+                 concat("the clone ", quote(state_.registry().get<Placed>(entity).key),
+                        " counts as made in play; if it is of a level, give it a Placed key of its own")});
         }
     }
     keep_new_keys();

@@ -1,9 +1,12 @@
 #include "world/redirect.hpp"
 
+#include "base/unwind.hpp"
 #include "delta/reference_finder.hpp"
 #include "scene/capture/capture.hpp"
+#include "scene/commit/entity_swap.hpp"
 #include "scene/commit/scene_writer.hpp"
 #include "scene/engine_sync.hpp"
+#include "schema/object_references.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
 
@@ -47,46 +50,119 @@ void map_loose_references(SceneState& state, FunctionRef<Id(Id)> map) {
     state.unknown.map_references(map, nullptr, true);
 }
 
-/// `new_id` must leave all but the `sought` as they are.
-void rewrite_references(SceneState& state, const IdColumn& sought, FunctionRef<Id(Id)> new_id) {
-    map_loose_references(state, new_id);
-
-    ReferenceFinder finder;
-    finder.add(sought);
-    const SnapshotData holders = capture_holders(state);
+/// Only the fields that differ. False, with nothing written, if a converter refuses one.
+bool write_rows(SceneState& state, Table rows) {
+    const StoredType& type = *state.schema.find(rows.type->role, rows.type->name);
+    if (rows.type->role == Role::resource && !state.unknown.fields(type, entt::null).empty()) {
+        rows.unknown_fields.push_back({0, to_bytes(state.unknown.fields(type, entt::null))});
+    } else if (rows.type->role != Role::resource) {
+        // A listener of an earlier type may have removed one.
+        keep_rows(rows,
+                  [&](std::size_t row) { return state.pool_of(type)->contains(state.ids.handle_of(rows.ids[row])); });
+    }
     const SnapshotData nothing;
     SceneWriter writer{state, nothing, state.ids, {}};
     writer.edit_in_place([](entt::entity) { return true; });
-    // A converter that refuses leaves its component as it was, with a reference that the directory still knows.
-    Problems problems{{.thorough = true}};
+    Problems problems{{}};
+    writer.stage(type, rows, state.ids.handles_of(rows.ids), {}, problems);
+    if (!problems.failed()) {
+        writer.write_staged();
+    }
+    return !problems.failed();
+}
+
+/// As an undo does: a listener that destroys what its component lists must not find those that stay.
+void cut_from_the_rest(SceneState& state, Handles entities, const HandleSet& going) {
+    for (const StoredType& type : state.schema.types()) {
+        entt::sparse_set* pool = state.pool_of(type);
+        if (pool == nullptr || (type.table->layout->content & has_references) == 0 || is_quiet(state.schema, *pool)) {
+            continue;
+        }
+        for (const entt::entity entity : entities) {
+            if (pool->contains(entity)) {
+                cut_references(*type.codec, pool->value(entity), [&](entt::entity target, ReferenceSeat seat) {
+                    return !going.contains(target) && (seat == ReferenceSeat::content || pool->contains(target));
+                });
+            }
+        }
+    }
+}
+
+/// Hears what listeners do to other entities.
+struct SideEffects {
+    const Directory& directory;
+    std::vector<entt::entity> created = {};
+    bool has_lost_a_member = false;
+
+    void note_creation(entt::registry& /*registry*/, entt::entity entity) { created.push_back(entity); }
+    void note_destruction(entt::registry& /*registry*/, entt::entity entity) {
+        const Resident* resident = directory.residents().find(entity);
+        has_lost_a_member =
+            has_lost_a_member || (resident != nullptr && resident->standing == Resident::Standing::member);
+    }
+};
+
+/// Returns whether all that were to stay have.
+bool destroy(SceneState& state, Directory& directory, Handles entities) {
+    entt::registry& registry = state.registry();
+    SideEffects effects{directory};
+    const entt::scoped_connection creations =
+        registry.on_construct<entt::entity>().connect<&SideEffects::note_creation>(effects);
+    const entt::scoped_connection destructions =
+        registry.on_destroy<entt::entity>().connect<&SideEffects::note_destruction>(effects);
+    directory.is_sending_away = true;
+    const AtExit done{[&] { directory.is_sending_away = false; }};
+    auto& losses = state.feature<LevelLosses>();
+    losses.replace(LostKeysPtr{losses.lost()}, [&] {
+        for (std::vector doomed(entities.rbegin(), entities.rend()); !doomed.empty();
+             doomed = std::exchange(effects.created, {})) {
+            for (const entt::entity entity : doomed) {
+                if (registry.valid(entity)) {
+                    registry.destroy(entity);
+                }
+            }
+        }
+    });
+    return !effects.has_lost_a_member;
+}
+
+/// `new_id` must leave all but the `sought` as they are.
+bool rewrite_references(SceneState& state, const IdColumn& sought, FunctionRef<Id(Id)> new_id) {
+    map_loose_references(state, new_id);
+    ReferenceFinder finder;
+    finder.add(sought);
+    const SnapshotData holders = capture_holders(state);
+    // All are read before any listener runs.
+    std::vector<Table> changed;
     for (const Table& table : holders.tables) {
         TableBuilder found{table.type};
         for (const std::size_t row : finder.in(table)) {
             found.copy_row(table, row);
         }
-        Table rows = found.finish();
-        if (rows.size() == 0) {
+        if (Table rows = found.finish(); rows.size() != 0) {
+            Problems unheard{{}};
+            ReferenceMapper{new_id, unheard}.edit(changed.emplace_back(std::move(rows)));
+        }
+    }
+    bool are_all_written = true;
+    for (const Table& rows : changed) {
+        if (write_rows(state, rows)) {
             continue;
         }
-        Problems unheard{{}};
-        ReferenceMapper{new_id, unheard}.edit(rows);
-        const StoredType& type = *state.schema.find(table.type->role, table.type->name);
-        if (table.type->role == Role::resource && !state.unknown.fields(type, entt::null).empty()) {
-            rows.unknown_fields.push_back({0, to_bytes(state.unknown.fields(type, entt::null))});
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            TableBuilder one{rows.type};
+            one.copy_row(rows, row);
+            are_all_written = write_rows(state, one.finish()) && are_all_written;
         }
-        std::vector<entt::entity> owners = state.ids.handles_of(rows.ids);
-        writer.stage(type, writer.keep(std::move(rows)), std::move(owners), {}, problems);
     }
-    if (!problems.failed()) {
-        writer.write_staged();
-    }
+    return are_all_written;
 }
 
 } // namespace
 
-void Redirections::apply(SceneState& state) const {
+bool Redirections::apply(SceneState& state) const {
     if (targets_.empty()) {
-        return;
+        return true;
     }
     const auto new_id = [&](Id id) {
         const std::uint64_t handle = bits_of(state.ids.handle_of(id));
@@ -96,7 +172,7 @@ void Redirections::apply(SceneState& state) const {
     IdColumn sought;
     targets_.for_each(
         [&](std::uint64_t handle, std::uint64_t) { sought.push_back(state.ids.id_of(as_handle(handle))); });
-    rewrite_references(state, sought, new_id);
+    return rewrite_references(state, sought, new_id);
 }
 
 void sweep_ghosts(SceneState& state, Directory& directory) {
@@ -116,7 +192,7 @@ void sweep_ghosts(SceneState& state, Directory& directory) {
     directory.note_sweep();
 }
 
-void send_away(SceneState& state, Directory& directory, Handles entities) {
+bool send_away(SceneState& state, Directory& directory, Handles entities) {
     entt::registry& registry = state.registry();
     IdColumn sought;
     HandleSet going;
@@ -145,14 +221,8 @@ void send_away(SceneState& state, Directory& directory, Handles entities) {
     }
     engine.give_links(relinked);
     // First, so that their listeners find the references among them as they were.
-    auto& losses = state.feature<LevelLosses>();
-    losses.replace(LostKeysPtr{losses.lost()}, [&] {
-        std::for_each(entities.rbegin(), entities.rend(), [&](entt::entity entity) {
-            if (registry.valid(entity)) {
-                registry.destroy(entity);
-            }
-        });
-    });
+    cut_from_the_rest(state, entities, going);
+    const bool is_sound = destroy(state, directory, entities);
     if (directory.wants_sweeping()) {
         sweep_ghosts(state, directory);
     }
@@ -167,6 +237,7 @@ void send_away(SceneState& state, Directory& directory, Handles entities) {
         const entt::entity target = registry.valid(member) ? member : directory.ghost_of(resident->id);
         return target != entt::null ? state.ids.id_of(target) : id;
     });
+    return is_sound;
 }
 
 } // namespace keepsake::detail

@@ -46,7 +46,7 @@ bool create_tables(SqlTransaction& sql) {
                    " NOT NULL, PRIMARY KEY (region, number))"));
     sql.run(concat("CREATE TABLE keepsake_parcels (region TEXT NOT NULL, number BIGINT NOT NULL UNIQUE, bytes ", bytes,
                    " NOT NULL, PRIMARY KEY (region, number))"));
-    sql.run(concat("CREATE TABLE keepsake_entities (id BIGINT PRIMARY KEY)",
+    sql.run(concat("CREATE TABLE keepsake_entities (id BIGINT PRIMARY KEY, is_dead BIGINT NOT NULL)",
                    sql.dialect().is_shared ? "" : " WITHOUT ROWID"));
     return true;
 }
@@ -66,8 +66,14 @@ void for_each_list(
     }
 }
 
-void add_entities(SqlTransaction& sql, std::span<const Id> ids) {
-    for_each_list(sql, ids, "INSERT INTO keepsake_entities VALUES (", "), (", ") ON CONFLICT DO NOTHING");
+void set_entities(SqlTransaction& sql, std::span<const Id> ids, bool are_dead) {
+    const std::string_view end = are_dead ? ", 1)" : ", 0)";
+    for_each_list(sql, ids, "INSERT INTO keepsake_entities VALUES (", concat(end, ", ("),
+                  concat(end, " ON CONFLICT (id) DO UPDATE SET is_dead = excluded.is_dead"));
+}
+
+bool is_of_a_level(Id id) {
+    return (bits_of(id) & level_mark) != 0;
 }
 
 void add_row(SqlTransaction& sql, std::string_view table, std::string_view region, std::int64_t number,
@@ -174,14 +180,16 @@ void copy_world(SqlTransaction& from, SqlTransaction& to) {
                       [&](const SqlRow& row) { add_row(to, table, region.name, row.number(0), row.bytes(1)); });
         }
     }
-    std::vector<Id> ids;
-    do {
-        const std::int64_t last = ids.empty() ? -1 : sql_number(ids.back());
-        ids.clear();
-        from.each("SELECT id FROM keepsake_entities WHERE id > $1 ORDER BY id LIMIT 50000", {last},
-                  [&](const SqlRow& row) { ids.push_back(id_in(row, 0)); });
-        add_entities(to, ids);
-    } while (!ids.empty() && !to.failed());
+    for (const bool are_dead : {false, true}) {
+        std::vector<Id> ids;
+        do {
+            const std::int64_t last = ids.empty() ? -1 : sql_number(ids.back());
+            ids.clear();
+            from.each("SELECT id FROM keepsake_entities WHERE id > $1 AND is_dead = $2 ORDER BY id LIMIT 50000",
+                      {last, std::int64_t{are_dead ? 1 : 0}}, [&](const SqlRow& row) { ids.push_back(id_in(row, 0)); });
+            set_entities(to, ids, are_dead);
+        } while (!ids.empty() && !to.failed());
+    }
 }
 
 Result<Session> Session::open(std::unique_ptr<SqlConnection> connection, std::string server,
@@ -271,8 +279,10 @@ Result<void> Session::write(const Batch& batch) {
         add_row(sql, "keepsake_parcels", region, sql_number(number), save);
     }
     for_each_list(sql, batch.received, "DELETE FROM keepsake_parcels WHERE number IN (", ", ", ")");
-    add_entities(sql, batch.born);
-    for_each_list(sql, batch.dead, "DELETE FROM keepsake_entities WHERE id IN (", ", ", ")");
+    set_entities(sql, batch.born, false);
+    const auto first_of_level = std::ranges::find_if(batch.dead, is_of_a_level);
+    for_each_list(sql, {batch.dead.begin(), first_of_level}, "DELETE FROM keepsake_entities WHERE id IN (", ", ", ")");
+    set_entities(sql, {first_of_level, batch.dead.end()}, true);
     for (const std::string_view region : batch.released) {
         sql.run("DELETE FROM keepsake_leases WHERE region = $1 AND server = $2", {region, number_});
     }
@@ -308,13 +318,29 @@ Result<std::vector<Id>> Session::find_dead(std::vector<Id> entities) {
         return entities;
     }
     SqlTransaction sql{*connection_, SqlAccess::read};
-    std::vector<Id> alive;
-    for_each_list(sql, entities, "SELECT id FROM keepsake_entities WHERE id IN (", ", ", ")",
-                  [&](const SqlRow& row) { alive.push_back(id_in(row, 0)); });
-    std::ranges::sort(alive);
-    std::erase_if(entities, [&](Id id) { return std::ranges::binary_search(alive, id); });
+    std::map<Id, bool> is_dead;
+    for_each_list(sql, entities, "SELECT id, is_dead FROM keepsake_entities WHERE id IN (", ", ", ")",
+                  [&](const SqlRow& row) { is_dead.emplace(id_in(row, 0), row.number(1) != 0); });
+    std::erase_if(entities, [&](Id id) { return is_dead.contains(id) ? !is_dead.at(id) : is_of_a_level(id); });
     const Result<void> done = sql.commit();
     return done ? Result<std::vector<Id>>{std::move(entities)} : done.error();
+}
+
+Result<std::vector<Id>> Session::find_written(std::span<const Id> entities) {
+    SqlTransaction sql{*connection_, SqlAccess::read};
+    std::vector<Id> written;
+    for_each_list(sql, entities, "SELECT id FROM keepsake_entities WHERE id IN (", ", ", ")",
+                  [&](const SqlRow& row) { written.push_back(id_in(row, 0)); });
+    std::ranges::sort(written);
+    const Result<void> done = sql.commit();
+    return done ? Result<std::vector<Id>>{std::move(written)} : done.error();
+}
+
+Result<bool> Session::is_world_empty() {
+    SqlTransaction sql{*connection_, SqlAccess::read};
+    const bool is_empty = list_regions(sql).empty();
+    const Result<void> done = sql.commit();
+    return done ? Result<bool>{is_empty} : done.error();
 }
 
 Result<void> Session::end() {

@@ -14,6 +14,9 @@
 
 namespace keepsake::detail {
 
+/// Set in the id of an entity of a level. The database remembers those when they are dead too.
+inline constexpr std::uint64_t level_mark = std::uint64_t{1} << 62;
+
 /// Entities on their way into a region, as a packed save.
 struct Parcel {
     Id number = no_id;
@@ -41,6 +44,7 @@ struct Batch {
     std::vector<Part> parts = {};
     std::vector<Parcel> sent = {};
     std::vector<Id> received = {};
+    /// Both are sorted.
     std::vector<Id> born = {};
     std::vector<Id> dead = {};
     std::vector<std::string> released = {};
@@ -75,8 +79,11 @@ public:
     Result<void> renew();
     /// Those for its regions that are not `known`.
     Result<std::vector<Parcel>> parcels(FunctionRef<bool(Id)> known);
-    /// Those of the entities that are in no region.
+    /// Those of the entities that were destroyed. One of a level that was never written was not.
     Result<std::vector<Id>> find_dead(std::vector<Id> entities);
+    /// Those of a level's that were ever written; sorted.
+    Result<std::vector<Id>> find_written(std::span<const Id> entities);
+    Result<bool> is_world_empty();
     Result<void> end();
 
 private:

@@ -115,6 +115,12 @@ Result<void> Worker::flush() {
     return write();
 }
 
+Result<std::vector<Id>> Worker::find_written(std::span<const Id> entities) {
+    const std::scoped_lock working{working_};
+    const Result<void> written = write();
+    return written ? session_.find_written(entities) : written.error();
+}
+
 void Worker::fetch(std::string_view region, bool was_requested) {
     const std::scoped_lock working{working_};
     if (const std::scoped_lock lock{mutex_}; std::erase(requests_, region) == 0 && was_requested) {
@@ -201,7 +207,14 @@ Result<void> Worker::prepare_job() {
         rejected_ = std::move(job);
         return batch.error();
     }
-    news_.warnings = std::move(warnings);
+    // Most come again with each commit.
+    constexpr std::size_t most_warnings = 100;
+    for (Warning& warning : warnings) {
+        if (news_.warnings.size() < most_warnings &&
+            std::ranges::count(news_.warnings, warning.message, &Warning::message) == 0) {
+            news_.warnings.push_back(std::move(warning));
+        }
+    }
     unconfirmed_ = std::move(*batch);
     return {};
 }
@@ -264,6 +277,13 @@ void Worker::read(const std::string& region) {
         if (const Delivery& own = found.emplace_back(unpack(region, no_id, std::move(stored->parts))); own.save) {
             ledger_.open(region, own.save->bytes, sizes);
             unpack_parcels(std::move(stored->parcels), found);
+            std::vector<Id>& following = found.front().following;
+            for (const Delivery& parcel : std::span{found}.subspan(1)) {
+                std::ranges::copy_if(parcel.save ? members_of(parcel.save->world) : std::vector<Id>{},
+                                     std::back_inserter(following),
+                                     [](Id id) { return (bits_of(id) & level_mark) != 0; });
+            }
+            std::ranges::sort(following);
         }
     } else {
         found.push_back({region, no_id, stored.error()});

@@ -20,6 +20,8 @@ struct Delivery {
     Result<RegionSave> save;
     /// Sorted.
     std::vector<Id> dead = {};
+    /// Sorted: the entities of a level that are in the region's parcels, which follow it.
+    std::vector<Id> following = {};
 };
 
 /// All that touches the database. The work is done in one order, by its own thread or by a caller who has to wait
@@ -55,8 +57,11 @@ public:
     /// The oldest. A region comes before its parcels.
     [[nodiscard]] std::optional<Delivery> take_delivery(std::optional<std::string_view> region = {});
 
-    /// On this thread.
+    // These work on the calling thread.
+
     Result<void> flush();
+    /// As Session::find_written, once all commits are.
+    Result<std::vector<Id>> find_written(std::span<const Id> entities);
     Result<void> end();
 
     [[nodiscard]] std::uint64_t durable() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "operations/trial_load.hpp"
 #include "world/placement.hpp"
 #include "world/worker.hpp"
 
@@ -14,17 +15,19 @@ class WorldState {
 public:
     WorldState(SceneState& state, Session session, WorldStoreOptions options);
 
+    /// Takes note of the level that the scene has, and loads the scene data.
+    Result<void> start();
     Result<RegionReport> load(std::string_view region);
     void load_async(std::string_view region);
     WorldUpdate update();
-    void tell_later(RegionReport report) { news_.loaded.push_back(std::move(report)); }
+
     void tell_later(RegionFailure failure) { news_.failed.push_back(std::move(failure)); }
     /// With the loaded regions of `closing` unloaded.
     Result<std::uint64_t> commit(std::span<const std::string> closing = {});
     Result<void> wait();
     Result<void> close();
 
-    [[nodiscard]] bool is_loaded(std::string_view region) const;
+    [[nodiscard]] bool is_loaded(std::string_view region) const { return directory_.is_loaded(region); }
     [[nodiscard]] bool is_requested(std::string_view region) const { return requested_.contains(region); }
     [[nodiscard]] SceneState& scene() const noexcept { return state_; }
     [[nodiscard]] const Directory& directory() const noexcept { return directory_; }
@@ -33,10 +36,15 @@ public:
 private:
     /// Whether the scene is still the world that the store knows.
     Result<void> check_scene();
+    /// It stays so, whatever the game accepts: the directory is as half written as the scene.
+    void note_exception() noexcept { is_broken_ = is_broken_ || state_.writes.is_half_written; }
+    Result<void> place_new_level(Placement::Level level, std::vector<Warning>* warnings = nullptr);
     Result<RegionReport> bring_in(Delivery& delivery);
     void bury(std::span<const Id> dead);
 
     Result<void> look(std::vector<Warning>& warnings);
+    /// A region has no backup, so what the validators would refuse must not be written.
+    Result<void> try_changes(const Comparison& comparison) const;
     Result<void> fill(Job& job, const Comparison& comparison, std::span<const std::string> closing);
     /// Cuts out the regions that are closing and the entities whose regions are not loaded, and takes them off the
     /// scene.
@@ -47,6 +55,7 @@ private:
     SceneState& state_;
     WorldStoreOptions options_;
     std::shared_ptr<const LevelKeys> types_;
+    TrialLoad trial_{state_.schema, false};
     std::shared_ptr<const Lineage> lineage_;
     Directory directory_;
     std::set<std::string, std::less<>> requested_;
@@ -64,6 +73,8 @@ private:
 
     std::chrono::steady_clock::time_point doubt_at_;
     bool is_closed_ = false;
+    bool is_broken_ = false;
+    std::vector<Id> never_written_;
 
     Worker worker_;
 };

@@ -40,16 +40,16 @@ Result<WorldStore> WorldStore::open(WorldDatabase database, Scene& scene, WorldS
     if (!session) {
         return session.error();
     }
-    const bool has_scene_data = options.scene_data;
-    auto state = std::make_unique<WorldState>(SceneState::of(scene), std::move(*session), std::move(options));
-    if (has_scene_data) {
-        Result<RegionReport> data = state->load("");
-        if (!data) {
-            return data.error();
-        }
-        state->tell_later(std::move(*data));
+    if (const Result<bool> is_empty = options.imports_scene ? session->is_world_empty() : true;
+        !is_empty.has_value() || !*is_empty) {
+        static_cast<void>(session->end());
+        return is_empty.has_value() ? Error{ErrorCode::invalid_argument,
+                                            "imports_scene is for a new world, and the database has regions"}
+                                    : is_empty.error();
     }
-    return WorldStore{std::move(state)};
+    auto state = std::make_unique<WorldState>(SceneState::of(scene), std::move(*session), std::move(options));
+    const Result<void> started = state->start();
+    return started ? Result<WorldStore>{WorldStore{std::move(state)}} : started.error();
 }
 
 Result<RegionReport> WorldStore::load(std::string_view region) {
@@ -94,6 +94,10 @@ Result<void> WorldStore::wait() {
 
 Result<void> WorldStore::close() {
     return state_->close();
+}
+
+bool WorldStore::is_unloading() const noexcept {
+    return state_->directory().is_sending_away;
 }
 
 bool WorldStore::is_loaded(std::string_view region) const {

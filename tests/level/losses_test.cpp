@@ -223,6 +223,9 @@ TEST_P(Losses, ClearingTheRegistryOrThePoolDestroys) {
 
 TEST_P(Losses, TheyAreHeardOfInARegistryOrPoolThatReplacedTheFirst) {
     game.registry() = entt::registry{};
+#if ENTT_VERSION_MAJOR == 3 && ENTT_VERSION_MINOR == 13 // It hears only once the scene has used the registry.
+    ASSERT_OK(game.capture());
+#endif
     build(game);
     game.find("barrel").destroy();
     EXPECT_THAT(left_by(game), ElementsAre("gate", "well"));

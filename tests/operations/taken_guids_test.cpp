@@ -76,6 +76,12 @@ TEST_F(TakenGuids, AreReplacedInPlace) {
     EXPECT_EQ(chest.parent(), Entity{});
 }
 
+TEST_F(TakenGuids, AreNotReplacedInPart) {
+    EXPECT_THAT(
+        scene.load(save, {.strategy = Strategy::merge, .components = {"Purse"}, .taken_guid = TakenGuid::replace}),
+        fails_with(ErrorCode::invalid_argument, "components"));
+}
+
 TEST_F(TakenGuids, FailTheLoadIfThatIsAsked) {
     EXPECT_THAT(merge(TakenGuid::fail), fails_with(ErrorCode::duplicate, "Chest", chest.guid().to_string()));
     EXPECT_EQ(scene.entity_count(), 3U);

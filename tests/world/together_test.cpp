@@ -265,11 +265,71 @@ TEST_F(Regions, AreNotEmptiedByALoadOrAnException) {
         constexpr auto refuse = +[](entt::registry&, entt::entity) { throw std::runtime_error{"no room"}; };
         game.scene.registry().on_construct<Purse>().connect<refuse>();
         EXPECT_THROW(static_cast<void>(game.store.load("0")), std::runtime_error);
+        game.scene.accept_half_written();
         EXPECT_THAT(game.store.commit(), fails_with(ErrorCode::not_saved, "half written"));
     }
     Server game{database};
     game.load({"0"});
     EXPECT_TRUE(game["Hero"].has<Purse>());
+}
+
+TEST_F(Regions, KeepNothingThatListenersDoWhenEntitiesLeave) {
+    {
+        Server game{database};
+        game.load({"0", "1"});
+        befriend(put(game.scene, "Ann", 5), put(game.scene, "Pet", 105));
+        game["Ann"].add<Friend>().ref = game["Pet"];
+        put(game.scene, "Goblin", 205);
+        constexpr auto drop_loot = +[](Server& server, entt::registry& registry, entt::entity entity) {
+            EXPECT_TRUE(server.store.is_unloading());
+            if (server.scene.entity(entity).name() != "Loot") {
+                registry.emplace<Name>(registry.create(), "Loot");
+            }
+        };
+        const entt::scoped_connection looting = game.scene.registry().on_destroy<Place>().connect<drop_loot>(game);
+        game.save();
+        EXPECT_EQ(game.scene.entity_count(), 2U);
+
+        constexpr auto kill_friend = +[](entt::registry& registry, entt::entity entity) {
+            registry.destroy(registry.get<Friend>(entity).ref.handle());
+        };
+        const entt::scoped_connection killing = game.scene.registry().on_destroy<Friend>().connect<kill_friend>();
+        ASSERT_OK(game.store.unload("0"));
+        EXPECT_THAT(game.store.commit(), fails_with(ErrorCode::not_saved, "listener"));
+    }
+    Server game{database};
+    game.load({"0", "1", "2"});
+    EXPECT_EQ(game.scene.entity_count(), 3U);
+}
+
+TEST_F(Regions, AreNotWrittenAsALoadWouldRefuseThem) {
+    Schema strict;
+    describe(strict);
+    strict.component<Purse>("Purse").field<&Purse::gold>("gold", range(0, 100)).validate([](const Purse& purse) {
+        return purse.gold != 13;
+    });
+    Server game{database, {}, strict};
+    game.load({"0"});
+    const Entity hero = put(game.scene, "Hero", 5, -3);
+    EXPECT_THAT(game.store.unload("0"), fails_with(ErrorCode::out_of_range, "Hero", "Purse.gold"));
+    hero.get<Purse>().gold = 13;
+    EXPECT_THAT(game.store.commit(), fails_with(ErrorCode::rejected, "Hero"));
+    hero.get<Purse>().gold = 14;
+    ASSERT_OK(game.store.unload("0"));
+    game.load({"0"});
+}
+
+TEST_F(Regions, RefuseACopyThatAnUndoHasBroughtBack) {
+    Server game{database};
+    game.load({"0"});
+    const Entity cart = put(game.scene, "Cart", 5);
+    History history{game.scene};
+    cart.get<Place>().x = 105;
+    game.save();
+    ASSERT_OK(history.undo());
+    EXPECT_THAT(game.store.commit(), fails_with(ErrorCode::duplicate, "Cart", "undo"));
+    cart.destroy();
+    game.save();
 }
 
 TEST_F(Regions, KeepTheIdOfWhatAnUndoBringsBack) {

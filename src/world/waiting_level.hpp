@@ -1,0 +1,51 @@
+#pragma once
+
+#include "operations/way_in.hpp"
+#include "world/arrival.hpp"
+
+namespace keepsake::detail {
+
+/// The entities of the level that an arriving save meets: those that wait for its region, and the twins of those that
+/// have walked into it, with all below them.
+class WaitingLevel {
+public:
+    /// `arrives` says whether the save has the entity with an id.
+    WaitingLevel(SceneState& state, const Directory& directory, const Arrival& arrival, FunctionRef<bool(Id)> arrives);
+
+    [[nodiscard]] bool empty() const noexcept { return entities_.empty(); }
+    [[nodiscard]] const WayIn::LevelPart& part() const noexcept { return part_; }
+
+    /// Once the save has met them: decides on those that it lacks.
+    void judge(WayIn& way_in, Problems& problems);
+
+    /// The world has them elsewhere, or has destroyed them.
+    [[nodiscard]] Handles surplus() const noexcept { return surplus_; }
+    /// They are new to the world.
+    [[nodiscard]] Handles adopted() const noexcept { return adopted_; }
+    /// Whether the save replaces or removes it.
+    [[nodiscard]] bool is_touched(entt::entity entity) const {
+        return entities_.contains(entity) && !untouched_.contains(entity);
+    }
+    /// What the region is to remember. Null if it has no level.
+    [[nodiscard]] std::shared_ptr<const RegionLevel> remembered(const SnapshotData& world,
+                                                                const LevelRecord& record) const;
+
+private:
+    [[nodiscard]] const Resident* waiting(entt::entity entity) const noexcept;
+    [[nodiscard]] bool is_own(entt::entity entity) const noexcept {
+        return arrival_.is_whole_region && waiting(entity)->region == arrival_.region;
+    }
+    void add_with_all_below(entt::entity top);
+
+    SceneState& state_;
+    const Directory& directory_;
+    const Arrival& arrival_;
+    entt::sparse_set entities_;
+    WayIn::LevelPart part_;
+    LevelKeys keys_;
+    std::vector<entt::entity> surplus_;
+    std::vector<entt::entity> adopted_;
+    entt::sparse_set untouched_;
+};
+
+} // namespace keepsake::detail
