@@ -241,7 +241,7 @@ private:
     }
 
     void enter_all() {
-        directory_.expect(members_.size());
+
         for (const std::vector<Resident>* residents : {&members_, &adopted_}) {
             for (const Resident& resident : *residents) {
                 directory_.enter(resident);

@@ -32,10 +32,10 @@ void Directory::enter(const Resident& resident) {
     const bool is_member = resident.standing == Resident::Standing::member;
     if (former.standing == Resident::Standing::member && former.id != no_id &&
         (!is_member || former.id != resident.id) && handle_of(former.id) == former.handle) {
-        handles_.erase(bits_of(former.id));
+        handles_.erase(former.id);
     }
     if (is_member) {
-        handles_.set(bits_of(resident.id), bits_of(resident.handle));
+        handles_.set(resident.id, resident.handle);
         entered_[resident.region] = 1;
     }
 }
@@ -54,14 +54,14 @@ entt::entity Directory::ghost_of(Id id) {
         ghost = impossible_handle(slot_count - 1 - next_ghost_++ % most_ghosts());
     } while (ghosts.contains(bits_of(ghost)));
     ghosts.set(bits_of(ghost), bits_of(id));
-    handles_.set(bits_of(id), bits_of(ghost));
+    handles_.set(id, ghost);
     return ghost;
 }
 
 void Directory::forget_ghost(entt::entity ghost) {
     NumberMap& ghosts = change().ghosts;
     if (const Id id{ghosts.find(bits_of(ghost))}; id != no_id && handle_of(id) == ghost) {
-        handles_.erase(bits_of(id));
+        handles_.erase(id);
     }
     ghosts.erase(bits_of(ghost));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "level/level.hpp"
+#include "world/handles_by_id.hpp"
 #include "world/tables.hpp"
 
 #include <map>
@@ -73,10 +74,9 @@ public:
     [[nodiscard]] static Id id_of_placed(LevelName name) noexcept { return Id{level_mark | name % level_mark}; }
 
     /// That of a member, dead or alive, or a ghost; else null.
-    [[nodiscard]] entt::entity handle_of(Id id) const noexcept { return as_handle(handles_.find(bits_of(id))); }
+    [[nodiscard]] entt::entity handle_of(Id id) const noexcept { return handles_.find(id); }
     /// A member takes its id from a ghost, which is left for forget_ghost().
     void enter(const Resident& resident);
-    void expect(std::size_t members) { handles_.reserve(handles_.size() + members); }
 
     /// A new one, unless the id has one. Null if all are in use.
     [[nodiscard]] entt::entity ghost_of(Id id);
@@ -112,7 +112,7 @@ private:
     [[nodiscard]] Residents& change();
 
     std::shared_ptr<Residents> residents_ = std::make_shared<Residents>();
-    NumberMap handles_;
+    HandlesById handles_;
     std::map<std::string, RegionNumber, std::less<>> numbers_;
     std::vector<RegionNumber> free_numbers_;
     std::vector<std::uint8_t> entered_;

@@ -51,11 +51,19 @@ bool create_tables(SqlTransaction& sql) {
     return true;
 }
 
-/// Runs a statement for some hundreds at a time, which stand between `before` and `after`. They are numbers of ours.
+/// Runs a statement for lists of the ids, which stand between `before` and `after`. They are numbers of ours.
 void for_each_list(
     SqlTransaction& sql, std::span<const Id> ids, std::string_view before, std::string_view between,
     std::string_view after, SqlConnection::RowVisitor visit = [](const SqlRow&) {}) {
     constexpr std::size_t most = 500;
+    // Without a network, a statement that is prepared once is quicker.
+    if (!sql.dialect().is_shared) {
+        const std::string statement = ids.empty() ? "" : concat(before, "$1", after);
+        for (const Id id : ids) {
+            sql.each(statement, {sql_number(id)}, visit);
+        }
+        return;
+    }
     for (std::size_t first = 0; first < ids.size(); first += most) {
         std::string statement{before};
         for (const Id id : ids.subspan(first, std::min(most, ids.size() - first))) {
