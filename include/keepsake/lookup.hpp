@@ -21,6 +21,8 @@ namespace keepsake {
 
 /// The value at a path. Fails with `invalid_argument` if it is no path or names several entities, and with `not_found`
 /// if it leads nowhere. It takes time in proportion to the number of entities.
+///
+/// A prefab instance has the values that it inherits too, if the save has a record of its prefab.
 Result<Value> get_value(const Snapshot& snapshot, std::string_view path);
 
 /// What set_value() did.
@@ -63,7 +65,10 @@ struct FoundEntity {
 };
 
 /// The entities that pass, by id. Fails with `invalid_argument` if a test's path is none.
-Result<std::vector<FoundEntity>> find_entities(const Snapshot& snapshot, const EntityFilter& filter = {});
+///
+/// It sees what get_value() does. `warnings` gets one if instances whose prefab the snapshot lacks might pass too.
+Result<std::vector<FoundEntity>> find_entities(const Snapshot& snapshot, const EntityFilter& filter = {},
+                                               std::vector<Warning>* warnings = nullptr);
 
 /// Gives a random guid to each entity that has none, and returns their count. Copies of the snapshot are not affected.
 std::size_t assign_guids(Snapshot& snapshot);

@@ -161,6 +161,64 @@ TEST_F(CliEdit, FindListsTheEntitiesThatMeetEveryCondition) {
     EXPECT_THAT(run(find + "--where '< 1'"), exits_with(2, "is no path"));
 }
 
+TEST_F(CliEdit, SetWarnsOfAnotherKindOfValue) {
+    EXPECT_THAT(run(R"(keepsake set level.json Hero/Health.current '"80"')"), exits_with(0, "another kind of value"));
+    EXPECT_THAT(run("keepsake set level.json Hero/Health.seed null"), prints(""));
+}
+
+struct Leash {
+    entt::entity to = entt::null;
+};
+
+TEST_F(CliEdit, GetAndFindSeeWhatAnInstanceInherits) {
+    Schema schema;
+    schema.component<Health>("Health").field<&Health::current>("current").field<&Health::speed>("speed");
+    schema.component<Leash>("Leash").field<&Leash::to>("to");
+    Prefabs prefabs{schema};
+    Scene workshop{schema};
+    const Entity dog = workshop.create("Dog");
+    const Entity collar = workshop.create("Collar");
+    collar.set_parent(dog);
+    collar.set_tag(4);
+    dog.add<Health>().speed = 9;
+    dog.add<Leash>().to = collar.handle();
+    ASSERT_OK(prefabs.add("Dog", dog));
+
+    Scene game{schema};
+    game.use_prefabs(prefabs);
+    const Entity hurt = game.spawn("Dog").value();
+    const Entity ghost = game.spawn("Dog").value();
+    hurt.set_name("Hurt");
+    hurt.get<Health>().current = 3;
+    ghost.set_name("Ghost");
+    ghost.remove<Health>();
+    const auto number = [](Entity entity) { return std::to_string(static_cast<std::uint64_t>(entity.id())); };
+    const std::string ghosts_collar = number(ghost.children().at(0));
+
+    for (const Format format : {Format::json, Format::msgpack, Format::packed}) {
+        ASSERT_OK(game.save_file(folder / "save", {.format = format}));
+        EXPECT_EQ(from_json(run("keepsake get save Hurt/Health").out).value(),
+                  (Value{Value::Object{{"current", 3}, {"speed", 9}}}));
+        EXPECT_THAT(run("keepsake get save Ghost/Health"), exits_with(2, "has no component"));
+        EXPECT_THAT(run("keepsake get save Ghost/Leash.to").out, HasSubstr(R"("id":)" + ghosts_collar));
+        EXPECT_THAT(run("keepsake get save '#" + ghosts_collar + "/tag'"), prints("4\n"));
+        EXPECT_THAT(run("keepsake find save --with Leash --where 'Health.speed == 9'"),
+                    prints("#" + number(hurt) + "\tHurt\n"));
+        EXPECT_THAT(run("keepsake set save Ghost/Leash.to null"), exits_with(2, R"(only inherits from "Dog")"));
+    }
+}
+
+TEST_F(CliEdit, GetAndFindSayWhenTheFileLacksAnInstancesPrefab) {
+    write("pond.json", R"({"entities": [{"name": "Bob", "components": [
+        {"type": "ks.Prefab", "data": {"name": "Tang"}}, {"type": "Fish", "data": {"size": 2}}]}]})");
+    EXPECT_THAT(run("keepsake get pond.json Bob/Fish.speed"), exits_with(2, R"(inherits from the prefab "Tang")"));
+    EXPECT_THAT(run("keepsake find pond.json --where 'Fish.speed > 1'"), exits_with(1, "1 more entity may match"));
+    EXPECT_THAT(run("keepsake find pond.json --with Paint"), exits_with(1, "1 more entity may match"));
+    for (const std::string sure : {"--with Paint --where 'Fish.size > 2'", "--with ks.Placed", "--name Al --with A"}) {
+        EXPECT_THAT(run("keepsake find pond.json " + sure), FieldsAre(1, "", "")) << sure;
+    }
+}
+
 TEST_F(CliEdit, AssignGuidsAddsOnlyTheMissingOnesAndGoesOnAfterABadFile) {
     EXPECT_THAT(run("keepsake assign-guids absent.json level.json"),
                 FieldsAre(2, "level.json: 3 guids assigned\n", HasSubstr("absent.json")));

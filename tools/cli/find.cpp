@@ -1,6 +1,7 @@
 #include "condition.hpp"
 #include "content.hpp"
 #include "edit_commands.hpp"
+#include "edited_file.hpp"
 
 #include <keepsake/text.hpp>
 
@@ -36,10 +37,14 @@ Exit run(const Find& command) {
         filter.tests.push_back(std::move(*test));
     }
     const ks::Result<ks::Snapshot> snapshot = decode_input<ks::Snapshot>(command.file, read_input(command.file));
+    std::vector<ks::Warning> warnings;
     const ks::Result<std::vector<ks::FoundEntity>> found =
-        snapshot ? ks::find_entities(*snapshot, filter) : snapshot.error();
+        snapshot ? ks::find_entities(*snapshot, filter, &warnings) : snapshot.error();
     if (!found) {
         return fail(found.error());
+    }
+    for (const ks::Warning& warning : warnings) {
+        warn({in_file(command.file, warning)});
     }
     return std::max(print(list_entities(*found, command.json)), found->empty() ? Exit::invalid : Exit::success);
 }

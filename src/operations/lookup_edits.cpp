@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "base/value_tools.hpp"
 #include "layout/value_codec.hpp"
+#include "operations/inherited_values.hpp"
 #include "snapshot/row_value.hpp"
-#include "snapshot/snapshot_parts.hpp"
 #include "snapshot/value_to_row.hpp"
 
 #include <keepsake/lookup.hpp>
@@ -95,6 +95,7 @@ private:
         const auto* key = reached.rest.size() == 1 ? std::get_if<std::string>(&reached.rest.front()) : nullptr;
         const auto* index = reached.rest.size() == 1 ? std::get_if<std::size_t>(&reached.rest.front()) : nullptr;
         if (reached.rest.empty()) {
+            warn_of_other_kind(part, *reached.value);
             *reached.value = value_;
         } else if (auto* map = reached.value->get_if<Value::Map>(); map != nullptr && reached.rest.size() == 1) {
             warnings_.push_back({ErrorCode::unknown_field, "the map had no such key, so it is added"});
@@ -123,6 +124,16 @@ private:
         }
         replace_row(part, encode_value(part.value), {});
         return {};
+    }
+
+    /// Without a layout, the old value is all that tells a field's type. Scene data has no types.
+    void warn_of_other_kind(const SnapshotPart& part, const Value& old) {
+        if (part.table != nowhere && world_.tables[part.table].type->is_dynamic() && !old.is_null() &&
+            !value_.is_null() && old.kind() != value_.kind()) {
+            warnings_.push_back(
+                {ErrorCode::type_mismatch,
+                 concat(describe(value_), " is another kind of value than the old one, ", describe(old))});
+        }
     }
 
     Result<void> set_row_with_layout(const SnapshotPart& part) {
@@ -213,8 +224,13 @@ Result<SetValueReport> set_value(Snapshot& snapshot, std::string_view path, cons
         return parsed.error();
     }
     SnapshotData world = copy_to_edit(snapshot);
-    Result<SnapshotPart> part = SnapshotParts{world}.find(*parsed);
+    const SnapshotParts parts{world};
+    Result<SnapshotPart> part = parts.find(*parsed);
     const Id entity = part ? part->entity : part.error().entity;
+    if (const std::string prefab = part ? "" : InheritedValues{world, parts}.prefab_of(entity); !prefab.empty()) {
+        part = Error{part.error().code, concat(part.error().message, "; a component that it only inherits from ",
+                                               quote(prefab), " cannot be set")};
+    }
     const auto placed = [&](const Error& error) {
         return Error{error.code, concat(printable(path), ": ", error.message), entity};
     };
