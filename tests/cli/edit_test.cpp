@@ -166,6 +166,16 @@ TEST_F(CliEdit, SetWarnsOfAnotherKindOfValue) {
     EXPECT_THAT(run("keepsake set level.json Hero/Health.seed null"), prints(""));
 }
 
+TEST_F(CliEdit, SetHoldsTheLibrarysTypesToWhatALoadAsks) {
+    EXPECT_THAT(run("keepsake set level.json Hero/ks.Placed.key 7"), exits_with(1, "expected a string"));
+    EXPECT_EQ(read("level.json"), level);
+
+    write("bad.json", R"({"entities": [{"name": "A", "components": [{"type": "ks.Placed", "data": {"key": 1}}]},
+        {"name": "B", "components": [{"type": "ks.Placed", "data": {"key": 2}}]}]})");
+    EXPECT_EQ(run(R"(keepsake set bad.json A/ks.Placed.key '"a"')").status, 0);
+    EXPECT_THAT(run(R"(keepsake set bad.json B/ks.Placed.key '"a"')"), exits_with(0, R"(has the key "a" too)"));
+}
+
 struct Leash {
     entt::entity to = entt::null;
 };

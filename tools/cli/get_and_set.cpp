@@ -2,9 +2,39 @@
 #include "edit_commands.hpp"
 #include "edited_file.hpp"
 
+#include <keepsake/game_files.hpp>
 #include <keepsake/lookup.hpp>
 
+#include <set>
+
 namespace cli {
+namespace {
+
+/// What `validate` says without the game's files. As packed, so that no message depends on a line or column.
+ks::ValidationReport problems_of(const ks::Snapshot& content) {
+    ks::Bytes packed;
+    return ks::encode(content, packed, {.format = ks::Format::packed}) ? ks::validate(packed, ks::GameFiles{})
+                                                                       : ks::ValidationReport{};
+}
+
+void drop_known(std::vector<ks::Error>& problems, const std::vector<ks::Error>& known) {
+    std::set<std::string_view> messages;
+    for (const ks::Error& problem : known) {
+        messages.insert(problem.message);
+    }
+    std::erase_if(problems, [&](const ks::Error& problem) { return messages.contains(problem.message); });
+}
+
+/// A file that has problems already can so be mended one value at a time.
+ks::ValidationReport new_problems(const ks::Snapshot& before, const ks::Snapshot& after) {
+    const ks::ValidationReport known = problems_of(before);
+    ks::ValidationReport found = problems_of(after);
+    drop_known(found.errors, known.errors);
+    drop_known(found.warnings, known.warnings);
+    return found;
+}
+
+} // namespace
 
 Exit run(const Get& command) {
     const ks::Result<ks::Snapshot> snapshot = decode_input<ks::Snapshot>(command.file, read_input(command.file));
@@ -30,9 +60,18 @@ Exit run(const Set& command) {
     if (!file) {
         return fail(file.error());
     }
-    const ks::Result<ks::SetValueReport> report = ks::set_value(file->content(), command.path, *value);
+    const ks::Snapshot before = file->content();
+    ks::Result<ks::SetValueReport> report = ks::set_value(file->content(), command.path, *value);
     if (!report) {
         return fail(in_file(command.file, report.error()));
+    }
+    // The library's own types are the only ones that are known without the game.
+    if (command.path.find("ks.") != std::string::npos) {
+        const ks::ValidationReport found = new_problems(before, file->content());
+        if (!found.ok()) {
+            return fail(in_file(command.file, found.errors.front()));
+        }
+        report->warnings.insert(report->warnings.end(), found.warnings.begin(), found.warnings.end());
     }
     for (const ks::Warning& warning : report->warnings) {
         warn({in_file(command.file, warning)});
