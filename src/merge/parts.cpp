@@ -1,5 +1,7 @@
 #include "merge/parts.hpp"
 
+#include "base/text.hpp"
+
 #include <algorithm>
 
 namespace keepsake::detail {
@@ -17,6 +19,21 @@ TypeVersions type_versions(const Side& side) {
         all.insert(versions_key(table));
     }
     return all;
+}
+
+constexpr PartKey instance_link{Role::component, "ks.Prefab"};
+
+/// Null if the link has none.
+Value::Array* overrides_in(Value& link) {
+    Value* listed = link.find("overrides");
+    auto* set = listed != nullptr ? listed->get_if<Value::Set>() : nullptr;
+    return set != nullptr ? &set->elements : listed != nullptr ? listed->get_if<Value::Array>() : nullptr;
+}
+
+bool lists_override(const Part* link, const Value& name) {
+    Value fields = link != nullptr ? link->value() : Value{};
+    const Value::Array* names = overrides_in(fields);
+    return names != nullptr && std::ranges::find(*names, name) != names->end();
 }
 
 class PartMerger {
@@ -52,6 +69,40 @@ private:
                 put(id, key, parts.ours);
             } else {
                 merge_part(id, key, parts);
+            }
+        }
+        keep_removals_apart(id);
+    }
+
+    /// A prefab instance removes an inherited component in its link, and edits it by having one. So the two do not
+    /// meet as changes of one part.
+    void keep_removals_apart(Id id) {
+        const Three<const Part*> links = sides_.find(id, instance_link);
+        if (same_part(links.base, links.ours) && same_part(links.base, links.theirs)) {
+            return;
+        }
+        for (const PartKey& key : sides_.keys(id)) {
+            const Three<const Part*> parts = sides_.find(id, key);
+            if (key.first != Role::component || (parts.ours == nullptr) == (parts.theirs == nullptr)) {
+                continue;
+            }
+            const bool we_lack_it = parts.ours == nullptr;
+            const Value removal = concat("-", key.second);
+            if (merged_.find(id, key) == nullptr || lists_override(links.base, removal) ||
+                !lists_override(we_lack_it ? links.ours : links.theirs, removal)) {
+                continue;
+            }
+            // If the base has the component, the conflict is known.
+            if (parts.base == nullptr) {
+                conflicts_.add(we_lack_it ? ConflictKind::deleted_by_us : ConflictKind::deleted_by_them,
+                               conflicts_.spot(id, key), PartValues{key, parts}.fields());
+            }
+            if (we_lack_it) {
+                put(id, key, nullptr);
+            } else if (const Part* link = merged_.find(id, instance_link); lists_override(link, removal)) {
+                Value fields = link->value();
+                std::erase(*overrides_in(fields), removal);
+                put(id, instance_link, merged_.keep(*link, std::move(fields)));
             }
         }
     }

@@ -153,6 +153,27 @@ TEST_F(CliRepository, LogAndBlameSurviveAnInvalidRevision) {
     EXPECT_THAT(git("git diff HEAD~"), FieldsAre(0, _, HasSubstr("error")));
 }
 
+TEST_F(CliRepository, RemovingAnInheritedComponentConflictsWithOverridingIt) {
+    const auto pond = [](const std::string& listed, const std::string& more) {
+        return R"({"entities": [{"name": "Bob", "components": [{"type": "ks.Prefab", "data": {"name": "Tang", )"
+               R"("overrides": {"__type": "Set", "value": [)" +
+               listed + "]}}}" + more + "]}]}";
+    };
+    const auto paint = [](const std::string& red) { return R"(, {"type": "Paint", "data": {"r": )" + red + "}}"; };
+    write("removed.json", pond(R"("-Paint")", ""));
+    write("painted.json", pond("", paint("2")));
+    for (const std::string& base : {pond("", ""), pond("", paint("1"))}) {
+        write("base.json", base);
+        for (const auto& [ours, theirs, cause] : {std::tuple{"removed.json", "painted.json", "we deleted it"},
+                                                  std::tuple{"painted.json", "removed.json", "they deleted it"}}) {
+            const Outcome merged = run(std::string{"keepsake merge -o out.json base.json "} + ours + " " + theirs);
+            EXPECT_THAT(merged, FieldsAre(1, HasSubstr(std::string{R"("Bob", Paint: )"} + cause), ""));
+            EXPECT_EQ(std::ranges::count(merged.out, '\n'), 1);
+            EXPECT_THAT(run(std::string{"keepsake diff out.json "} + ours), FieldsAre(0, "", ""));
+        }
+    }
+}
+
 TEST_F(CliRepository, ConflictsAreListedAgainAndResolvedEitherWay) {
     write("repository/notes.txt", "a");
     fork(cave(1, 1), cave(2, 1, 5), cave(4, 3));
