@@ -153,6 +153,11 @@ TEST_F(CliRepository, LogAndBlameSurviveAnInvalidRevision) {
     EXPECT_THAT(git("git diff HEAD~"), FieldsAre(0, _, HasSubstr("error")));
 }
 
+TEST_F(CliRepository, TheDriverNamesTheFileAndTheSideThatIsInvalid) {
+    fork(cave(1, 1), cave(2, 1), "{\"entities\": [ oops\n");
+    EXPECT_THAT(git("git merge other"), FieldsAre(1, _, HasSubstr("error: " + level + " (theirs):1:")));
+}
+
 TEST_F(CliRepository, RemovingAnInheritedComponentConflictsWithOverridingIt) {
     const auto pond = [](const std::string& listed, const std::string& more) {
         return R"({"entities": [{"name": "Bob", "components": [{"type": "ks.Prefab", "data": {"name": "Tang", )"

@@ -76,6 +76,8 @@ struct Merge {
     std::string base;
     std::string ours;
     std::string theirs;
+    /// What messages call the file, if not the three paths.
+    std::string name;
     Output output;
     Resolution resolution;
 };

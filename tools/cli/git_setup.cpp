@@ -42,7 +42,7 @@ std::vector<std::pair<std::string, std::string>> driver_settings(const std::stri
         writer = reader + " --seal " + sealing.output;
     }
     // Only in a merge driver does git read %.
-    const std::string merge = with_each(writer, '%', "%%") + " merge -o %A -- %O %A %B";
+    const std::string merge = with_each(writer, '%', "%%") + " merge --name=%P -o %A -- %O %A %B";
     return {
         {"merge.keepsake.name", "Keepsake merge by entity and field"},
         {"merge.keepsake.driver", merge},

@@ -160,6 +160,8 @@ CLI::App* declare(CLI::App& app, Merge& command) {
     declare_file(*parser, "BASE", command.base, "The save that both began with; an empty file if there is none");
     declare_file(*parser, "OURS", command.ours, "The side that a conflict keeps");
     declare_file(*parser, "THEIRS", command.theirs, "The other side");
+    parser->add_option("--name", command.name, "What messages call the save, if the three are temporary files")
+        ->type_name("NAME");
     declare_resolution(*parser, command.resolution);
     parser->add_option("-o,--output", command.output.file, "The file to write; if it is OURS, it keeps its format")
         ->required()

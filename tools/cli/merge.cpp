@@ -12,9 +12,13 @@ Exit run(const Merge& command) {
     if (reads_standard_input_twice({command.base, command.ours, command.theirs})) {
         return fail_usage("standard input can be only one of BASE, OURS and THEIRS");
     }
-    const ks::Result<ThreeWay> versions =
-        ThreeWay::open({command.base, is_absent_side(command.base) ? ks::Bytes{} : read_as_is(command.base)},
-                       {command.ours, read_as_is(command.ours)}, {command.theirs, read_as_is(command.theirs)});
+    const auto name = [&](const std::string& file, const char* side) {
+        return command.name.empty() ? file : command.name + " (" + side + ")";
+    };
+    const ks::Result<ThreeWay> versions = ThreeWay::open(
+        {name(command.base, "base"), is_absent_side(command.base) ? ks::Bytes{} : read_as_is(command.base)},
+        {name(command.ours, "ours"), read_as_is(command.ours)},
+        {name(command.theirs, "theirs"), read_as_is(command.theirs)});
     const ks::Result<ks::MergeReport> merged = versions ? versions->merge(command.resolution) : versions.error();
     if (!merged) {
         return fail(merged.error());
