@@ -96,7 +96,7 @@ bool migrate_scene(SnapshotData& world, const Catalog& catalog, MigrationLog& lo
     const Result<MigrationPath> path =
         find_scene_path(catalog.scene_migrations, world.scene_version, catalog.scene_version);
     if (!path) {
-        problems.fail(path.error());
+        problems.fail(path.error(), {0, no_id, {}, {"version"}});
         return false;
     }
     if (path->empty()) {

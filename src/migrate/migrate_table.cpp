@@ -66,7 +66,10 @@ Table migrate_table(const Table& saved, const TableTypePtr& current, MigrationLo
     // Said once for the table, rather than for each row.
     if (const auto path = find_path(layout.migrations, current->name, saved.type->version, current->version);
         !path && saved.size() != 0) {
-        problems.fail(path.error(), {saved.origin(0), saved.ids[0]});
+        // Plain data has its version at the top of the document.
+        problems.fail(path.error(), saved.stands_alone && saved.origin(0) != nowhere
+                                        ? Place{0, no_id, {}, {"version"}}
+                                        : Place{saved.origin(0), saved.ids[0]});
         return builder.finish();
     }
 

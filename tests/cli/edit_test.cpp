@@ -259,6 +259,17 @@ TEST_F(CliEdit, InfoAccountsForEveryByte) {
     EXPECT_THAT(run("keepsake info settings.json --sizes").out, HasSubstr("31 bytes: 23 header, 8 data\n"));
 }
 
+TEST_F(CliEdit, AVersionThatIsTooNewIsPlacedAtItsValue) {
+    write("schema.json", R"({"keepsakeSchema": 1, "scene": {"version": 1},
+        "types": {"Settings": {"role": "struct", "version": 1, "fields": {}}}})");
+    write("settings.json", "{\"type\": \"Settings\", \"data\": {},\n\"version\": 9}");
+    write("scene.json", "{\"entities\": [],\n\"version\": 9}");
+    for (const std::string file : {"settings.json", "scene.json"}) {
+        EXPECT_THAT(run("keepsake validate --schema schema.json " + file).err,
+                    AllOf(HasSubstr(file + ":2:12: "), HasSubstr("saved at version 9")));
+    }
+}
+
 TEST_F(CliEdit, ValidateListsEveryFileAsJson) {
     write("bad.json", R"({"entities": [{"id": 2, "active": "yes", "colour": 1}]})");
     const Outcome outcome = run("keepsake validate --json level.json bad.json");
