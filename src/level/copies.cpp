@@ -27,7 +27,7 @@ KeyNumbers& numbers_of_game(SceneState& state, bool needs_originals) {
     return *play.numbers;
 }
 
-KeyNumbers numbers_of_file(const SceneState& state) {
+KeyNumbers scan_numbers(const SceneState& state) {
     SnapshotData world;
     state.unknown.write_components(
         world, {}, [](std::string_view name) { return name == placed_type; },
@@ -43,6 +43,31 @@ KeyNumbers numbers_of_file(const SceneState& state) {
     return numbers;
 }
 
+/// The keys in use in a verbatim scene. They are scanned again only if something other than a clone has changed them.
+class FileNumbers {
+public:
+    KeyNumbers& for_clone(SceneState& state) {
+        const UnknownData::Tally tally = state.unknown.tally(placed_type);
+        const Value& destroyed = std::as_const(state.values.data)[level_record_type]["destroyed"];
+        if (!numbers_ || tally != expected_ || destroyed != destroyed_) {
+            numbers_ = scan_numbers(state);
+            expected_ = tally;
+            destroyed_ = destroyed;
+        }
+        return *numbers_;
+    }
+
+    void expect_copy() noexcept {
+        ++expected_.carried;
+        ++expected_.arrivals;
+    }
+
+private:
+    std::optional<KeyNumbers> numbers_;
+    UnknownData::Tally expected_;
+    Value destroyed_;
+};
+
 } // namespace
 
 void give_copies_keys(SceneState& state, ComponentCloner& copies, bool crosses_scenes) {
@@ -54,12 +79,14 @@ void give_copies_keys(SceneState& state, ComponentCloner& copies, bool crosses_s
         }
     });
     // A verbatim scene carries the component as it does any other.
-    std::optional<KeyNumbers> numbers;
+    KeyNumbers* numbers = nullptr;
     copies.edit_unknown(placed_type, [&](Table& row) {
+        auto& file = state.feature<FileNumbers>();
+        numbers = numbers != nullptr ? numbers : &file.for_clone(state);
+        file.expect_copy();
         Value placed = row_value(row, 0);
         if (const Result<std::string> key = std::as_const(placed)["key"].as<std::string>()) {
-            placed["key"] =
-                (numbers ? *numbers : numbers.emplace(numbers_of_file(state))).key_for_copy(*key, crosses_scenes);
+            placed["key"] = numbers->key_for_copy(*key, crosses_scenes);
             TableBuilder builder{dynamic_twin(row)};
             encode_value(placed, builder.out());
             builder.end_row(row.ids[0]);

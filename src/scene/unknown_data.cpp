@@ -88,6 +88,9 @@ void UnknownData::keep_components(const Table& table, std::span<const entt::enti
     const std::shared_ptr<const TableTypePtr> type =
         carried.expired() ? std::make_shared<const TableTypePtr>(given) : carried.lock();
     carried = type;
+    if (const auto counted = arrivals_.find(table.type->name); counted != arrivals_.end()) {
+        counted->second += table.size();
+    }
     for (std::size_t row = 0; row < table.size(); ++row) {
         if (registry_.valid(handles[row])) {
             auto& components = registry_.get_or_emplace<UnknownOfEntity>(handles[row]).components;
@@ -96,6 +99,14 @@ void UnknownData::keep_components(const Table& table, std::span<const entt::enti
                 {type, next_order_++, as_values ? encode_value(row_value(table, row)) : to_bytes(table.row(row))});
         }
     }
+}
+
+UnknownData::Tally UnknownData::tally(std::string_view name) {
+    Tally now{.arrivals = arrivals_[std::string{name}]};
+    for (auto [entry, end] = carried_.equal_range(name); entry != end; ++entry) {
+        now.carried += static_cast<std::size_t>(entry->second.use_count());
+    }
+    return now;
 }
 
 void UnknownData::keep_fields(const StoredType& type, const Table& table, std::span<const entt::entity> handles) {

@@ -46,6 +46,15 @@ public:
     /// The newest version of the type that any entity carries; null if none does.
     [[nodiscard]] TableTypePtr newest_type(std::string_view name) const;
     [[nodiscard]] bool has_type(std::string_view name) const { return newest_type(name) != nullptr; }
+    /// Tells without a scan whether the components of a type are still the same ones. An edit counts as an arrival.
+    struct Tally {
+        std::size_t carried = 0;
+        /// Since the first tally of the type.
+        std::uint64_t arrivals = 0;
+
+        friend bool operator==(const Tally&, const Tally&) = default;
+    };
+    [[nodiscard]] Tally tally(std::string_view name);
     /// Of a resource in the scene data.
     [[nodiscard]] std::uint32_t resource_version(std::string_view name) const;
     /// Whether the entity carries a component of one of these types.
@@ -91,6 +100,7 @@ private:
     /// Only the components of a type share its pointer here, which so expires with the last of them.
     std::map<TableTypePtr, std::weak_ptr<const TableTypePtr>, ByNameAndVersion> carried_;
     std::uint64_t next_order_ = 0;
+    std::map<std::string, std::uint64_t, std::less<>> arrivals_;
     std::map<const StoredType*, TypeState> unknown_fields_;
     std::map<std::string, TableTypePtr, std::less<>> resource_types_;
 };

@@ -128,6 +128,39 @@ TEST_P(PlacedCopy, WhatADesignerDuplicatesSurvivesAnOlderSave) {
     EXPECT_THAT(keys_of(game), ElementsAre("gate#edit1", "gate#edit2"));
 }
 
+TEST(PlacedCopyInAVerbatimScene, SeesEveryChangeOfKeysBetweenClones) {
+    const Schema verbatim = Schema::verbatim();
+    Scene editor{verbatim};
+    const Entity gate = editor.create("gate");
+    const auto key_of_clone = [&] { return gate.clone()->read("ks.Placed").value()["key"].as<std::string>().value(); };
+    ASSERT_OK(gate.write("ks.Placed", Value::Object{{"key", "gate"}}));
+    EXPECT_EQ(key_of_clone(), "gate#edit1");
+    EXPECT_EQ(key_of_clone(), "gate#edit2");
+
+    const Entity third = gate.clone().value();
+    ASSERT_OK(third.write("ks.Placed", Value::Object{{"key", "gate#edit7"}}));
+    gate.clone()->destroy();
+    EXPECT_EQ(key_of_clone(), "gate#edit8");
+
+    editor.data()["ks.Level"]["destroyed"] = Value::Array{"gate#edit20"};
+    EXPECT_EQ(key_of_clone(), "gate#edit21");
+}
+
+TEST(PlacedCopyInAVerbatimScene, ThousandsDoNotEachReadEveryKey) {
+    const Schema verbatim = Schema::verbatim();
+    Scene editor{verbatim};
+    const Entity coin = editor.create("coin");
+    ASSERT_OK(coin.write("ks.Placed", Value::Object{{"key", "coin"}}));
+    // A scan for each clone would read 600 million keys, and outlast the test's time limit.
+    constexpr std::size_t count = 20'000;
+    const std::vector<Entity> coins = coin.clone_many(count).value();
+    Entity last;
+    for (const Entity each : coins) {
+        last = each.clone().value();
+    }
+    EXPECT_EQ(last.read("ks.Placed").value()["key"], "coin#edit" + std::to_string(2 * count));
+}
+
 TEST(PlacedCopyInAnotherScene, KeepsItsKeyWhileThatIsFree) {
     const Schema schema = make_schema();
     Scene workshop{schema};
