@@ -43,7 +43,7 @@ IdIndex::IdIndex(const IdColumn& ids) : ids_(ids.size()) {
 
 void IdIndex::find_block(std::span<const Id> wanted, Position* positions) const noexcept {
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        positions[i] = slots_[bits_of(wanted[i]) & mask_];
+        positions[i] = slots_[static_cast<std::size_t>(bits_of(wanted[i]) & mask_)];
     }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
         prefetch(ids_.data(), positions[i] * sizeof(Id));

@@ -21,7 +21,7 @@ public:
     explicit IdIndex(const IdColumn& ids);
 
     [[nodiscard]] Position find(Id id) const noexcept {
-        const Position position = slots_[bits_of(id) & mask_];
+        const Position position = slots_[static_cast<std::size_t>(bits_of(id) & mask_)];
         return position == absent || ids_[position] == id ? position : find_collided(id);
     }
     [[nodiscard]] bool contains(Id id) const noexcept { return find(id) != absent; }

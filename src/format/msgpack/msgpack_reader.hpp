@@ -41,7 +41,8 @@ public:
 
     Cursor enter() {
         const std::uint8_t first = take_marker();
-        const std::size_t count = first < msgpack::fixstr ? first & 0x0fU : big_endian(2U << (first & 1U));
+        const std::size_t count =
+            first < msgpack::fixstr ? first & 0x0fU : static_cast<std::size_t>(big_endian(2U << (first & 1U)));
         if (count > left()) [[unlikely]] {
             fail_count(count);
             return {};

@@ -35,7 +35,9 @@ void sort_by_parent(std::vector<Family>& families) {
     for (; differing != 0; families.swap(sorted)) {
         const int shift = std::countr_zero(differing);
         differing &= ~((digits - 1) << shift);
-        const auto digit = [shift](const Family& family) { return bits_of(family.parent) >> shift & (digits - 1); };
+        const auto digit = [shift](const Family& family) {
+            return static_cast<std::size_t>(bits_of(family.parent) >> shift & (digits - 1));
+        };
         std::array<std::uint32_t, digits> starts{};
         for (const Family& family : families) {
             ++starts[digit(family)];

@@ -51,7 +51,8 @@ std::vector<entt::entity> with_gaps(Handles handles, std::span<const Gap> gaps) 
     std::vector<entt::entity> all;
     all.reserve(handles.size() + gaps.size());
     for (const Gap& gap : gaps) {
-        const std::size_t before = std::min<std::size_t>(gap.position - all.size(), handles.size());
+        const auto before =
+            static_cast<std::size_t>(std::min<std::uint64_t>(gap.position - all.size(), handles.size()));
         all.insert(all.end(), handles.begin(), handles.begin() + static_cast<std::ptrdiff_t>(before));
         all.push_back(as_handle(gap.handle));
         handles = handles.subspan(before);
