@@ -207,6 +207,14 @@ TEST_F(CliRepository, AMergeKeepsOurTextAndTakesTheirComments) {
     EXPECT_EQ(git("cat levels/*.json").out, text("2", "3", "\t\t// faster\n"));
 }
 
+TEST_F(CliRepository, AFileThatIsNoLevelStopsTheMergeWithBothSides) {
+    fork("[1]\n", "[2]\n", "[3]\n");
+    const Outcome merge = git("git merge other");
+    EXPECT_EQ(merge.status, 1);
+    EXPECT_THAT(merge.err, testing::HasSubstr("merged by lines"));
+    EXPECT_EQ(git("cat levels/*.json").out, "<<<<<<< ours\n[2]\n=======\n[3]\n>>>>>>> theirs\n");
+}
+
 TEST_F(CliRepository, ResolvingDoesNotOverwriteAnEditMadeSinceTheMerge) {
     fork(cave(1, 1), cave(2, 1), cave(4, 1));
     ASSERT_EQ(git("git merge other").status, 1);
