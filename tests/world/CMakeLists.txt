@@ -23,3 +23,5 @@ add_dependencies(keepsake_world_conformance keepsake_trader)
 
 keepsake_add_test(keepsake_world_tests)
 target_link_libraries(keepsake_world_tests PRIVATE keepsake_world_conformance SQLite::SQLite3)
+set_property(SOURCE samples_test.cpp PROPERTY COMPILE_DEFINITIONS
+    "KEEPSAKE_WORLD_SAMPLE=\"${PROJECT_SOURCE_DIR}/tests/data/world-1/world.db\"")
