@@ -68,7 +68,8 @@ private:
     [[nodiscard]] bool is_there(const StoredType& type, Id id, entt::entity owner) const;
     [[nodiscard]] LooseRow live_row(const StoredType& type, entt::entity owner, const Place& place);
     [[nodiscard]] Id checked_target(Id id) const {
-        return base_ == Base::own || entities_.find(id) != entt::null || held_.contains(id) ? id : no_id;
+        const bool is_away = base_ == Base::edit && is_ghost(state_.ids.handle_of(id));
+        return base_ == Base::own || is_away || entities_.find(id) != entt::null || held_.contains(id) ? id : no_id;
     }
     void commit(const Patch& patch);
     void commit(const UnknownChange& unknown);

@@ -48,6 +48,12 @@ inline constexpr std::size_t slot_count = HandleTraits::entity_mask;
                                    HandleTraits::to_version(entt::tombstone));
 }
 
+/// The upper half of those are ghosts, each of which stands for an entity that a WorldStore has elsewhere.
+inline constexpr std::size_t ghost_count = slot_count / 2;
+[[nodiscard]] constexpr bool is_ghost(entt::entity handle) noexcept {
+    return slot_of(handle) >= slot_count - ghost_count && handle == impossible_handle(slot_of(handle));
+}
+
 /// In the pool's order, tombstones included.
 [[nodiscard]] inline Handles handles_in(const entt::sparse_set& pool) noexcept {
     return {pool.data(), pool.size()};

@@ -40,7 +40,7 @@ public:
 
     /// An id that no entity will get by itself, for references that have to stay dead.
     [[nodiscard]] Id dead_id(const IdTable& ids) noexcept {
-        return ids.id_of(impossible_handle(dead_ids_++ % (slot_count / 2)));
+        return ids.id_of(impossible_handle(dead_ids_++ % (slot_count - ghost_count)));
     }
 
 private:

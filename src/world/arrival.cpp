@@ -119,7 +119,7 @@ private:
         const entt::entity ghost = directory_.ghost_of(id);
         if (ghost == entt::null) {
             problems_.fail({ErrorCode::limit_exceeded,
-                            concat("the scene refers to more than ", Directory::most_ghosts(),
+                            concat("the scene refers to more than ", ghost_count,
                                    " entities that are away; build with a wider KEEPSAKE_ENTT_ID_TYPE")});
         }
         return ghost;

@@ -152,7 +152,7 @@ Result<void> WorldState::see_off(Job& job, WorldFrame frame, std::span<const std
     }
     frame.residents = nullptr;
     const std::vector<entt::entity> entities = leavers(regions, closing);
-    if (directory_.residents().ghosts.size() + entities.size() > Directory::most_ghosts()) {
+    if (directory_.residents().ghosts.size() + entities.size() > ghost_count) {
         sweep_ghosts(state_, directory_);
     }
 

@@ -7,11 +7,6 @@
 namespace keepsake {
 namespace detail {
 
-// The lower half of the impossible handles is IdWatchers'.
-bool is_ghost(entt::entity handle) noexcept {
-    return slot_of(handle) >= slot_count - Directory::most_ghosts() && handle == impossible_handle(slot_of(handle));
-}
-
 Residents& Directory::change() {
     if (residents_.use_count() == 1) {
         // use_count() does not order this after the reads of a thread that has just let it go.
@@ -44,14 +39,14 @@ entt::entity Directory::ghost_of(Id id) {
     if (const entt::entity known = handle_of(id); is_ghost(known)) {
         return known;
     }
-    if (residents_->ghosts.size() == most_ghosts()) {
+    if (residents_->ghosts.size() == ghost_count) {
         return entt::null;
     }
     NumberMap& ghosts = change().ghosts;
     // In turn, so that one which the game has kept outside the world is long in coming to mean another.
     entt::entity ghost = entt::null;
     do {
-        ghost = impossible_handle(slot_count - 1 - next_ghost_++ % most_ghosts());
+        ghost = impossible_handle(slot_count - 1 - next_ghost_++ % ghost_count);
     } while (ghosts.contains(bits_of(ghost)));
     ghosts.set(bits_of(ghost), bits_of(id));
     handles_.set(id, ghost);

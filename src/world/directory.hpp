@@ -59,8 +59,6 @@ struct Residents {
     }
 };
 
-[[nodiscard]] bool is_ghost(entt::entity handle) noexcept;
-
 class Directory {
 public:
     /// New ids have the server's number in them, so that it needs to ask nobody.
@@ -84,7 +82,6 @@ public:
     /// Whether they have doubled since those that nothing refers to were last forgotten.
     [[nodiscard]] bool wants_sweeping() const noexcept { return residents_->ghosts.size() > 2 * swept_ + 1024; }
     void note_sweep() noexcept { swept_ = residents_->ghosts.size(); }
-    [[nodiscard]] static std::size_t most_ghosts() noexcept { return slot_count / 2; }
 
     /// Null if it has none.
     [[nodiscard]] const Region* find(std::string_view region) const;

@@ -126,6 +126,20 @@ bool destroy(SceneState& state, Directory& directory, Handles entities) {
     return !effects.has_lost_a_member;
 }
 
+/// Writing rows would build their containers again, without the unsaved members of the elements.
+void retarget_in_place(SceneState& state, const Table& rows, FunctionRef<Id(Id)> new_id) {
+    const StoredType& type = *state.schema.find(rows.type->role, rows.type->name);
+    const auto new_target = [&](entt::entity target) {
+        const Id id = target != entt::null ? new_id(state.ids.id_of(target)) : no_id;
+        return id != no_id ? state.ids.handle_of(id) : target;
+    };
+    for (const entt::entity owner : state.ids.handles_of(rows.ids)) {
+        retarget_references(*type.codec,
+                            owner == entt::null ? state.resource_of(type) : state.pool_of(type)->value(owner),
+                            state.shared.scenes, new_target);
+    }
+}
+
 /// `new_id` must leave all but the `sought` as they are.
 bool rewrite_references(SceneState& state, const IdColumn& sought, FunctionRef<Id(Id)> new_id) {
     map_loose_references(state, new_id);
@@ -142,6 +156,7 @@ bool rewrite_references(SceneState& state, const IdColumn& sought, FunctionRef<I
         if (Table rows = found.finish(); rows.size() != 0) {
             Problems unheard{{}};
             ReferenceMapper{new_id, unheard}.edit(changed.emplace_back(std::move(rows)));
+            retarget_in_place(state, changed.back(), new_id);
         }
     }
     bool are_all_written = true;

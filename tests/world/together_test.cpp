@@ -332,6 +332,42 @@ TEST_F(Regions, RefuseACopyThatAnUndoHasBroughtBack) {
     game.save();
 }
 
+TEST_F(Regions, KeepAReferenceThatIsAwayThroughAnEdit) {
+    Server game{database};
+    game.load({"0", "1"});
+    befriend(put(game.scene, "Ann", 5), put(game.scene, "Bob", 105));
+    ASSERT_OK(game.store.unload("1"));
+    ASSERT_OK(game["Ann"].write("Friend", game["Ann"].read("Friend").value(), {.strict = true}));
+    game.load({"1"});
+    EXPECT_EQ(game["Ann"].get<Friend>().entity, game["Bob"].handle());
+}
+
+TEST_F(Regions, KeepWhatIsUnsavedBesideAReference) {
+    struct Threat {
+        Ref who;
+        std::int32_t cached = 0;
+    };
+    struct Threats {
+        std::vector<Threat> all;
+        std::set<entt::entity> seen;
+    };
+    Schema schema;
+    describe(schema);
+    schema.component<Purse>("Purse").field<&Purse::gold>("gold");
+    schema.type<Threat>("Threat").field<&Threat::who>("who");
+    schema.component<Threats>("Threats").field<&Threats::all>("all").field<&Threats::seen>("seen");
+    Server game{database, {}, schema};
+    game.load({"0", "1"});
+    const Entity bob = put(game.scene, "Bob", 105);
+    const Threats& threats = put(game.scene, "Ann", 5).add<Threats>(Threats{{{bob, 7}}, {bob.handle()}});
+    ASSERT_OK(game.store.unload("1"));
+    EXPECT_EQ(threats.all.at(0).who.presence(game.scene), Presence::away);
+    game.load({"1"});
+    EXPECT_EQ(threats.all.at(0).who.get(game.scene), game["Bob"]);
+    EXPECT_EQ(threats.all.at(0).cached, 7);
+    EXPECT_THAT(threats.seen, ElementsAre(game["Bob"].handle()));
+}
+
 TEST_F(Regions, KeepTheIdOfWhatAnUndoBringsBack) {
     Server game{database};
     game.load({"0", "1"});
