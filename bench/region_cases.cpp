@@ -22,7 +22,7 @@ constexpr float side = 100;
 constexpr int region_size = 2'500;
 constexpr std::size_t many_regions = 10 * large_size;
 
-std::string name_of(int column, int row) {
+std::string region_name(int column, int row) {
     std::array<char, 24> text{};
     char* end = std::to_chars(text.data(), &text[11], column).ptr;
     *end++ = ',';
@@ -31,7 +31,7 @@ std::string name_of(int column, int row) {
 
 std::string region_of(ks::Entity entity) {
     const Vec3& position = entity.get<Transform>().position;
-    return name_of(static_cast<int>(position.x / side), static_cast<int>(position.z / side));
+    return region_name(static_cast<int>(position.x / side), static_cast<int>(position.z / side));
 }
 
 /// One target in fifty is in the region before.
@@ -63,11 +63,11 @@ public:
         const int count = static_cast<int>(size / region_size);
         for (int number = 0; number <= count; ++number) {
             if (number < count) {
-                check(store.load(name_of(number % columns, number / columns)).has_value(), "a region was not made");
+                check(store.load(region_name(number % columns, number / columns)).has_value(), "a region was not made");
                 fill_region(world.registry(), number, former, random);
             }
             if (number > 0) {
-                check(store.unload(name_of((number - 1) % columns, (number - 1) / columns)).has_value(),
+                check(store.unload(region_name((number - 1) % columns, (number - 1) / columns)).has_value(),
                       "a region was not unloaded");
             }
         }
@@ -90,10 +90,10 @@ private:
 };
 
 /// With the first row loaded: 50,000 entities.
-struct Game {
-    explicit Game(std::size_t size) : database{size} {
+struct RegionGame {
+    explicit RegionGame(std::size_t size) : database{size} {
         for (int column = 0; column < columns; ++column) {
-            check_clean(store.load(name_of(column, 0)));
+            check_clean(store.load(region_name(column, 0)));
         }
         save();
     }
@@ -124,13 +124,13 @@ struct Game {
     double commits = 0;
 };
 
-Game& game_of(std::size_t size) {
-    static std::map<std::size_t, Game> games;
+RegionGame& region_game_of(std::size_t size) {
+    static std::map<std::size_t, RegionGame> games;
     return games.try_emplace(size, size).first->second;
 }
 
 void time_commit(benchmark::State& state, std::size_t size) {
-    Game& game = game_of(size);
+    RegionGame& game = region_game_of(size);
     game.save();
     const std::uint64_t bytes_before = game.store.bytes_written();
     for ([[maybe_unused]] const auto iteration : state) {
@@ -147,7 +147,7 @@ void time_commit(benchmark::State& state, std::size_t size) {
 }
 
 void time_tracker(benchmark::State& state, std::size_t size) {
-    Game& game = game_of(size);
+    RegionGame& game = region_game_of(size);
     ks::Tracker tracker{game.world.scene()};
     ks::Bytes bytes;
     for ([[maybe_unused]] const auto iteration : state) {
@@ -161,13 +161,13 @@ void time_tracker(benchmark::State& state, std::size_t size) {
 }
 
 /// Regions of the rows that are not loaded, far apart in the file.
-std::string next_region(Game& game, std::size_t size) {
-    return name_of(game.random.integer(0, columns - 1),
-                   game.random.integer(1, static_cast<int>(size / region_size / columns) - 1));
+std::string next_region(RegionGame& game, std::size_t size) {
+    return region_name(game.random.integer(0, columns - 1),
+                       game.random.integer(1, static_cast<int>(size / region_size / columns) - 1));
 }
 
 void time_region_load(bool in_background, benchmark::State& state, std::size_t size) {
-    Game& game = game_of(size);
+    RegionGame& game = region_game_of(size);
     for ([[maybe_unused]] const auto iteration : state) {
         state.PauseTiming();
         const std::string region = next_region(game, size);
@@ -185,7 +185,7 @@ void time_region_load(bool in_background, benchmark::State& state, std::size_t s
 }
 
 void time_empty_load(benchmark::State& state, std::size_t size) {
-    Game& game = game_of(size);
+    RegionGame& game = region_game_of(size);
     ks::Bytes bytes;
     check(
         ks::encode(game.database.connect().export_region(next_region(game, size)).value().snapshot, bytes).has_value(),
@@ -205,10 +205,10 @@ void time_empty_load(benchmark::State& state, std::size_t size) {
 
 /// Through every region that is not loaded, with the last nine in the scene.
 void time_walk(benchmark::State& state, std::size_t size) {
-    const Game& game = game_of(size);
+    const RegionGame& game = region_game_of(size);
     constexpr int window = 9;
     const int count = static_cast<int>(size / region_size);
-    const auto name = [](int number) { return name_of(number % columns, number / columns); };
+    const auto name = [](int number) { return region_name(number % columns, number / columns); };
     for ([[maybe_unused]] const auto iteration : state) {
         const auto held = [before = heap_in_use().value_or(0)] {
             return static_cast<double>(heap_in_use().value_or(0) - before);
