@@ -306,15 +306,16 @@ TEST(EngineLinks, AreTakenFromTheFieldsOfOlderSaves) {
     EXPECT_THAT(to.find("Ship").children(), ElementsAre(to.find("Deck"), to.find("Mast")));
 }
 
+void cascade(entt::registry& registry, entt::entity entity) {
+    for (const entt::entity child : std::vector{registry.get<Relation>(entity).children}) {
+        registry.destroy(child);
+    }
+}
+
 TEST(EngineLinks, AreCutBeforeAListenerCouldDestroyWhatStays) {
     Schema schema;
     schema.hierarchy(&Relation::parent, &Relation::children);
     Scene scene{schema};
-    constexpr auto cascade = +[](entt::registry& registry, entt::entity entity) {
-        for (const entt::entity child : std::vector{registry.get<Relation>(entity).children}) {
-            registry.destroy(child);
-        }
-    };
     scene.registry().on_destroy<Relation>().connect<cascade>();
     const Entity crate = scene.create("Crate");
     crate.add<int>(7);
@@ -340,13 +341,16 @@ TEST(EngineLinks, ListedAsFieldsDoNotUndoAnEditOfTheFile) {
     EXPECT_EQ(scene.find("Deck").parent(), Entity{});
 }
 
+void refuse(entt::registry& /*registry*/, entt::entity /*entity*/) {
+    throw std::runtime_error{"no room"};
+}
+
 TEST(EngineLinks, ThatAnExceptionLeftUnwrittenStopTheNextSave) {
     Schema schema;
     schema.hierarchy(&Relation::parent, &Relation::children);
     Scene scene{schema};
     scene.create("Deck").set_parent(scene.create("Ship"));
     const Bytes save = saved(scene);
-    constexpr auto refuse = +[](entt::registry&, entt::entity) { throw std::runtime_error{"no room"}; };
     scene.registry().on_construct<Relation>().connect<refuse>();
     EXPECT_THROW(static_cast<void>(scene.load(save)), std::runtime_error);
     EXPECT_TRUE(scene.is_half_written());

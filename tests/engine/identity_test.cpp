@@ -61,7 +61,7 @@ TEST_F(EngineIdentity, IsThereWhenAListenerHearsOfTheComponent) {
     ASSERT_OK(scene.find("Hero").clone());
     ASSERT_EQ(index.entities.size(), 3U);
     EXPECT_TRUE(index.entities.contains(7));
-    for (const auto [number, entity] : index.entities) {
+    for (const auto& [number, entity] : index.entities) {
         EXPECT_EQ(scene.registry().get<Card>(entity).number, number);
     }
 }
@@ -255,9 +255,11 @@ TEST_F(IndexedEngine, GetsIdsForALevelWhoseLinksNeedThem) {
     expect_index_is_right();
 }
 
+void expect_id(entt::registry& registry, entt::entity entity) {
+    EXPECT_TRUE(registry.all_of<Identity>(entity));
+}
+
 TEST_F(IndexedEngine, HasTheIdBeforeAnotherListenerHandsOneOut) {
-    constexpr auto expect_id =
-        +[](entt::registry& registry, entt::entity entity) { EXPECT_TRUE(registry.all_of<Identity>(entity)); };
     place("Wall", 1).add<Target>();
     scene.registry().on_construct<Target>().connect<expect_id>();
     ASSERT_OK(scene.load(saved(scene), {.keep_placed = false}));

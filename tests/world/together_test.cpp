@@ -251,6 +251,10 @@ TEST_F(Regions, FollowAnEnginesHierarchyAndIds) {
     EXPECT_EQ(stays.get<Uuid>().number, 1U);
 }
 
+void refuse(entt::registry& /*registry*/, entt::entity /*entity*/) {
+    throw std::runtime_error{"no room"};
+}
+
 TEST_F(Regions, AreNotEmptiedByALoadOrAnException) {
     {
         Server game{database};
@@ -262,7 +266,6 @@ TEST_F(Regions, AreNotEmptiedByALoadOrAnException) {
     }
     {
         Server game{database};
-        constexpr auto refuse = +[](entt::registry&, entt::entity) { throw std::runtime_error{"no room"}; };
         game.scene.registry().on_construct<Purse>().connect<refuse>();
         EXPECT_THROW(static_cast<void>(game.store.load("0")), std::runtime_error);
         game.scene.accept_half_written();
@@ -273,6 +276,17 @@ TEST_F(Regions, AreNotEmptiedByALoadOrAnException) {
     EXPECT_TRUE(game["Hero"].has<Purse>());
 }
 
+void drop_loot(Server& server, entt::registry& registry, entt::entity entity) {
+    EXPECT_TRUE(server.store.is_unloading());
+    if (server.scene.entity(entity).name() != "Loot") {
+        registry.emplace<Name>(registry.create(), "Loot");
+    }
+}
+
+void kill_friend(entt::registry& registry, entt::entity entity) {
+    registry.destroy(registry.get<Friend>(entity).ref.handle());
+}
+
 TEST_F(Regions, KeepNothingThatListenersDoWhenEntitiesLeave) {
     {
         Server game{database};
@@ -280,19 +294,10 @@ TEST_F(Regions, KeepNothingThatListenersDoWhenEntitiesLeave) {
         befriend(put(game.scene, "Ann", 5), put(game.scene, "Pet", 105));
         game["Ann"].add<Friend>().ref = game["Pet"];
         put(game.scene, "Goblin", 205);
-        constexpr auto drop_loot = +[](Server& server, entt::registry& registry, entt::entity entity) {
-            EXPECT_TRUE(server.store.is_unloading());
-            if (server.scene.entity(entity).name() != "Loot") {
-                registry.emplace<Name>(registry.create(), "Loot");
-            }
-        };
         const entt::scoped_connection looting = game.scene.registry().on_destroy<Place>().connect<drop_loot>(game);
         game.save();
         EXPECT_EQ(game.scene.entity_count(), 2U);
 
-        constexpr auto kill_friend = +[](entt::registry& registry, entt::entity entity) {
-            registry.destroy(registry.get<Friend>(entity).ref.handle());
-        };
         const entt::scoped_connection killing = game.scene.registry().on_destroy<Friend>().connect<kill_friend>();
         ASSERT_OK(game.store.unload("0"));
         EXPECT_THAT(game.store.commit(), fails_with(ErrorCode::not_saved, "listener"));
