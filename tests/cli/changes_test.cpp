@@ -70,8 +70,9 @@ TEST_F(CliChanges, ARealLevelNeverDiffersFromItsConversionAndSurvivesAMerge) {
     for (const auto& entry : std::filesystem::directory_iterator{levels}) {
         if (entry.path().extension() == ".json") {
             expect_same_as_its_conversions(entry.path());
-            EXPECT_THAT(run("keepsake merge base.json base.json copy.keep -o -"), FieldsAre(0, read("copy.json"), _))
-                << entry;
+            const std::string merge = "keepsake merge base.json base.json copy.keep -o -";
+            EXPECT_THAT(run(merge), FieldsAre(0, read("base.json"), _)) << entry;
+            EXPECT_THAT(run(merge + " --to json"), FieldsAre(0, read("copy.json"), _)) << entry;
         }
     }
 }
