@@ -19,7 +19,7 @@ endif()
 
 list(APPEND pages README.md)
 if(NOT KEEPSAKE_BUILD_EXAMPLES)
-    set(pages docs/postgres.md) # The tests of PostgreSQL run it.
+    list(FILTER pages INCLUDE REGEX "^docs/postgres.md$") # The tests of PostgreSQL run it.
 endif()
 
 foreach(page ${pages})
