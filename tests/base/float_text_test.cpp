@@ -18,7 +18,7 @@ TEST(FloatText, IsWhatTheStandardLibraryWrites) {
             std::array<char, 32> text{};
             if (std::trunc(number) != number) {
                 ASSERT_EQ(to_json(number),
-                          std::string(text.data(), std::to_chars(text.begin(), text.end(), number).ptr));
+                          std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr));
                 ++compared;
             }
         }

@@ -16,7 +16,7 @@ add_executable(keepsake_portable_tests ${tests} ${helpers})
 keepsake_test_settings(keepsake_portable_tests)
 set(engine_tests ${tests})
 list(FILTER engine_tests INCLUDE REGEX "/engine/")
-list(FILTER tests EXCLUDE REGEX "/engine/")
+list(FILTER tests EXCLUDE REGEX "/(engine|level)/") # The level's helpers have names that the others have too.
 keepsake_compile_together(keepsake_portable_tests engine ${engine_tests})
 keepsake_compile_together(keepsake_portable_tests others ${tests})
 target_include_directories(keepsake_portable_tests SYSTEM PRIVATE "${KEEPSAKE_cereal_INCLUDE_DIR}" "${KEEPSAKE_glm_INCLUDE_DIR}")
