@@ -352,8 +352,8 @@ TEST(FromJson, IsLenientAndPlacesErrors) {
 }
 
 TEST(PlainDataDeathTest, MistakesAbort) {
-    EXPECT_DEATH(data_of({}, before, Marker{}), "described struct.*Marker");
-    EXPECT_DEATH(data_of({}, before, "Size", Value{}), "no such dictionary.*Size");
+    EXPECT_DEATH_IF_SUPPORTED(data_of({}, before, Marker{}), "described struct.*Marker");
+    EXPECT_DEATH_IF_SUPPORTED(data_of({}, before, "Size", Value{}), "no such dictionary.*Size");
 }
 
 } // namespace
