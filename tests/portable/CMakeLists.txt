@@ -19,6 +19,10 @@ list(FILTER tests EXCLUDE REGEX "/(engine|level)/") # The level's helpers have n
 keepsake_compile_together(keepsake_portable_tests engine ${engine_tests})
 keepsake_compile_together(keepsake_portable_tests others ${tests})
 target_include_directories(keepsake_portable_tests SYSTEM PRIVATE "${KEEPSAKE_cereal_INCLUDE_DIR}" "${KEEPSAKE_glm_INCLUDE_DIR}")
+if(EMSCRIPTEN)
+    # Unoptimised, the deepest nesting that a file may have needs more of Node's own stack.
+    set_property(TARGET keepsake_portable_tests APPEND PROPERTY CROSSCOMPILING_EMULATOR --stack-size=7000)
+endif()
 foreach(program IN ITEMS keepsake_portable_tests keepsake_portable_slot_tests)
     keepsake_test_settings(${program})
     target_link_libraries(${program} PRIVATE keepsake_test_support keepsake::xxhash keepsake::zstd GTest::gmock_main)
