@@ -71,7 +71,7 @@ TEST_F(CliChanges, ARealLevelNeverDiffersFromItsConversionAndSurvivesAMerge) {
         if (entry.path().extension() == ".json") {
             expect_same_as_its_conversions(entry.path());
             const std::string merge = "keepsake merge base.json base.json copy.keep -o -";
-            EXPECT_THAT(run(merge), FieldsAre(0, read("base.json"), _)) << entry;
+            EXPECT_THAT(run(merge + " | keepsake diff - copy.json"), FieldsAre(0, "", _)) << entry;
             EXPECT_THAT(run(merge + " --to json"), FieldsAre(0, read("copy.json"), _)) << entry;
         }
     }
