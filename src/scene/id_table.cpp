@@ -1,14 +1,11 @@
 #include "scene/id_table.hpp"
 
-#include <atomic>
+#include "base/only_owner.hpp"
 
 namespace keepsake::detail {
 
 AliasMap& IdTable::change() {
-    if (map_.use_count() == 1) {
-        // use_count() does not order this after the reads of a thread that has just let a snapshot go.
-        std::atomic_thread_fence(std::memory_order_acquire);
-    } else {
+    if (!is_only_owner(map_)) {
         map_ = map_ ? std::make_shared<AliasMap>(*map_) : std::make_shared<AliasMap>(sizeof(entt::entity));
     }
     return const_cast<AliasMap&>(*map_);

@@ -285,8 +285,7 @@ private:
 
 Result<RegionReport> arrive(SceneState& state, Directory& directory, const Arrival& arrival) {
     const std::string region = directory.residents().regions[arrival.region].name;
-    const std::string source =
-        concat(region_text(region), arrival.is_whole_region ? "" : ", entities that were sent to it");
+    const std::string source = arrival.is_whole_region ? region_text(region) : parcel_text(region);
     Problems problems{{.source = source, .limits = arrival.limits}};
     Arriver arriver{state, directory, arrival, problems};
     arriver.prepare();

@@ -1,5 +1,6 @@
 // The half of WorldState that hands the world to the worker.
 
+#include "base/only_owner.hpp"
 #include "base/unwind.hpp"
 #include "operations/carried_shared.hpp"
 #include "operations/save.hpp"
@@ -8,8 +9,6 @@
 #include "scene/commit/scene_writer.hpp"
 #include "world/redirect.hpp"
 #include "world/world_state.hpp"
-
-#include <atomic>
 
 namespace keepsake::detail {
 namespace {
@@ -107,9 +106,7 @@ Result<void> WorldState::fill(Job& job, const Comparison& comparison, std::span<
         !placed) {
         return placed;
     }
-    if (base_.use_count() == 1) {
-        // use_count() does not order this after the reads of a thread that has just let it go.
-        std::atomic_thread_fence(std::memory_order_acquire);
+    if (is_only_owner(base_)) {
         catch_up(*base_, live_, comparison);
     } else {
         live_.entities.own();

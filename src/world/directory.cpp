@@ -1,17 +1,14 @@
 #include "world/directory.hpp"
 
-#include <keepsake/ref.hpp>
+#include "base/only_owner.hpp"
 
-#include <atomic>
+#include <keepsake/ref.hpp>
 
 namespace keepsake {
 namespace detail {
 
 Residents& Directory::change() {
-    if (residents_.use_count() == 1) {
-        // use_count() does not order this after the reads of a thread that has just let it go.
-        std::atomic_thread_fence(std::memory_order_acquire);
-    } else {
+    if (!is_only_owner(residents_)) {
         residents_ = std::make_shared<Residents>(*residents_);
     }
     return *residents_;

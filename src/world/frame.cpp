@@ -171,7 +171,7 @@ private:
         std::ranges::sort(away);
         away.erase(std::ranges::unique(away).begin(), away.end());
         // A level's twin of a member has the member's id.
-        if (!away.empty() && (bits_of(away.back()) & level_mark) != 0) {
+        if (!away.empty() && is_of_a_level(away.back())) {
             std::erase_if(away, [members = IdIndex{world.entities}](Id id) { return members.contains(id); });
         }
         add_away(world, away);

@@ -80,10 +80,6 @@ void set_entities(SqlTransaction& sql, std::span<const Id> ids, bool are_dead) {
                   concat(end, " ON CONFLICT (id) DO UPDATE SET is_dead = excluded.is_dead"));
 }
 
-bool is_of_a_level(Id id) {
-    return (bits_of(id) & level_mark) != 0;
-}
-
 void add_row(SqlTransaction& sql, std::string_view table, std::string_view region, std::int64_t number,
              ByteView bytes) {
     sql.run(concat("INSERT INTO ", table, " VALUES ($1, $2, $3)"), {region, number, bytes});
@@ -108,6 +104,10 @@ std::uint64_t Batch::bytes() const noexcept {
 
 std::string region_text(std::string_view region) {
     return region.empty() ? "the scene data" : concat("region ", quote(region));
+}
+
+std::string parcel_text(std::string_view region) {
+    return region_text(region) + ", entities that were sent to it";
 }
 
 void check_world(SqlTransaction& sql) {

@@ -16,6 +16,9 @@ namespace keepsake::detail {
 
 /// Set in the id of an entity of a level. The database remembers those when they are dead too.
 inline constexpr std::uint64_t level_mark = std::uint64_t{1} << 62;
+[[nodiscard]] constexpr bool is_of_a_level(Id id) noexcept {
+    return (static_cast<std::uint64_t>(id) & level_mark) != 0;
+}
 
 /// Entities on their way into a region, as a packed save.
 struct Parcel {
@@ -60,6 +63,7 @@ void check_world(SqlTransaction& sql);
 void copy_world(SqlTransaction& from, SqlTransaction& to);
 
 [[nodiscard]] std::string region_text(std::string_view region);
+[[nodiscard]] std::string parcel_text(std::string_view region);
 
 /// One server's use of a database. Once its leases are lost, each call that needs them fails with `conflict`.
 class Session {

@@ -251,7 +251,7 @@ Result<void> Worker::write() {
 }
 
 Delivery Worker::unpack(std::string region, Id parcel, std::vector<Bytes> parts) {
-    const std::string source = concat(region_text(region), parcel == no_id ? "" : ", entities that were sent to it");
+    const std::string source = parcel == no_id ? region_text(region) : parcel_text(region);
     Delivery delivery{std::move(region), parcel, read_region_save(std::move(parts), source, limits_)};
     if (delivery.save) {
         Result<std::vector<Id>> dead = session_.find_dead(away_in(delivery.save->world));
@@ -280,8 +280,7 @@ void Worker::read(const std::string& region) {
             std::vector<Id>& following = found.front().following;
             for (const Delivery& parcel : std::span{found}.subspan(1)) {
                 std::ranges::copy_if(parcel.save ? members_of(parcel.save->world) : std::vector<Id>{},
-                                     std::back_inserter(following),
-                                     [](Id id) { return (bits_of(id) & level_mark) != 0; });
+                                     std::back_inserter(following), is_of_a_level);
             }
             std::ranges::sort(following);
         }

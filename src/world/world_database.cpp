@@ -27,8 +27,7 @@ public:
         Result<void> status =
             stored.parts.empty() || sql.failed() ? Result<void>{} : add(std::move(stored.parts), region_text(region));
         for (const Parcel& parcel : stored.parcels) {
-            status =
-                status ? add({parcel.save}, concat(region_text(region), ", entities that were sent to it")) : status;
+            status = status ? add({parcel.save}, parcel_text(region)) : status;
         }
         return status;
     }
