@@ -24,6 +24,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 # dpkg-shlibdeps adds what the programs load. The libraries are static, so a game links what they use.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libxxhash-dev (>= 0.8), libzstd-dev (>= 1.4)")
+if(TARGET keepsake_websocket AND OpenSSL_FOUND)
+    # More than a recommendation, because games link keepsake::websocket with no other package installed.
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libssl-dev (>= 3.0)")
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25)")
 
 set(needed_by_seal libsodium-dev)

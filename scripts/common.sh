@@ -12,7 +12,7 @@ needs_CORE=(
     libfast-float-dev:/usr/include/fast_float/fast_float.h libutfcpp-dev:/usr/include/utf8cpp/utf8.h
     libcli11-dev:/usr/include/CLI/CLI.hpp
     libsodium-dev:/usr/include/sodium.h libpq-dev:/usr/include/postgresql/libpq-fe.h
-    libboost-dev:/usr/include/boost/beast.hpp libsqlite3-dev:/usr/include/sqlite3.h
+    libboost-dev:/usr/include/boost/beast.hpp libssl-dev:/usr/include/openssl/ssl.h libsqlite3-dev:/usr/include/sqlite3.h
     libsdl2-dev:/usr/include/SDL2/SDL.h libimgui-dev:/usr/include/imgui/imgui.h libstb-dev:/usr/include/stb/stb_truetype.h
     libfontconfig-dev:/usr/include/fontconfig/fontconfig.h fonts-dejavu-core:/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 )
@@ -23,7 +23,8 @@ needs_TESTS=(
     libgtest-dev:/usr/include/gtest/gtest.h libgmock-dev:/usr/include/gmock/gmock.h
     librapidcheck-dev:/usr/include/rapidcheck.h libglm-dev:/usr/include/glm/glm.hpp
     libcereal-dev:/usr/include/cereal/cereal.hpp
-    nodejs:node npm:npm locales:/usr/share/i18n/locales 'postgresql:/usr/lib/postgresql/*/bin/initdb'
+    nodejs:node npm:npm openssl:openssl
+    locales:/usr/share/i18n/locales 'postgresql:/usr/lib/postgresql/*/bin/initdb'
     xvfb:Xvfb xdotool:xdotool fonts-wqy-microhei:/usr/share/fonts/truetype/wqy/wqy-microhei.ttc
 )
 # shellcheck disable=SC2034 # read by name in require

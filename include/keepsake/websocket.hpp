@@ -110,12 +110,15 @@ struct WebSocketClientOptions {
     std::function<void(const Error& reason)> on_disconnect = {};
     /// For the ReplicationClient inside.
     ReplicationClientOptions replication = {};
+    /// For `wss://`: the PEM text of the authorities to trust in place of the system's.
+    std::string trusted_certificates = {};
 };
 
 /// A ReplicationClient with a connection. The scene must outlive it, and keeps its entities while there is none.
 class WebSocketClient {
 public:
-    /// `ws://host:port/path` or `host:port`. It fails only on its arguments: poll() makes the connection.
+    /// `ws://host:port/path`, `wss://host:port/path` or `host:port`. It fails on its arguments, and on `wss://` in a
+    /// build without OpenSSL; poll() makes the connection. For `wss://` it reads the trusted certificates.
     static Result<WebSocketClient> connect(Scene& scene, std::string_view url, WebSocketClientOptions options = {});
 
     WebSocketClient(WebSocketClient&& other) noexcept;
@@ -128,7 +131,8 @@ public:
 
     /// Whether it is connected and the world has arrived.
     [[nodiscard]] bool in_step() const noexcept;
-    /// The server has refused or dropped the client, or `reconnect` is off and the connection has failed.
+    /// The server has refused or dropped the client, its certificate is wrong, or `reconnect` is off and the connection
+    /// has failed.
     [[nodiscard]] bool has_given_up() const noexcept;
     /// For id(), awaits_answer() and flush().
     [[nodiscard]] ReplicationClient& replication() noexcept;

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS "*.cpp")
 keepsake_add_part(websocket ${sources})
 # Beast is only headers, so whoever links this needs no Boost.
 target_include_directories(keepsake_websocket SYSTEM PRIVATE "${KEEPSAKE_BOOST_INCLUDE_DIR}")
-# network.cpp renames `boost` by a macro, which also changes the include paths that Boost makes by macros.
+# private_boost.hpp renames `boost` by a macro, which also changes the include paths that Boost makes by macros.
 set(alias "${CMAKE_CURRENT_BINARY_DIR}/alias")
 file(REMOVE_RECURSE "${alias}")
 file(MAKE_DIRECTORY "${alias}")
@@ -15,6 +15,12 @@ if(link_error)
 endif()
 target_include_directories(keepsake_websocket SYSTEM PRIVATE "${alias}")
 target_link_libraries(keepsake_websocket PRIVATE Threads::Threads "$<$<PLATFORM_ID:Windows>:ws2_32;mswsock>")
+if(OpenSSL_FOUND)
+    target_link_libraries(keepsake_websocket PRIVATE OpenSSL::SSL)
+    target_compile_definitions(keepsake_websocket PRIVATE KEEPSAKE_HAS_OPENSSL)
+else()
+    message(STATUS "Keepsake: keepsake::websocket will refuse wss://, because OpenSSL 3 was not found")
+endif()
 # Beast takes most of the time to compile, and its work is small beside the system calls.
 set_source_files_properties(network.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fexceptions;$<IF:$<CONFIG:Debug>,-O0,-O1>>")

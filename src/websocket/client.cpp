@@ -13,6 +13,10 @@ public:
     WebSocketClientState(Scene& scene, Url url, WebSocketClientOptions options)
         : url_{std::move(url)}, options_{std::move(options)}, replication_{scene, options_.replication} {}
 
+    Result<void> set_up_tls() {
+        return url_.has_tls ? network_.set_up_tls(options_.trusted_certificates) : Result<void>{};
+    }
+
     Result<void> poll() {
         if (given_up_) {
             return *given_up_;
@@ -108,8 +112,12 @@ Result<WebSocketClient> WebSocketClient::connect(Scene& scene, std::string_view 
     if (!detail::is_printable_ascii(options.token) || options.token.size() > 4096) {
         return Error{ErrorCode::invalid_argument, "a token is at most 4096 characters of printable ASCII"};
     }
-    return WebSocketClient{
-        std::make_unique<detail::WebSocketClientState>(scene, std::move(*parsed), std::move(options))};
+    const std::string authority = parsed->authority;
+    auto state = std::make_unique<detail::WebSocketClientState>(scene, std::move(*parsed), std::move(options));
+    if (const Result<void> ready = state->set_up_tls(); !ready) {
+        return Error{ready.error().code, detail::concat("cannot connect to ", authority, ": ", ready.error().message)};
+    }
+    return WebSocketClient{std::move(state)};
 }
 
 WebSocketClient::WebSocketClient(std::unique_ptr<detail::WebSocketClientState> state) noexcept

@@ -1,21 +1,14 @@
 #include "websocket/network.hpp"
 
 #include "base/text.hpp"
-
-// Boost 1.74's coroutines do not compile with GCC 12's library.
-#define BOOST_ASIO_DISABLE_CO_AWAIT
-
 #include "base/unwind.hpp"
+#include "websocket/private_boost.hpp"
 
-// Asio and Beast are inline functions, of which the linker keeps one copy each: beside a game's own Boost, a mix of
-// two releases. So ours get a namespace of their own, and the one that has C linkage another name.
-// NOLINTBEGIN(readability-identifier-naming)
-#define boost keepsake_boost
-#define boost_asio_detail_posix_thread_function keepsake_asio_posix_thread_function
-// NOLINTEND(readability-identifier-naming)
+#ifdef KEEPSAKE_HAS_OPENSSL
+#include "websocket/tls_stream.hpp"
+#endif
 
 #include <boost/asio/connect.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
@@ -26,13 +19,23 @@
 namespace keepsake::detail {
 namespace {
 
-namespace asio = boost::asio;
 namespace http = boost::beast::http;
 namespace websocket = boost::beast::websocket;
-using Code = boost::system::error_code;
-using Tcp = asio::ip::tcp;
-using Executor = asio::io_context::executor_type;
-using TcpSocket = asio::basic_stream_socket<Tcp, Executor>;
+
+#ifdef KEEPSAKE_HAS_OPENSSL
+using Stream = MaybeTlsStream;
+#else
+using Stream = TcpSocket;
+#endif
+
+bool is_hang_up(const Code& code) {
+#ifdef KEEPSAKE_HAS_OPENSSL
+    if (code == asio::ssl::error::stream_truncated) {
+        return true;
+    }
+#endif
+    return code == asio::error::eof || code == websocket::error::closed;
+}
 
 Error error_of(const Code& code, const SocketOptions& options) {
     if (code == websocket::error::message_too_big) {
@@ -43,9 +46,8 @@ Error error_of(const Code& code, const SocketOptions& options) {
         return {ErrorCode::malformed, code.message()};
     }
     return {ErrorCode::io, code == boost::beast::error::timeout ? "a ping was not answered"
-                           : code == asio::error::eof || code == websocket::error::closed
-                               ? "the other side has closed the connection"
-                               : code.message()};
+                           : is_hang_up(code)                   ? "the other side has closed the connection"
+                                                                : code.message()};
 }
 
 template <class Text>
@@ -68,8 +70,8 @@ public:
 
     void answer() {
         Code ignored;
-        request.address = stream_.next_layer().remote_endpoint(ignored).address().to_string();
-        http::async_read(stream_.next_layer(), buffer_, parser_, then(&BeastSocket::on_request));
+        request.address = tcp().remote_endpoint(ignored).address().to_string();
+        http::async_read(tcp(), buffer_, parser_, then(&BeastSocket::on_request));
     }
 
     void call(const Url& url, const std::string& token) {
@@ -83,11 +85,19 @@ public:
             .async_resolve(url.host, url.port, Tcp::resolver::numeric_service,
                            [self = shared_from_this()](const Code& code, const Tcp::resolver::results_type& found) {
                                if (self->goes_on(code)) {
-                                   asio::async_connect(self->stream_.next_layer(), found,
-                                                       self->then(&BeastSocket::on_connected));
+                                   asio::async_connect(self->tcp(), found, self->then(&BeastSocket::on_connected));
                                }
                            });
     }
+
+#ifdef KEEPSAKE_HAS_OPENSSL
+    /// Before call().
+    void use_tls(asio::ssl::context& context, const std::string& host) {
+        if (!stream_.next_layer().use_tls(context, host)) {
+            cut({ErrorCode::invalid_argument, "no certificate can be for such a host"});
+        }
+    }
+#endif
 
     void accept() override {
         state = State::connecting;
@@ -102,7 +112,7 @@ public:
             concat("HTTP/1.1 ", http_status, " ", string_of(http::obsolete_reason(http::int_to_status(http_status))),
                    "\r\nConnection: close\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: ", body.size(),
                    "\r\n\r\n", body);
-        asio::async_write(stream_.next_layer(), asio::buffer(refusal_), then(&BeastSocket::finish));
+        asio::async_write(tcp(), asio::buffer(refusal_), then(&BeastSocket::finish));
     }
 
     void send(NetworkMessage message) override {
@@ -137,6 +147,8 @@ private:
 
     Then then(void (BeastSocket::*step)()) { return {shared_from_this(), step}; }
 
+    TcpSocket& tcp() { return boost::beast::get_lowest_layer(stream_); }
+
     bool goes_on(const Code& code) {
         if (code == websocket::error::upgrade_declined) {
             // A proxy whose server is down answers with a 5xx.
@@ -163,12 +175,34 @@ private:
     }
 
     void on_connected() {
+#ifdef KEEPSAKE_HAS_OPENSSL
+        if (url_.has_tls) {
+            return stream_.next_layer().async_handshake(
+                [self = shared_from_this()](const Code& code) { self->on_tls_handshake(code); });
+        }
+#endif
+        ask_for_upgrade();
+    }
+
+#ifdef KEEPSAKE_HAS_OPENSSL
+    void on_tls_handshake(const Code& code) {
+        if (const char* fault = stream_.next_layer().certificate_fault()) {
+            cut({ErrorCode::rejected, concat("the server's certificate is not accepted: ", fault)});
+        } else if (code) {
+            cut({ErrorCode::io, concat("the TLS handshake failed: ", error_of(code, options_).message)});
+        } else if (state != State::closed) {
+            ask_for_upgrade();
+        }
+    }
+#endif
+
+    void ask_for_upgrade() {
         stream_.async_handshake(response_, url_.authority, url_.target, then(&BeastSocket::on_open));
     }
 
     void on_open() {
         Code ignored;
-        std::ignore = stream_.next_layer().set_option(Tcp::no_delay{true}, ignored);
+        std::ignore = tcp().set_option(Tcp::no_delay{true}, ignored);
         state = State::open;
         read();
     }
@@ -195,7 +229,7 @@ private:
     void finish() {
         state = State::closed;
         Code ignored;
-        std::ignore = stream_.next_layer().close(ignored);
+        std::ignore = tcp().close(ignored);
         // That stops the timer too.
         stream_.set_option(
             websocket::stream_base::timeout{websocket::stream_base::none(), websocket::stream_base::none(), false});
@@ -204,7 +238,7 @@ private:
         }
     }
 
-    websocket::stream<TcpSocket, false> stream_;
+    websocket::stream<Stream, false> stream_;
     SocketOptions options_;
     boost::beast::flat_buffer buffer_;
     // On a server.
@@ -221,6 +255,9 @@ private:
 struct Network::Parts {
     asio::io_context context{1};
     std::optional<asio::basic_socket_acceptor<Tcp, Executor>> acceptor;
+#ifdef KEEPSAKE_HAS_OPENSSL
+    std::optional<asio::ssl::context> tls;
+#endif
 };
 
 Network::Network() : parts_{std::make_unique<Parts>()} {}
@@ -252,10 +289,28 @@ std::shared_ptr<Socket> Network::take_caller(const SocketOptions& options) {
     return socket;
 }
 
+Result<void> Network::set_up_tls([[maybe_unused]] std::string_view trusted_certificates) {
+#ifdef KEEPSAKE_HAS_OPENSSL
+    Result<asio::ssl::context> context = make_tls_context(trusted_certificates);
+    if (!context) {
+        return context.error();
+    }
+    parts_->tls.emplace(std::move(*context));
+    return {};
+#else
+    return Error{ErrorCode::invalid_argument, "wss:// needs OpenSSL, and Keepsake was built without it"};
+#endif
+}
+
 std::shared_ptr<Socket> Network::call(const Url& url, const std::string& token, const SocketOptions& options) {
     std::shared_ptr<BeastSocket> socket;
     try {
         socket = std::make_shared<BeastSocket>(TcpSocket{parts_->context.get_executor()}, options);
+#ifdef KEEPSAKE_HAS_OPENSSL
+        if (url.has_tls) {
+            socket->use_tls(parts_->tls.value(), url.host);
+        }
+#endif
         socket->call(url, token);
     } catch (const boost::system::system_error&) {
         // The process is out of descriptors or threads.

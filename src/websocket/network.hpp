@@ -13,7 +13,7 @@
 
 namespace keepsake::detail {
 
-// All that the rest sees of Boost.Beast, which only network.cpp includes.
+// All that the rest sees of Boost.Beast and OpenSSL, which only network.cpp includes.
 
 using Clock = std::chrono::steady_clock;
 
@@ -80,6 +80,9 @@ public:
     Result<std::uint16_t> listen(const std::string& address, std::uint16_t port);
     /// Null if nobody else is waiting.
     [[nodiscard]] std::shared_ptr<Socket> take_caller(const SocketOptions& options);
+    /// It must have succeeded before a call() to a URL with TLS. Without PEM text, the system's authorities are
+    /// trusted.
+    Result<void> set_up_tls(std::string_view trusted_certificates);
     /// Null if the system has no resources for it.
     [[nodiscard]] std::shared_ptr<Socket> call(const Url& url, const std::string& token, const SocketOptions& options);
 

@@ -15,9 +15,12 @@ Result<Url> parse_url(std::string_view text) {
     const auto refuse = [shown = text.substr(0, text.find('?'))](std::string_view why) {
         return Error{ErrorCode::invalid_argument, concat("cannot connect to ", quote(shown), ": ", why)};
     };
+    bool has_tls = false;
     if (const std::size_t end = text.find("://"); end < text.find_first_of("/?")) {
-        if (lower_case(text.substr(0, end)) != "ws") {
-            return refuse("only ws:// is spoken; for TLS, go through a tunnel");
+        const std::string scheme = lower_case(text.substr(0, end));
+        has_tls = scheme == "wss";
+        if (!has_tls && scheme != "ws") {
+            return refuse("only ws:// and wss:// are spoken");
         }
         text.remove_prefix(end + 3);
     }
@@ -28,7 +31,8 @@ Result<Url> parse_url(std::string_view text) {
     const std::string_view target = text.substr(authority.size());
     const std::size_t colon = authority.ends_with(']') ? std::string_view::npos : authority.rfind(':');
     std::string_view host = authority.substr(0, colon);
-    const std::string_view port = colon == std::string_view::npos ? "80" : authority.substr(colon + 1);
+    const std::string_view usual_port = has_tls ? "443" : "80";
+    const std::string_view port = colon == std::string_view::npos ? usual_port : authority.substr(colon + 1);
     const bool in_brackets = host.starts_with('[') && host.ends_with(']');
     host = in_brackets ? host.substr(1, host.size() - 2) : host;
     if (host.empty() || host.find_first_of(in_brackets ? "@[]" : "@[]:") != std::string_view::npos) {
@@ -40,7 +44,7 @@ Result<Url> parse_url(std::string_view text) {
         return refuse("the port is not between 1 and 65535");
     }
     return Url{std::string{host}, std::string{port}, std::string{authority},
-               concat(target.starts_with('/') ? "" : "/", target)};
+               concat(target.starts_with('/') ? "" : "/", target), has_tls};
 }
 
 std::string query_parameter(std::string_view target, std::string_view name) {

@@ -15,6 +15,7 @@ struct Url {
     std::string authority;
     /// The path and the query.
     std::string target;
+    bool has_tls = false;
 };
 
 Result<Url> parse_url(std::string_view text);

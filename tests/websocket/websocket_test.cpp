@@ -217,7 +217,7 @@ TEST_F(WebSocket, AClientComesBackAfterARestartAndKeepsItsEntities) {
 }
 
 TEST_F(WebSocket, BadArgumentsAreRefusedAtOnce) {
-    for (const char* bad : {"", "wss://localhost:1", "localhost:0", "localhost:65536", "localhost:x", "ws://:1", "::1",
+    for (const char* bad : {"", "http://localhost:1", "localhost:0", "localhost:65536", "localhost:x", "ws://:1", "::1",
                             "localhost:1/a b"}) {
         EXPECT_THAT(WebSocketClient::connect(scene, bad).error(),
                     problem(ErrorCode::invalid_argument, "cannot connect"))

@@ -55,8 +55,8 @@ public:
         std::vector<keepsake::Error> refusals;
     };
 
-    /// `ws://HOST:PORT`, perhaps with a path and `?token=`. It returns at once, and poll() makes the connection.
-    /// It fails on an address that is none, and in a build without keepsake::websocket.
+    /// `ws://HOST:PORT` or `wss://`, perhaps with a path and `?token=`. poll() makes the connection.
+    /// It fails on an address that is none, in a build without keepsake::websocket, and on `wss://` without OpenSSL.
     static keepsake::Result<std::unique_ptr<Attachment>> open(std::string_view address,
                                                               const AttachOptions& options = {});
 

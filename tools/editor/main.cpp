@@ -18,7 +18,7 @@ constexpr const char* help = R"(Edits a Keepsake save or level, in any format, w
 
 Usage: keepsake-editor [FILE | ws://HOST:PORT] [--schema SCHEMA] [--prefabs PATH]...
 
-  ws://HOST:PORT       A running game, to watch and, if it accepts that, to edit
+  ws://HOST:PORT       A running game, to watch and, if it accepts that, to edit; wss:// for TLS
   -s, --schema SCHEMA  The game's schema file, for ranges, enums, defaults and checks
   -p, --prefabs PATH   A prefab file, or a folder of them; may be repeated
   -h, --help           Print this help
