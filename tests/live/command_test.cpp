@@ -1,5 +1,6 @@
 #include "cli/shell.hpp"
 #include "live/running_game.hpp"
+#include "websocket/tls_proxy.hpp"
 
 namespace keepsake::test::command_test {
 namespace {
@@ -31,6 +32,18 @@ TEST_F(CliGame, EveryReadingCommandTakesAnAddress) {
     EXPECT_THAT(run_on(forest, "keepsake diff before.json $G --ignore Stats.age"),
                 FieldsAre(1, "~ entity 0 \"Hero\", Stats.hp: 100 -> 7\n", ""));
 }
+
+#ifdef KEEPSAKE_HAS_OPENSSL
+TEST_F(CliGame, ItAttachesOverTlsIfItTrustsTheCertificate) {
+    const TlsProxy proxy{forest.port()};
+    const std::string line = "keepsake set " + proxy.url() + " Wolf/Stats.hp 12";
+    EXPECT_THAT(run(line), exits_with(1, proxy.url() + ": cannot attach: the server's certificate is not accepted"));
+
+    write("authority.pem", proxy.authority());
+    EXPECT_THAT(run("SSL_CERT_FILE=authority.pem " + line), succeeds());
+    EXPECT_EQ(forest.stats_of("Wolf").hp, 12);
+}
+#endif
 
 TEST_F(CliGame, WhatItConvertsLoadsInTheGame) {
     ASSERT_THAT(run_on(forest, "keepsake convert $G now.keep"), succeeds());

@@ -1,7 +1,10 @@
 if(NOT TARGET keepsake::websocket)
     return()
 endif()
-# One test needs Node and, in tests/peers, `npm ci`. scripts/test sees to both.
+# Some tests need Node, the openssl command and, in tests/peers, `npm ci`. scripts/test sees to them.
 keepsake_add_test(keepsake_websocket_tests)
 target_link_libraries(keepsake_websocket_tests PRIVATE keepsake::websocket keepsake_net_support)
 target_compile_definitions(keepsake_websocket_tests PRIVATE "KEEPSAKE_PEERS_DIR=\"${PROJECT_SOURCE_DIR}/tests/peers\"")
+if(OpenSSL_FOUND)
+    target_compile_definitions(keepsake_websocket_tests PRIVATE KEEPSAKE_HAS_OPENSSL)
+endif()
