@@ -17,7 +17,8 @@ const openssl = (line) => execFileSync("openssl", line.split(" "), { stdio: "pip
 const newKey = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc";
 openssl(`req -x509 ${newKey} -keyout authority.key -out authority.pem -subj /CN=Authority`);
 openssl(`req ${newKey} -keyout proxy.key -out proxy.csr -subj /CN=Proxy -addext subjectAltName=${altName}`);
-const cert = openssl(`x509 -req -in proxy.csr -CA authority.pem -CAkey authority.key -copy_extensions copy -days ${days}`);
+const signer = "-CA authority.pem -CAkey authority.key";
+const cert = openssl(`x509 -req -in proxy.csr ${signer} -copy_extensions copy -days ${days}`);
 
 const version = /** @type {import("node:tls").SecureVersion} */ (tlsVersion);
 // Versions before 1.2 need the lowest security level.
