@@ -7,6 +7,7 @@
 #include <keepsake/value.hpp>
 
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,10 @@ struct Range {
     Value min;
     Value max;
     bool clamp = false;
+};
+
+struct Quantised {
+    double step = 0;
 };
 
 struct Unsaved {};
@@ -59,6 +64,21 @@ concept Number = std::is_arithmetic_v<T>;
 
 } // namespace detail
 
+/// Which of the clients that see an entity get a component of it.
+enum class Audience : std::uint8_t {
+    everyone,
+    /// See ReplicationServer::set_owner.
+    owner,
+};
+
+/// For TypeBuilder::replicate.
+struct ReplicateOptions {
+    /// Nothing of it reaches any other client.
+    Audience to = Audience::everyone;
+    /// The changes of each such component go out at most once in so many ticks. That it comes or goes is sent at once.
+    std::uint32_t every = 1;
+};
+
 /// A load refuses a number outside [min, max], and NaN. In an optional, array or list it holds for each number.
 /// A save warns of such a number.
 [[nodiscard]] detail::Range range(detail::Number auto min, detail::Number auto max) {
@@ -68,6 +88,12 @@ concept Number = std::is_arithmetic_v<T>;
 /// Like range, but a load moves the number to the nearer bound and warns.
 [[nodiscard]] detail::Range clamp(detail::Number auto min, detail::Number auto max) {
     return {min, max, true};
+}
+
+/// Replication sends the field as a count of steps, so a replica has it to the nearest one. Saves keep the exact value.
+/// It suits a float or a double, and a struct or an array of up to 16 that holds them.
+[[nodiscard]] constexpr detail::Quantised quantised(double step) noexcept {
+    return {step};
 }
 
 /// The field is not saved, and what a file holds under its key is dropped. It may be of any type.

@@ -25,6 +25,8 @@
 #include <keepsake/id.hpp>
 #include <keepsake/identify.hpp>
 #include <keepsake/inspect.hpp>
+#include <keepsake/interest.hpp>
+#include <keepsake/interpolator.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/load.hpp>
 #include <keepsake/lookup.hpp>

@@ -7,9 +7,11 @@
 #include <keepsake/apply.hpp>
 #include <keepsake/bytes.hpp>
 #include <keepsake/delta.hpp>
+#include <keepsake/detail/standard_types.hpp>
 #include <keepsake/entity.hpp>
 #include <keepsake/format.hpp>
 #include <keepsake/fwd.hpp>
+#include <keepsake/interest.hpp>
 #include <keepsake/limits.hpp>
 #include <keepsake/properties.hpp>
 #include <keepsake/result.hpp>
@@ -53,29 +55,11 @@ private:
     bool is_text_;
 };
 
-/// Which entities a client sees. Clients that have copies of one view share its diff and its encoding.
-class ClientView {
-public:
-    /// All that are not Transient.
-    ClientView() noexcept = default;
-    /// Those for which this is true, asked anew at each interval. It must not change the scene.
-    explicit ClientView(std::function<bool(Entity)> sees)
-        : sees_{sees ? std::make_shared<const std::function<bool(Entity)>>(std::move(sees)) : nullptr} {}
-
-    /// Asks the view's function; true if it has none.
-    [[nodiscard]] bool sees(Entity entity) const { return !sees_ || (*sees_)(entity); }
-
-    friend bool operator==(const ClientView&, const ClientView&) noexcept = default;
-
-private:
-    std::shared_ptr<const std::function<bool(Entity)>> sees_;
-};
-
 /// What a ReplicationServer sends and accepts, and how often.
 struct ReplicationServerOptions {
     /// Between two looks at the world.
     std::chrono::milliseconds interval{100};
-    /// A delta is followed by a checksum at most this often.
+    /// Replicas are checked this often.
     std::chrono::milliseconds checksum_interval{5000};
     /// Component and resource types, by name, that clients neither get nor may change.
     std::vector<std::string> server_only = {};
@@ -95,6 +79,8 @@ struct ReplicationServerOptions {
     /// Sends tools the schema file, without the `server_only` types, so that they show enums, ranges and defaults.
     /// SchemaFile::of runs when the first tool joins.
     bool describes_types = false;
+    /// The bytes of each client's update in one tick, until set_budget() says otherwise. With 0 there is no bound.
+    std::size_t budget = 0;
 };
 
 /// Keeps clients in step with a scene. The scene must outlive it, and it is used on the scene's thread.
@@ -115,6 +101,42 @@ public:
     void drop(ClientId client, Error reason);
     /// The client gets a snapshot of the new view.
     void set_view(ClientId client, ClientView view);
+    /// Keeps the client's update in each tick to about this many bytes, or with 0 to none. What does not fit waits, and
+    /// the nearest and the longest waiting go first.
+    void set_budget(ClientId client, std::size_t bytes);
+
+    /// The client alone gets the entity's components for Audience::owner. It sees the entity in any view but a
+    /// predicate, and no budget holds that back. `ClientId{}` is nobody, as is a client that has disconnected.
+    void set_owner(Entity entity, ClientId client);
+    /// What set_owner() was given.
+    [[nodiscard]] ClientId owner(Entity entity) const;
+    /// Puts the entity's hierarchy into all views but predicates, or ends that.
+    void show_to_all(Entity entity, bool is_shown = true);
+    /// Whether the client has the entity, as of the last flush.
+    [[nodiscard]] bool sees(ClientId client, Entity entity) const;
+
+    /// `handler(ClientId, const Message&)` gets each such message inside receive(), in the order that they were sent.
+    /// It may change the scene, and call all but receive(), update() and flush(). A reference to an entity that the
+    /// sender does not see is null. A message that a range or a validator refuses, or that has no handler, goes back to
+    /// the client's `on_refused`. A type that is no Schema::message aborts, here and in send().
+    template <class Message, class Handler>
+    void on(Handler handler) {
+        listen(detail::binding_of<Message>,
+               [handler = std::move(handler)](ClientId client, const void* message) mutable {
+                   handler(client, detail::as<Message>(message));
+               });
+    }
+    /// It arrives after the next flush's update, with null for the entities that the client does not see then. It fails
+    /// if the client has not joined or lacks the type, or if the message cannot be saved.
+    template <class Message>
+    Result<void> send(ClientId client, const Message& message) {
+        return post(client, detail::binding_of<Message>, std::addressof(message));
+    }
+    /// The same for each client that has joined and has the type.
+    template <class Message>
+    Result<void> send_to_all(const Message& message) {
+        return post(std::nullopt, detail::binding_of<Message>, std::addressof(message));
+    }
 
     /// On failure the scene is unchanged and the client is dropped. Refusing its changes is no failure.
     Result<void> receive(ClientId client, ByteView message);
@@ -127,6 +149,8 @@ public:
     /// the clients then wait for a later call.
     Result<void> flush();
 
+    /// How often it has flushed.
+    [[nodiscard]] std::uint64_t tick() const noexcept;
     /// Those that have passed the handshake and were not dropped, in rising order.
     [[nodiscard]] std::vector<ClientId> clients() const;
     /// Whether it is one of clients().
@@ -137,6 +161,9 @@ public:
     [[nodiscard]] std::optional<Error> drop_reason(ClientId client) const;
 
 private:
+    void listen(const detail::Binding* type, std::function<void(ClientId, const void*)> handler);
+    Result<void> post(std::optional<ClientId> client, const detail::Binding* type, const void* message);
+
     std::unique_ptr<detail::ServerState> state_;
 };
 
@@ -152,15 +179,17 @@ struct ReplicationClientOptions {
     std::chrono::milliseconds interval{100};
     /// After each change that the server has made to the scene.
     std::function<void(const ApplyReport& report)> on_applied = {};
-    /// Changes were not taken, and the server's state replaces them.
+    /// Changes were not taken, and the server's state replaces them. Or either side has refused a message.
     std::function<void(const Error& reason)> on_refused = {};
-    /// The replica is out of step, and asks for a snapshot.
+    /// The replica is out of step, and is about to be put right.
     std::function<void(const Error& cause)> on_resync = {};
     /// Bounds on what the server sends, and on the changes sent to it.
     Limits limits = {};
     /// Joins as a tool that has Schema::verbatim in place of the game's types, and fills server_info(). With
     /// `send_changes`, its scene catches up at each flush() and not at each message.
     bool is_tool = false;
+    /// With 1 it does not offer protocol 2, which it otherwise does for the packed format.
+    std::uint32_t max_protocol = 2;
 };
 
 /// What a client that joins as a tool has learnt of its server.
@@ -175,7 +204,8 @@ struct ServerInfo {
 };
 
 /// Keeps a scene in step with a server. Its own entities stay, though one whose id the server uses gets another.
-/// The scene must outlive it, and it is used on the scene's thread. Callbacks must not call the client.
+/// The scene must outlive it, and it is used on the scene's thread. Callbacks may call send() and what
+/// is const, and nothing else of the client.
 class ReplicationClient {
 public:
     /// Its first message is ready at once.
@@ -198,6 +228,49 @@ public:
     /// saved.
     Result<void> flush();
 
+    /// `handler(const Message&)` gets each such message in order, once the scene has the state that it was sent with. A
+    /// type that is no Schema::message aborts, here and in send().
+    template <class Message, class Handler>
+    void on(Handler handler) {
+        listen(detail::binding_of<Message>,
+               [handler = std::move(handler)](const void* message) mutable { handler(detail::as<Message>(message)); });
+    }
+    /// Gives the message's number, which counts from 1. A reference to an entity that is not Replicated is null. It
+    /// fails before the handshake, if the server lacks the type, or if the message cannot be saved or is too large.
+    template <class Message>
+    Result<std::uint64_t> send(const Message& message) {
+        return post(detail::binding_of<Message>, std::addressof(message));
+    }
+
+    /// Leaves a component of a Replicated entity to the game, for as long as the entity is in view. The server's value
+    /// goes to `handler(Entity, const Component&, std::uint64_t last_taken)` whenever it or last_taken() has changed.
+    /// It fails for any other entity, and in protocol 1.
+    template <class Component, class Handler>
+    Result<void> predict(Entity entity, Handler handler) {
+        return add_prediction(
+            entity, detail::binding_of<Component>,
+            [handler = std::move(handler)](Entity owner, const void* value, std::uint64_t taken) mutable {
+                handler(owner, detail::as<Component>(value), taken);
+            });
+    }
+    /// The component has the server's value again. It fails if a range or a validator refuses that.
+    template <class Component>
+    Result<void> stop_predicting(Entity entity) {
+        return remove_prediction(entity, detail::binding_of<Component>);
+    }
+
+    /// The number of the last message that the server had taken, refused or missed when it made the latest update.
+    /// This and the next two stay 0 in protocol 1.
+    [[nodiscard]] std::uint64_t last_taken() const noexcept;
+    /// ReplicationServer::tick as of the latest update.
+    [[nodiscard]] std::uint64_t server_tick() const noexcept;
+    /// What the server's update() had let pass by then. If it only calls flush(), each tick counts as its interval.
+    [[nodiscard]] std::chrono::milliseconds server_time() const noexcept;
+    /// 1 or 2; 0 before the handshake.
+    [[nodiscard]] std::uint32_t protocol() const noexcept;
+    /// The replica.
+    [[nodiscard]] Scene& scene() const noexcept;
+
     /// Whether the world has arrived on this connection, and no fresh snapshot is awaited.
     [[nodiscard]] bool in_step() const noexcept;
     /// Whether changes were sent and await their answer.
@@ -208,6 +281,12 @@ public:
     [[nodiscard]] const ServerInfo& server_info() const noexcept;
 
 private:
+    void listen(const detail::Binding* type, std::function<void(const void*)> handler);
+    Result<std::uint64_t> post(const detail::Binding* type, const void* message);
+    Result<void> add_prediction(Entity entity, const detail::Binding* type,
+                                std::function<void(Entity, const void*, std::uint64_t)> handler);
+    Result<void> remove_prediction(Entity entity, const detail::Binding* type);
+
     std::unique_ptr<detail::ClientState> state_;
 };
 

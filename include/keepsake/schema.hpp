@@ -67,7 +67,7 @@ template <class T>
 class TypeBuilder {
 public:
     /// A data member, under the key that files use. Options: formerly, range, clamp, stored_as, archived, shared,
-    /// unsaved, and a Clone policy.
+    /// unsaved, quantised, and a Clone policy.
     template <auto Member, class... Options>
         requires std::is_member_object_pointer_v<decltype(Member)>
     TypeBuilder& field(std::string_view key, const Options&... options) {
@@ -131,6 +131,12 @@ public:
     TypeBuilder& validate(Check check) {
         draft_.edit().validators.emplace_back(
             [check = std::move(check)](const void* value) { return detail::ask(check, detail::as<T>(value)); });
+        return *this;
+    }
+
+    /// Which clients get it, and how often. For components only.
+    TypeBuilder& replicate(const ReplicateOptions& options) {
+        draft_.component("replicate").replication = options;
         return *this;
     }
 
@@ -376,6 +382,14 @@ public:
     template <class T, detail::TypeOption First, detail::TypeOption... More>
     TypeBuilder<T> type(std::string_view name, const First& first, const More&... more) {
         return with_options(type<T>(name), first, more...);
+    }
+
+    /// A struct that a server and its clients send each other; see ReplicationServer::on. In all else it is a type().
+    template <class T>
+    TypeBuilder<T> message(std::string_view name, const TypeOptions& options = {}) {
+        TypeBuilder<T> builder = type<T>(name, options);
+        builder.draft_.edit().is_message = true;
+        return builder;
     }
 
     /// A variable in `registry.ctx()`. Documents hold it in the scene data, under its name.

@@ -102,7 +102,12 @@ struct Field {
     /// is_plain_text(key), so that writers need not look for each row.
     bool has_plain_key = false;
     std::vector<std::string> former_keys = {};
+    /// Replication rounds the floats in it to this; 0 if it does not. No file has it.
+    double step = 0;
 };
+
+/// Replication sends a longer array as one field, in which nothing has a step.
+inline constexpr std::size_t longest_opened_array = 16;
 
 struct Enumerator {
     /// Sign-extended.

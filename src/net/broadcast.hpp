@@ -1,54 +1,49 @@
 #pragma once
 
+#include "net/interest/feed.hpp"
 #include "net/pace.hpp"
-#include "net/protocol.hpp"
-#include "net/shared_world.hpp"
-
-#include <array>
-#include <map>
+#include "net/translation.hpp"
 
 namespace keepsake::detail {
 
-/// The world as the clients of one view have it, and the messages that bring them there. Each is made once, when it is
-/// first asked for.
-class Broadcast {
-public:
-    Broadcast(SceneState& state, const ReplicationServerOptions& options, ClientView view);
+/// A feed, and what it has made in the last tick for its clients.
+struct Broadcast {
+    Feed feed;
+    Pace checksum_pace;
+    std::optional<NetworkMessage> update = {};
+    /// Whether replicas are to be checked after the update.
+    bool is_checked = false;
+    /// Made when it is first asked for.
+    std::optional<NetworkMessage> snapshot = {};
+    /// While any of its clients speaks protocol 1. Few do, and it is large.
+    std::unique_ptr<Translation> translation = {};
 
-    [[nodiscard]] const ClientView& view() const noexcept { return view_; }
+    // What its clients need of the next tick.
+    std::size_t listeners = 0;
+    bool needs_translation = false;
+    std::vector<Id> urgent = {};
 
-    /// Moves on to the world as it is now. On failure it stays, and has no delta.
-    Result<void> advance();
-    [[nodiscard]] bool has_world() const noexcept { return sequence_ != 0; }
-    /// Whether the last advance() found changes.
-    [[nodiscard]] bool has_delta() const noexcept { return !delta_.empty(); }
+    /// For a client that goes its own way from here.
+    [[nodiscard]] Broadcast copy() const {
+        return {.feed = feed,
+                .checksum_pace = checksum_pace,
+                .translation = translation ? std::make_unique<Translation>(*translation) : nullptr};
+    }
 
-    Result<NetworkMessage> delta(Format format, bool whole_components);
-    Result<NetworkMessage> snapshot(Format format);
-    [[nodiscard]] NetworkMessage checksum(const std::vector<std::string>& types);
-
-    void pass(float dt) noexcept { checksum_pace_.pass(dt); }
-    bool is_checksum_due() noexcept { return has_delta() && checksum_pace_.is_due(); }
-
-private:
-    using ByFormat = std::array<std::optional<Result<NetworkMessage>>, 3>;
-
-    Result<NetworkMessage> cached(ByFormat& cache, std::string_view type, Format format,
-                                  FunctionRef<Result<SaveReport>(Bytes&)> write) const;
-
-    const ReplicationServerOptions& options_;
-    ClientView view_;
-    Pace checksum_pace_{options_.checksum_interval};
-    /// Its base is what was sent.
-    Baseline baseline_;
-    std::uint64_t sequence_ = 0;
-    Delta delta_;
-    std::array<ByFormat, 2> deltas_;
-    ByFormat snapshots_;
-    std::map<std::vector<std::string>, NetworkMessage> checksums_;
+    void advance(const Limits& limits) {
+        is_checked = false;
+        update = feed.advance(std::exchange(urgent, {}), [this] { return is_checked = checksum_pace.is_due(); });
+        if (update || listeners == 1) {
+            snapshot.reset();
+        }
+        if (!std::exchange(needs_translation, false)) {
+            translation.reset();
+        } else if (translation) {
+            translation->follow(update);
+        } else {
+            translation = std::make_unique<Translation>(feed.snapshot(), limits);
+        }
+    }
 };
-
-/// Whether the entity is alive and goes to the view's clients.
-[[nodiscard]] bool is_in_view(const SceneState& state, const ClientView& view, Id id);
 
 } // namespace keepsake::detail

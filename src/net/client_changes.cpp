@@ -10,9 +10,18 @@ namespace {
 
 Result<void> check_subjects(const SceneState& state, const ReplicationServerOptions& options, const DeltaData& delta) {
     const Catalog& catalog = state.schema.catalog();
-    for (const RowChanges& changes : delta.rows) {
+    std::vector<const TableType*> types;
+    std::ranges::for_each(delta.rows, [&](const RowChanges& changes) { types.push_back(&changes.type()); });
+    std::vector<std::pair<Section, std::string>> keys;
+    std::ranges::for_each(delta.values,
+                          [&](const ValueChange& change) { keys.emplace_back(change.section, change.key); });
+    for (const Splice& splice : delta.splices) {
+        splice.field.role ? types.push_back(splice.type.get())
+                          : void(keys.emplace_back(Section::data, splice.field.name));
+    }
+    for (const TableType* changed : types) {
         // Only by its current name, which is the one that the game's callback looks for.
-        const TableType& type = changes.type();
+        const TableType& type = *changed;
         const TableTypePtr known = Catalog::find(catalog.of(type.role), type.name);
         const bool is_shared =
             known ? known->name == type.name : type.role == Role::component && state.unknown.has_type(type.name);
@@ -20,26 +29,26 @@ Result<void> check_subjects(const SceneState& state, const ReplicationServerOpti
             return reject(concat("the server shares no type ", quote(type.name)));
         }
     }
-    for (const ValueChange& change : delta.values) {
-        const TableTypePtr resource = Catalog::find(catalog.resources, change.key);
-        const bool is_shared =
-            change.section == Section::data
-                ? !is_built_in(change.key) && !contains(options.server_only_data, change.key) &&
-                      (!resource || (resource->name == change.key && !contains(options.server_only, change.key)))
-                : change.section == Section::scene && change.key == "name";
+    for (const auto& [section, key] : keys) {
+        const TableTypePtr resource = Catalog::find(catalog.resources, key);
+        const bool is_shared = section == Section::data
+                                   ? !is_built_in(key) && !contains(options.server_only_data, key) &&
+                                         (!resource || (resource->name == key && !contains(options.server_only, key)))
+                                   : section == Section::scene && key == "name";
         if (!is_shared) {
-            return reject(concat("the server does not share ", name_of(change.section), ".", excerpt(change.key)));
+            return reject(concat("the server does not share ", name_of(section), ".", excerpt(key)));
         }
     }
     return {};
 }
 
 /// An entity that is hidden is treated as one that does not exist.
-Result<void> confine(const SceneState& state, const Rights& rights, DeltaData& delta) {
+Result<void> confine(const SceneState& state, const Sender& sender, DeltaData& delta) {
+    const Rights& rights = sender.rights;
     const IdIndex added{delta.added};
     const IdIndex removed{delta.removed};
     Result<void> verdict;
-    const auto is_known = [&](Id id) { return added.contains(id) || is_in_view(state, rights.view, id); };
+    const auto is_known = [&](Id id) { return added.contains(id) || sender.sees(id); };
     const auto require_seen = [&](Id id, bool is_seen) {
         if (verdict && !is_seen) {
             verdict = wrong_base(concat("there is no entity ", id));
@@ -49,9 +58,9 @@ Result<void> confine(const SceneState& state, const Rights& rights, DeltaData& d
         if (verdict && bits_of(id) - rights.first_id >= ids_per_client && !rights.removed.contains(id)) {
             verdict = reject(concat("the id ", id, " is not among those that this client may give"));
         }
-        require_seen(id, !state.scene.find(id) || is_in_view(state, rights.view, id));
+        require_seen(id, !state.scene.find(id) || sender.sees(id));
     });
-    delta.removed.for_each([&](std::size_t, Id id) { require_seen(id, is_in_view(state, rights.view, id)); });
+    delta.removed.for_each([&](std::size_t, Id id) { require_seen(id, sender.sees(id)); });
     delta.for_each_entity([&](Id id) {
         require_seen(id, is_known(id));
         if (const Entity entity = verdict ? state.scene.find(id) : Entity{}; entity && !entity.name().empty()) {
@@ -67,6 +76,24 @@ Result<void> confine(const SceneState& state, const Rights& rights, DeltaData& d
     }
     if (verdict) {
         null_dangling(delta, [&](Id id) { return added.contains(id) || (!removed.contains(id) && is_known(id)); });
+    }
+    return verdict;
+}
+
+/// The answer is the same whether or not the entity has the component.
+Result<void> check_owner(const SceneState& state, const Sender& sender, const DeltaData& delta) {
+    Result<void> verdict;
+    const auto check = [&](std::string_view name, Id id) {
+        const StoredType* type = state.schema.find(Role::component, name);
+        if (verdict && type != nullptr && type->description->replication.to == Audience::owner && !sender.owns(id)) {
+            verdict = reject(concat("only the owner of entity ", id, " may change its ", name));
+        }
+    };
+    for (const RowChanges& changes : delta.rows) {
+        changes.after.ids.for_each([&](std::size_t, Id id) { check(changes.type().name, id); });
+    }
+    for (const Splice& splice : delta.splices) {
+        splice.field.role == Role::component ? check(splice.field.name, splice.field.id) : void();
     }
     return verdict;
 }
@@ -88,17 +115,18 @@ DeltaData as_listed(const Delta& changes) {
 
 } // namespace
 
-Result<void> take_changes(SceneState& state, const ReplicationServerOptions& options, const Rights& rights,
-                          const Delta& changes, SharedFields unchanged) {
+Result<void> apply_client_changes(SceneState& state, const ReplicationServerOptions& options, const Sender& sender,
+                                  const Delta& changes, SharedFields unchanged) {
     if (!options.accept) {
         return reject("the server takes no changes");
     }
     DeltaData data = as_listed(changes);
     data.unchanged_shared = std::move(unchanged);
     Result<void> verdict = check_subjects(state, options, data);
-    verdict = verdict ? confine(state, rights, data) : verdict;
+    verdict = verdict ? confine(state, sender, data) : verdict;
+    verdict = verdict ? check_owner(state, sender, data) : verdict;
     const Delta delta = DeltaAccess::make(std::move(data));
-    verdict = verdict ? options.accept(rights.client, delta) : verdict;
+    verdict = verdict ? options.accept(sender.rights.client, delta) : verdict;
     if (!verdict) {
         return verdict;
     }

@@ -94,13 +94,22 @@ std::string mismatch(std::string_view name, const Value& ours, const Value& thei
 }
 
 Result<Terms> read_wishes(const Value& hello) {
-    if (hello["protocol"] != protocol_version) {
-        return Error{ErrorCode::version_mismatch, concat("the server speaks protocol ", protocol_version,
+    if (hello["protocol"] != first_protocol) {
+        return Error{ErrorCode::version_mismatch, concat("the server speaks protocol ", first_protocol,
                                                          ", and the client ", excerpt(to_json(hello["protocol"])))};
     }
     for (const Format format : {Format::packed, Format::json, Format::msgpack}) {
         if (!hello.contains("format") || hello["format"] == to_string(format)) {
-            return Terms{format, hello["sendsChanges"] == true, hello["checksums"] == true, false, {}, {}};
+            const auto* others = hello["protocols"].get_if<Value::Array>();
+            const bool is_binary = format == Format::packed && others != nullptr &&
+                                   std::ranges::count(*others, Value{newest_protocol}) != 0;
+            return Terms{is_binary ? newest_protocol : first_protocol,
+                         format,
+                         hello["sendsChanges"] == true,
+                         hello["checksums"] == true,
+                         false,
+                         {},
+                         {}};
         }
     }
     return Error{ErrorCode::malformed, concat("there is no format ", excerpt(to_json(hello["format"])))};
@@ -110,7 +119,7 @@ Result<Terms> read_wishes(const Value& hello) {
 
 Value make_hello(const Catalog& catalog, Format format, bool sends_changes) {
     return Value::Object{{"type", "hello"},
-                         {"protocol", protocol_version},
+                         {"protocol", first_protocol},
                          {"format", to_string(format)},
                          {"sendsChanges", sends_changes},
                          {"checksums", true},

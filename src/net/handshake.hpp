@@ -12,6 +12,7 @@ namespace keepsake::detail {
 
 /// What a client's hello comes to.
 struct Terms {
+    std::uint32_t protocol = 1;
     Format format = Format::packed;
     bool sends_changes = false;
     bool wants_checksums = false;

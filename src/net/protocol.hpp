@@ -9,10 +9,15 @@
 
 namespace keepsake::detail {
 
-// Replication: a server sends each client the Delta from what that client has to what it may see, and takes its edits
-// as deltas too. Neither end owns a socket: both turn messages into calls and back. docs/protocol.md specifies them.
+// Replication: a server sends each client the way from what that client has to what it may see (interest/survey.hpp),
+// in protocol 2 (wire/wire_type.hpp) or translated to protocol 1, and takes its edits as deltas. Neither end owns a
+// socket: both turn messages into calls and back. docs/protocol.md specifies them.
 
-inline constexpr std::uint32_t protocol_version = 1;
+/// Every hello is in the first.
+inline constexpr std::uint32_t first_protocol = 1;
+inline constexpr std::uint32_t newest_protocol = 2;
+/// Of the game's messages, in one of protocol 2.
+inline constexpr std::size_t most_joined_messages = 64;
 /// How many ids a client is given for the entities that it makes.
 inline constexpr std::uint64_t ids_per_client = std::uint64_t{1} << 24;
 

@@ -49,7 +49,27 @@ Result<SnapshotData> Replica::capture(bool keeps_stale) const {
     return world;
 }
 
+void Replica::add_restored(const DeltaData& delta, std::vector<Twin>& twins) const {
+    std::vector<Twin> restored;
+    delta.added.for_each([&](std::size_t, Id id) {
+        if (const entt::entity own = state_.ids.handle_of(id);
+            past_.contains(own, id) && state_.registry().valid(own) && !is_replicated(id) && !level_.is_away(own) &&
+            !level_name(state_.registry(), own)) {
+            restored.push_back({id, own});
+        }
+    });
+    std::set<Id> paired;
+    for (const auto& [id, own] : restored.empty() ? std::span<Twin>{} : twins) {
+        paired.insert({id, state_.ids.id_of(own)});
+    }
+    std::ranges::copy_if(restored, std::back_inserter(twins),
+                         [&](const Twin& twin) { return !paired.contains(twin.id); });
+}
+
 Result<void> Replica::apply(DeltaData delta) {
+    if (predictions_.spare(delta); delta.empty()) {
+        return {};
+    }
     // The id of an entity that the game has destroyed may since have come to mean one of its own.
     const IdIndex added{delta.added};
     Id missing = no_id;
@@ -58,7 +78,9 @@ Result<void> Replica::apply(DeltaData delta) {
         return wrong_base(concat("there is no entity ", missing));
     }
     const std::vector<Twin> hidden = level_.spare_hidden(delta);
-    const std::vector<Twin> twins = find_twins(state_, delta, [&](entt::entity own) { return level_.is_away(own); });
+    std::vector<Twin> twins = find_twins(state_, delta, [&](entt::entity own) { return level_.is_away(own); });
+    add_restored(delta, twins);
+    delta.removed.for_each([&](std::size_t, Id id) { past_.add(state_.ids.handle_of(id), id); });
     if (!twins.empty()) {
         IdColumn renamed;
         for (const auto& [id, own] : twins) {
@@ -91,6 +113,7 @@ Result<void> Replica::apply(DeltaData delta) {
         level_.release(report ? hidden : twins);
         for (const Entity entity : report ? std::span{report->entities} : std::span<Entity>{}) {
             if (entity) {
+                past_.add(entity.handle(), entity.id());
                 entity.add<Replicated>();
             }
         }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace keepsake::detail {
 namespace {
@@ -55,6 +56,14 @@ std::optional<Range> fit_range(SchemaState& schema, const Range& range, const La
         };
         return Range{fit(range.min), fit(range.max), range.clamp};
     });
+}
+
+bool can_be_quantised(const Layout& layout) {
+    const bool opens = layout.kind == Kind::structure || layout.kind == Kind::tuple ||
+                       (layout.kind == Kind::array && layout.length <= longest_opened_array);
+    return layout.kind == Kind::float32 || layout.kind == Kind::float64 ||
+           (opens &&
+            std::ranges::any_of(layout.fields, [](const Field& field) { return can_be_quantised(*field.layout); }));
 }
 
 void name_alternatives(SchemaState& schema, Layout& variant, const std::string& user) {
@@ -317,6 +326,15 @@ void CodecBuilder::build_struct(Codec& codec, Layout& layout, const TypeDescript
         layout.fields.push_back({.key = field.key, .layout = step.codec->layout, .former_keys = field.former_keys});
         if (field.range) {
             layout.fields.back().range = fit_range(schema_, *field.range, *step.codec->layout, user);
+        }
+        if (field.step) {
+            schema_.expect(*field.step > 0 && std::isfinite(*field.step), "a quantised field's step must be above 0",
+                           user);
+            schema_.expect(
+                can_be_quantised(*step.codec->layout),
+                "keepsake::quantised needs a float or a double, or a struct or an array of up to 16 that holds them",
+                user);
+            layout.fields.back().step = *field.step;
         }
         codec.fields.push_back(std::move(step));
     }

@@ -43,6 +43,7 @@ struct FieldDescription {
     const void* (*locate)(const void* owner) = nullptr;
     std::shared_ptr<const Accessor> accessor;
     std::optional<Range> range;
+    std::optional<double> step;
     std::vector<std::string> former_keys;
     FieldCloning cloning;
     /// Of a data member.
@@ -110,6 +111,8 @@ struct TypeDescription {
     entt::id_type type_id = 0;
     const ResourceOps* resource = nullptr;
     bool makes_transient = false;
+    bool is_message = false;
+    ReplicateOptions replication;
     /// Whether fields of the C++ type go by this description. Set when the schema is fixed.
     bool defines_type = false;
     /// The library has added it, and the game has not said so.
@@ -191,6 +194,9 @@ private:
 
 inline void apply_option(FieldDescription& field, Range range) {
     field.range = std::move(range);
+}
+inline void apply_option(FieldDescription& field, Quantised option) {
+    field.step = option.step;
 }
 inline void apply_option(FieldDescription& field, const Formerly& formerly) {
     field.former_keys.insert(field.former_keys.end(), formerly.names.begin(), formerly.names.end());

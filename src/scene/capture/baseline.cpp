@@ -14,12 +14,12 @@ Baseline::Baseline(SceneState& state, Options options) : state_{state}, options_
     }
 }
 
-Result<void> Baseline::look() {
+Result<void> Baseline::look(const std::function<bool(Entity)>& keeps) {
     const TrackerOptions& tracking = options_.tracking;
     if (Result<void> named = check_component_names(state_, tracking.components, "track", base_.tables); !named) {
         return named;
     }
-    left_out_ = entities_left_out(state_, tracking.entities);
+    left_out_ = entities_left_out(state_, keeps);
     Problems problems{{.limits = tracking.limits}};
     capture_world(state_, {left_out_, tracking.components, tracking.scene_data, options_.exact, true, true}, live_,
                   problems);
@@ -38,7 +38,7 @@ Result<void> Baseline::look() {
     return {};
 }
 
-DeltaData Baseline::changes(const DiffRequest& request) const {
+std::set<Id> Baseline::replaced() const {
     std::set<Id> replaced;
     if (!passed_on_.empty()) {
         const IdIndex before{base_.entities};
@@ -46,6 +46,11 @@ DeltaData Baseline::changes(const DiffRequest& request) const {
         std::ranges::copy_if(passed_on_, std::inserter(replaced, replaced.end()),
                              [&](Id id) { return before.contains(id) && after.contains(id); });
     }
+    return replaced;
+}
+
+DeltaData Baseline::changes(const DiffRequest& request) const {
+    const std::set<Id> replaced = this->replaced();
     if (replaced.empty()) {
         return make_delta(base_, live_, comparison_, request);
     }

@@ -36,10 +36,14 @@ public:
     [[nodiscard]] std::size_t memory() const noexcept { return base_.memory() + live_.memory(); }
 
     /// Captures the scene and compares it with the base. What the rest give lasts until the game runs on.
-    Result<void> look();
+    Result<void> look() { return look(options_.tracking.entities); }
+    /// The same with another filter of entities.
+    Result<void> look(const std::function<bool(Entity)>& keeps);
     [[nodiscard]] const SnapshotData& live() const noexcept { return live_; }
     [[nodiscard]] const Comparison& comparison() const noexcept { return comparison_; }
     [[nodiscard]] DeltaData changes(const DiffRequest& request) const;
+    /// For peers: the ids on both sides that have gone from one entity to another.
+    [[nodiscard]] std::set<Id> replaced() const;
     /// Nulls the references that lead out of what was captured, as a delta for another scene needs.
     void null_untracked(DeltaData& delta) const;
 
