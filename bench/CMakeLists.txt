@@ -2,7 +2,7 @@ find_package(benchmark CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS "*.cpp" "worlds/*.cpp")
+file(GLOB sources CONFIGURE_DEPENDS "*.cpp" "interest/*.cpp" "worlds/*.cpp")
 file(GLOB games CONFIGURE_DEPENDS "games/*.cpp")
 add_executable(keepsake_bench ${sources} ${games})
 keepsake_compile_together(keepsake_bench games ${games})
@@ -16,6 +16,8 @@ if(CMAKE_BUILD_TYPE STREQUAL "Debug")
     keepsake_compile_together(keepsake_bench cases ${cases} keepsake_contenders.cpp world.cpp)
     keepsake_compile_together(keepsake_bench cereal
         cereal_contenders.cpp worlds/many_types.cpp worlds/padded.cpp worlds/strings.cpp worlds/trees.cpp)
+    file(GLOB interest CONFIGURE_DEPENDS "interest/*.cpp")
+    keepsake_compile_together(keepsake_bench interest ${interest})
     keepsake_compile_together(keepsake_bench report cases.cpp main.cpp recorder.cpp targets.cpp)
 endif()
 # Clang 19 refuses an unused template in RapidJSON 1.1.0, which Debian's cereal uses.

@@ -37,5 +37,6 @@ void add_game_cases();
 void add_spawn_cases();
 void add_resimulate_cases();
 void add_region_cases();
+void add_interest_cases();
 
 } // namespace bench

@@ -43,6 +43,7 @@ int main(int argc, char** argv) try {
     bench::add_spawn_cases();
     bench::add_resimulate_cases();
     bench::add_region_cases();
+    bench::add_interest_cases();
 
     bench::Recorder recorder;
     const std::size_t matched = benchmark::RunSpecifiedBenchmarks(&recorder);

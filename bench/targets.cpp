@@ -80,6 +80,16 @@ const std::vector<Target> region_targets{
     {in_regions("world_walk/keepsake", "last_heap"), in_regions("world_walk/keepsake", "early_heap"), 1.3, 1},
 };
 
+const std::vector<Target> interest_targets{
+    {{"interest_1/keepsake"}, {"interest_1/by_hand"}, 4, 1.5},
+    {{"interest_10/keepsake"}, {"interest_10/by_hand"}, 4, 1.5},
+    {{"interest_1/keepsake", "bytes"}, {"interest_1/by_hand", "bytes"}, 1.6, 1.1},
+    {{"interest_10/keepsake", "bytes"}, {"interest_10/by_hand", "bytes"}, 1.6, 1.1},
+    {{"interest_memory/keepsake", "heap"}, {"interest_memory/keepsake", "clients"}, 32'000, 8000},
+    {{"interest_one_float/keepsake", "bytes"}, {"interest_one_float/keepsake", "floats"}, 20, 10},
+    {{"interest_predicates/keepsake"}, {"interest_predicates/alone"}, 2, 1.2},
+};
+
 /// What a world with one feature may cost, against its twin.
 struct FeatureBounds {
     const char* world;
@@ -213,10 +223,11 @@ std::string to_text(double number) {
 }
 
 std::string to_text(double value, const Source& source) {
-    if (source.figure == "time" || source.figure == "moved") {
-        return to_text(value) + (source.figure == "time" ? " ms" : " moved");
+    if (source.figure == "time" || source.figure == "moved" || source.figure == "clients" ||
+        source.figure == "floats") {
+        return to_text(value) + " " + (source.figure == "time" ? "ms" : source.figure);
     }
-    return to_text(value / 1e6) + " MB";
+    return value < 1e4 ? to_text(value) + " B" : to_text(value / 1e6) + " MB";
 }
 
 /// A target of being several times faster reads better as a fraction.
@@ -281,6 +292,7 @@ void print_targets(std::ostream& out, const Results& results) {
     print_table(out, "Worlds as games make them", game_targets, results);
     print_table(out, "Worlds with one feature, against their twins", feature_targets(), results);
     print_table(out, "Regions", region_targets, results);
+    print_table(out, "Interest", interest_targets, results);
     print_table(out, "With a second thread, by the wall clock", thread_targets, results);
     print_table(out, "Size", size_targets, results);
     print_table(out, "Peak heap of a load beyond its input and the world, against the input", memory_targets, results);

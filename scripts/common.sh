@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 release_dir=$root/build/release
+released_commit=ed2c4a9d7804aa95061a289b4ef48fb38d7736a1
 cores=$(getconf _NPROCESSORS_ONLN)
 
 # Each entry is a Debian package, then the command or file that shows it is there.
@@ -141,5 +142,14 @@ install_peers() {
     local peers=$root/tests/peers
     if [[ ! $peers/node_modules/.package-lock.json -nt $peers/package-lock.json ]]; then
         (cd "$peers" && npm ci --no-audit --no-fund)
+    fi
+} >&2
+
+# Ends the script unless the git history has the released commit.
+require_release() {
+    if ! git -C "$root" cat-file -e "$released_commit^{commit}" 2>/dev/null; then
+        echo "The released commit $released_commit is not in the git history here." \
+            "In a shallow clone, run 'git fetch --unshallow' and try again. A source archive has no history: clone instead."
+        exit 1
     fi
 } >&2

@@ -100,8 +100,7 @@ public:
     /// marks nothing. It aborts unless the cell is above 0, and the margin at least 0.
     template <class Locate>
     InterestGrid(const Scene& scene, Locate locate, const InterestGridOptions& options = {})
-        : InterestGrid{{&scene,
-                        detail::make_point_reader<decltype(detail::argument_of(std::function{locate}))>(locate),
+        : InterestGrid{{&scene, detail::make_point_reader<decltype(detail::argument_of(std::function{locate}))>(locate),
                         options}} {}
 
 private:

@@ -13,8 +13,9 @@ ClientState::ClientState(SceneState& state, ReplicationClientOptions options)
 
 void ClientState::restart() {
     if (connection_.awaits_answer) {
-        tell(options_.on_refused,
-             {ErrorCode::io, "the connection was lost before the server answered, so the changes may not have arrived"});
+        tell(
+            options_.on_refused,
+            {ErrorCode::io, "the connection was lost before the server answered, so the changes may not have arrived"});
     }
     connection_ = {};
     connection_.sent_before = last_sent_;
@@ -35,13 +36,14 @@ Result<void> ClientState::receive(ByteView message) {
     if (connection_.ended) {
         connection_.ended = on_exception([&] { return handle(message); },
                                          [&, before = state_.writes, had_joined = id() != ClientId{}] {
-            // A snapshot replaces a lost update, and nothing else.
-            if (had_joined && lead_of(message) != messages_lead) {
-                start_over(before);
-            } else {
-                connection_.ended = Error{ErrorCode::io, "an exception has cost the connection a message"};
-            }
-        });
+                                             // A snapshot replaces a lost update, and nothing else.
+                                             if (had_joined && lead_of(message) != messages_lead) {
+                                                 start_over(before);
+                                             } else {
+                                                 connection_.ended = Error{
+                                                     ErrorCode::io, "an exception has cost the connection a message"};
+                                             }
+                                         });
         deliver_mail();
     }
     return connection_.ended;

@@ -219,7 +219,8 @@ Result<void> ClientState::stop_predicting(Entity entity, const Binding* type) {
         has_news_ = true;
         return {};
     }
-    std::optional<Table> row = entity ? predictions_.row_in(*connection_.mirror, entity.handle(), component) : std::nullopt;
+    std::optional<Table> row =
+        entity ? predictions_.row_in(*connection_.mirror, entity.handle(), component) : std::nullopt;
     const entt::sparse_set* pool = state_.pool_of(component);
     if (!row || pool == nullptr || !pool->contains(entity.handle())) {
         return {};

@@ -42,8 +42,8 @@ MessageTypes::MessageTypes(SceneState& state) : state_{state} {
 }
 
 const MessageType& MessageTypes::of(const Binding* binding) const {
-    const auto found =
-        std::ranges::find_if(types_, [&](const MessageType& type) { return is_same_type(type.codec->binding, binding); });
+    const auto found = std::ranges::find_if(
+        types_, [&](const MessageType& type) { return is_same_type(type.codec->binding, binding); });
     require(found != types_.end(), "a message must be described with Schema::message", binding->cpp_name());
     return *found;
 }

@@ -60,8 +60,8 @@ public:
     MailWriter(std::uint32_t protocol, Format format, const std::vector<std::string>& taken, const MessageTypes& own);
 
     [[nodiscard]] bool is_taken(const MessageType& type) const { return taken_.contains(&type); }
-    /// Makes a message of the letter, with null for each reference that `sees` refuses. It changes nothing if that would
-    /// be larger than `largest`.
+    /// Makes a message of the letter, with null for each reference that `sees` refuses. It changes nothing if that
+    /// would be larger than `largest`.
     Result<NetworkMessage> write(const Letter& letter, FunctionRef<bool(Id)> sees, std::size_t largest);
 
 private:

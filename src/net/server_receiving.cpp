@@ -76,7 +76,8 @@ Result<void> ServerState::handle(Peer& peer, ByteView message) {
         return {};
     }
     if (parsed->type == "message") {
-        return take_mail(peer.rights.client, MailReader::read_plain(parsed->body, message_types_, limits_for_clients()));
+        return take_mail(peer.rights.client,
+                         MailReader::read_plain(parsed->body, message_types_, limits_for_clients()));
     }
     if (peer.terms->sends_changes && !peer.awaits_answer() && parsed->type == "changes") {
         return take_changes(peer, parsed->header, parsed->body);
@@ -152,7 +153,8 @@ Result<void> ServerState::take_changes(Peer& peer, const Value& header, ByteView
         return unchanged.error();
     }
     Delta changes;
-    if (const Result<DecodeReport> read = decode(body, changes, {.source = "the changes", .limits = limits_for_clients()});
+    if (const Result<DecodeReport> read =
+            decode(body, changes, {.source = "the changes", .limits = limits_for_clients()});
         !read) {
         return read.error();
     }
@@ -167,7 +169,8 @@ Result<void> ServerState::take_changes(Peer& peer, const Value& header, ByteView
         if (taken) {
             sender->rights.removed.add(DeltaAccess::data(changes).removed);
         }
-        sender->answer(make_message(taken ? Value::Object{{"type", "accepted"}} : error_header("refused", taken.error())));
+        sender->answer(
+            make_message(taken ? Value::Object{{"type", "accepted"}} : error_header("refused", taken.error())));
     }
     return {};
 }

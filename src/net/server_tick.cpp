@@ -8,8 +8,9 @@ namespace keepsake::detail {
 
 Result<void> ServerState::update(float dt) {
     pace_.pass(dt);
-    seconds_ = seconds_.value_or(static_cast<double>(tick_) * std::chrono::duration<double>{options_.interval}.count()) +
-               (dt > 0 && std::isfinite(dt) ? static_cast<double>(dt) : 0);
+    seconds_ =
+        seconds_.value_or(static_cast<double>(tick_) * std::chrono::duration<double>{options_.interval}.count()) +
+        (dt > 0 && std::isfinite(dt) ? static_cast<double>(dt) : 0);
     for (Broadcast& broadcast : broadcasts_) {
         broadcast.checksum_pace.pass(dt);
     }
@@ -101,9 +102,10 @@ void ServerState::assign_broadcast(Peer& peer, Survey& survey) {
         const auto shared = std::ranges::find_if(broadcasts_, [&](const Broadcast& other) {
             return !is_personal && other.feed.client() == ClientId{} && other.feed.view() == peer.view;
         });
-        peer.broadcast = shared != broadcasts_.end()
-                             ? &*shared
-                             : &broadcasts_.emplace_back(Broadcast{{survey, peer.view}, Pace{options_.checksum_interval}});
+        peer.broadcast =
+            shared != broadcasts_.end()
+                ? &*shared
+                : &broadcasts_.emplace_back(Broadcast{{survey, peer.view}, Pace{options_.checksum_interval}});
     } else if (is_personal && peer.broadcast->feed.client() != client) {
         peer.broadcast = &broadcasts_.emplace_back(peer.broadcast->copy());
     }
@@ -132,8 +134,9 @@ Result<void> ServerState::send(std::optional<ClientId> client, const Binding* ty
     }
     Peer* peer = find(*client);
     if (peer == nullptr || !peer->has_joined()) {
-        return peer != nullptr ? peer->drop_reason.value_or(Error{ErrorCode::not_found, "the client has not joined yet"})
-                               : no_such_client(*client);
+        return peer != nullptr
+                   ? peer->drop_reason.value_or(Error{ErrorCode::not_found, "the client has not joined yet"})
+                   : no_such_client(*client);
     }
     if (!peer->mail_out.is_taken(*letter->type)) {
         return Error{ErrorCode::unknown_type, concat("the client has no message ", letter->type->wire.table->name)};

@@ -29,10 +29,11 @@ Result<void> take_all(ClientId /*client*/, const Delta& /*changes*/) {
     return {};
 }
 
-/// A server of the first release passes over the key `tool`, so it answers as today's does to a hello without it.
+/// A server of the first release passes over these keys, so it answers as today's does to a hello without them.
 Result<void> meet_first_release(ReplicationServer& server, ClientId id, ReplicationClient& tool) {
     Value hello = from_json(tool.next_message()->bytes()).value();
     hello.erase("tool");
+    hello.erase("protocols");
     Result<void> met = server.receive(id, to_json(hello));
     met = met ? server.flush() : met;
     for (std::optional<NetworkMessage> message; met && (message = server.next_message(id));) {

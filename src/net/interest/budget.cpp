@@ -34,7 +34,8 @@ void Budget::choose(const Context& context, std::vector<Entry>& entries) {
     });
     std::size_t spent = header + 2 * entries.size();
     const auto commit = [&](std::size_t first) {
-        std::ranges::for_each(std::span{entries}.subspan(first), [&](const Entry& entry) { waiting_.erase(entry.slot); });
+        std::ranges::for_each(std::span{entries}.subspan(first),
+                              [&](const Entry& entry) { waiting_.erase(entry.slot); });
     };
 
     std::vector<Slot> at_once;

@@ -87,9 +87,8 @@ void EntryEncoder::write_apart(TypeIndex index, Row before, Row after) {
     Bytes new_row;
     bool has_replaced_target = false;
     if (before && type.refers) {
-        before = old_row = with_references(type, *before, [&](Id id) {
-            return crossing_of(id) != 0 ? (crossing_of(id) & has_left) != 0 : knows(id);
-        });
+        before = old_row = with_references(
+            type, *before, [&](Id id) { return crossing_of(id) != 0 ? (crossing_of(id) & has_left) != 0 : knows(id); });
     }
     if (after && type.refers) {
         after = new_row = with_references(type, *after, [&](Id id) {

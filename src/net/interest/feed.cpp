@@ -108,7 +108,7 @@ void Feed::add_news(Turn& turn) const {
     // Looking one up takes as long as passing over some.
     if (const std::span<const Slot> slots = known_.slots(); slots.size() < 8 * world.news().size()) {
         for (EntityIndex index = 0; index < slots.size(); ++index) {
-            slots[index] != no_slot && world.has_news(slots[index]) ? add(index, slots[index]) : void();
+            slots[index] != no_slot&& world.has_news(slots[index]) ? add(index, slots[index]) : void();
         }
         return;
     }
@@ -138,7 +138,8 @@ void Feed::add_referrers(Turn& turn) {
     std::vector<Entry>& entries = turn.entries;
     const auto unsorted = std::ranges::is_sorted_until(entries.rbegin(), entries.rend(), std::greater{}, &Entry::index);
     // Those that enter or leave are few, and the news mostly follow them in order.
-    std::sort(entries.begin(), unsorted.base(), [](const Entry& left, const Entry& right) { return left.index < right.index; });
+    std::sort(entries.begin(), unsorted.base(),
+              [](const Entry& left, const Entry& right) { return left.index < right.index; });
     std::ranges::inplace_merge(entries, unsorted.base(), {}, &Entry::index);
 
     std::vector<EntityIndex> referrers;

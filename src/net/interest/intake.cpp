@@ -101,7 +101,8 @@ private:
         const TypeIndex plain = types.index_of(table, false);
         const TypeIndex with_unknown = table.unknown_fields.empty() ? plain : types.index_of(table, true);
         for (const std::size_t row : rows) {
-            const TypeIndex index = plain == with_unknown || table.unknown_fields_of(row).empty() ? plain : with_unknown;
+            const TypeIndex index =
+                plain == with_unknown || table.unknown_fields_of(row).empty() ? plain : with_unknown;
             const Slot slot = holder_of(table.ids[row]);
             for (const TypeIndex other : types[index].namesakes) {
                 world_.put(slot, other, std::nullopt);

@@ -58,7 +58,9 @@ public:
         find_suspects(unheard);
     }
 
-    void list(std::vector<Slot>& slots) const override { std::ranges::copy(named_.leaders(), std::back_inserter(slots)); }
+    void list(std::vector<Slot>& slots) const override {
+        std::ranges::copy(named_.leaders(), std::back_inserter(slots));
+    }
     [[nodiscard]] bool wants(Slot leader, bool /*is_held*/) const override { return named_.has(leader); }
 
 private:
@@ -129,8 +131,8 @@ private:
         const Grid::Box box = box_of(eye_);
         grid_->for_each_cell(box, search);
         if (const Grid::Box former = box_of(before); former.low != box.low || former.high != box.high) {
-            grid_->for_each_cell(former,
-                                 [&](const Grid::Cell& cell) { box.contains(cell.coordinates) ? void() : search(cell); });
+            grid_->for_each_cell(
+                former, [&](const Grid::Cell& cell) { box.contains(cell.coordinates) ? void() : search(cell); });
         }
     }
 

@@ -27,8 +27,8 @@ TypeIndex SentTypes::index_of(const Table& table, bool with_unknown_fields) {
     const StoredType* described = today ? schema_.find(type.role, today->name) : nullptr;
     const ReplicateOptions rules = described != nullptr ? described->description->replication : ReplicateOptions{};
     const bool is_urgent = is_built_in(type.name) || (type.layout->content & has_shared) != 0;
-    types_.push_back({WireType{table.type, unknown}, rules.to == Audience::owner, is_urgent ? 1 : rules.every, is_urgent,
-                      is_link_type(type), namesakes});
+    types_.push_back({WireType{table.type, unknown}, rules.to == Audience::owner, is_urgent ? 1 : rules.every,
+                      is_urgent, is_link_type(type), namesakes});
     for (const TypeIndex index : namesakes) {
         types_[index].namesakes.push_back(size() - 1);
     }

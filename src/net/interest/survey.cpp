@@ -30,8 +30,9 @@ void advance_living(Parts& parts) {
 
 Survey::Survey(SceneState& state, const ReplicationServerOptions& options, Ownership& ownership)
     : ownership_{ownership},
-      baseline_{state,
-                {.tracking = {.limits = options.limits}, .conceal = concealer(state.schema, options), .is_for_peers = true}},
+      baseline_{
+          state,
+          {.tracking = {.limits = options.limits}, .conceal = concealer(state.schema, options), .is_for_peers = true}},
       world_{state} {}
 
 Result<void> Survey::advance(const Moment& now, const std::function<bool(Entity)>& is_seen, bool is_unpaced) {
