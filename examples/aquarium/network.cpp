@@ -5,18 +5,7 @@
 namespace aquarium {
 namespace {
 
-/// Keepsake does not interpolate, and this world is small enough to send each frame.
-constexpr std::chrono::milliseconds each_frame{10};
-
-ks::Result<void> only_own_helm(const ks::Scene& scene, ks::ClientId guest, const ks::Delta& changes) {
-    const ks::Id own = submarine_of(scene, static_cast<std::uint64_t>(guest)).id();
-    for (const ks::Change& change : changes.changes()) {
-        if (change.operation != ks::Operation::component_updated || change.subject != "Helm" || change.entity != own) {
-            return ks::reject("a guest may only steer its own submarine");
-        }
-    }
-    return {};
-}
+constexpr std::chrono::milliseconds interval{50};
 
 ks::Result<ks::WebSocketServerOptions> parse_address(std::string_view where) {
     ks::WebSocketServerOptions options{.port = default_port};
@@ -44,11 +33,11 @@ ks::Result<void> Network::host(std::string_view where, bool accept_edits) {
     if (!options) {
         return options.error();
     }
-    options->replication.interval = each_frame;
+    options->replication.interval = interval;
     options->replication.describes_types = true;
-    options->replication.accept = [this, accept_edits](ks::ClientId client, const ks::Delta& changes) {
+    options->replication.accept = [this, accept_edits](ks::ClientId client, const ks::Delta&) -> ks::Result<void> {
         if (!server_->replication().is_tool(client)) {
-            return only_own_helm(scene_, client, changes);
+            return ks::reject("a guest may only steer");
         }
         return accept_edits ? ks::Result<void>{} : ks::reject("the aquarium was started without --accept-edits");
     };
@@ -57,6 +46,9 @@ ks::Result<void> Network::host(std::string_view where, bool accept_edits) {
         return server.error();
     }
     server_ = std::move(*server);
+    server_->replication().on<Steer>([this](ks::ClientId guest, const Steer& keys) {
+        steer(scene_, static_cast<std::uint64_t>(guest), keys.thrust);
+    });
     const bool is_ipv6 = options->address.find(':') != std::string::npos;
     address_ = (is_ipv6 ? "[" + options->address + "]" : options->address) + ":" + std::to_string(server_->port());
     return {};
@@ -67,17 +59,20 @@ ks::Result<void> Network::join(std::string_view where) {
         trouble_ =
             (has_joined_ ? "Lost the host; trying again. " : "Cannot reach the host; trying again. ") + reason.message;
     };
+    const auto on_refused = [this](const ks::Error& reason) { refusal_ = reason.message; };
     ks::Result<ks::WebSocketClient> client = ks::WebSocketClient::connect(
-        scene_, where, {.on_disconnect = on_disconnect, .replication = {.send_changes = true, .interval = each_frame}});
+        scene_, where, {.on_disconnect = on_disconnect, .replication = {.on_refused = on_refused}});
     if (!client) {
         return client.error();
     }
     client_ = std::move(*client);
+    smooth_.emplace(client_->replication(), ks::InterpolatorOptions{.delay = 2 * interval})
+        .field<&Transform::position>();
     address_ = where;
     return {};
 }
 
-void Network::poll() {
+void Network::poll(float dt) {
     const ks::Result<void> polled = server_ ? server_->poll() : client_ ? client_->poll() : ks::Result<void>{};
     if (!polled) {
         trouble_ = polled.error().message;
@@ -85,6 +80,28 @@ void Network::poll() {
         has_joined_ = true;
         trouble_.clear();
     }
+    if (smooth_) {
+        smooth_->update(dt);
+        constexpr float most_ahead = std::chrono::duration<float>{interval}.count() * ticks_per_second;
+        const bool is_news = std::exchange(last_tick_, tick_of(scene_)) != tick_of(scene_);
+        ticks_ahead_ = is_news ? 0 : std::min(ticks_ahead_ + dt * ticks_per_second, most_ahead);
+    }
+}
+
+void Network::send_keys(Vec2 thrust) {
+    const Helm* helm = client_ && in_step() ? submarine_of(scene_, own_player()).try_get<Helm>() : nullptr;
+    if (helm == nullptr || !client_) {
+        return;
+    }
+    // The host's helm can differ from what it was sent, as after a rewind.
+    ks::ReplicationClient& client = client_->replication();
+    if (thrust != sent_thrust_ || (thrust != helm->thrust && client.last_taken() == last_sent_)) {
+        last_sent_ = client.send(Steer{sent_thrust_ = thrust}).value_or(last_sent_);
+    }
+}
+
+Vec2 Network::place_of(ks::Entity entity) const {
+    return (smooth_ ? smooth_->get(entity) : entity.get<Transform>()).position;
 }
 
 std::uint64_t Network::own_player() {

@@ -2,6 +2,7 @@
 
 #include "rules.hpp"
 
+#include <keepsake/interpolator.hpp>
 #include <keepsake/websocket.hpp>
 
 #include <optional>
@@ -12,7 +13,7 @@ namespace aquarium {
 
 inline constexpr std::uint16_t default_port = 7777;
 
-/// Who else plays. Only the host simulates, loads and rewinds; a guest shows the host's world and sends its Helm.
+/// Who else plays. Only the host simulates, loads and rewinds; a guest shows the host's world and sends its keys.
 /// Until host() or join(), it is a host that nobody can reach.
 class Network {
 public:
@@ -26,7 +27,14 @@ public:
     /// `HOST:PORT`. It fails only on a bad address; what happens to the connection shows in trouble().
     ks::Result<void> join(std::string_view where);
     /// Call it each frame.
-    void poll();
+    void poll(float dt = 0);
+    /// For a guest, each frame.
+    void send_keys(Vec2 thrust);
+
+    /// Where to draw an entity that has a Transform. For a guest that is between two of the host's updates.
+    [[nodiscard]] Vec2 place_of(ks::Entity entity) const;
+    /// How far the Clock has probably run since the last update; 0 for the host.
+    [[nodiscard]] float ticks_ahead() const { return ticks_ahead_; }
 
     [[nodiscard]] bool is_guest() const { return client_.has_value(); }
     /// Whether the scene is the host's world of this moment.
@@ -39,13 +47,22 @@ public:
     /// What is wrong at the moment; empty if nothing is.
     [[nodiscard]] const std::string& trouble() const { return trouble_; }
 
+    /// Why the host last refused a message.
+    [[nodiscard]] const std::string& refusal() const { return refusal_; }
+
 private:
     ks::Scene& scene_;
     std::string address_;
     std::string trouble_;
+    std::string refusal_;
     bool has_joined_ = false;
     std::optional<ks::WebSocketServer> server_;
     std::optional<ks::WebSocketClient> client_;
+    std::optional<ks::Interpolator<Transform>> smooth_;
+    std::uint64_t last_tick_ = 0;
+    float ticks_ahead_ = 0;
+    Vec2 sent_thrust_;
+    std::uint64_t last_sent_ = 0;
 };
 
 } // namespace aquarium

@@ -22,17 +22,19 @@ class Play {
 public:
     Play(gui::Window& window, Game& game, Network& network, const LoadNotice& first)
         : window_{window}, game_{game}, network_{network}, message_{first.text}, is_error_{first.is_bad_news},
-          message_until_{first.text.empty() ? 0.0 : 8.0} {}
+          message_until_{first.text.empty() ? 0.0 : 8.0} {
+        sea_.place_of = [&network](ks::Entity entity) { return network.place_of(entity); };
+    }
 
     /// False once the window is closed.
     bool frame() {
         bool open = true;
         const std::span<const SDL_Event> events = window_.begin_frame();
-        network_.poll();
+        network_.poll(ImGui::GetIO().DeltaTime);
         simulate();
         sea_.follow(game_.scene, inspector_ ? inspector_->selected() : own_boat(),
                     std::min(5 * ImGui::GetIO().DeltaTime, 1.0F), inspector_ ? inspector_width : 0);
-        sea_.draw(game_.scene);
+        sea_.draw(game_.scene, network_.ticks_ahead());
         // Saves come after the drawing, which is their thumbnail.
         autosave();
         for (const SDL_Event& event : events) {
@@ -63,10 +65,7 @@ private:
         const Vec2 thrust{held(SDL_SCANCODE_RIGHT, SDL_SCANCODE_D) - held(SDL_SCANCODE_LEFT, SDL_SCANCODE_A),
                           held(SDL_SCANCODE_DOWN, SDL_SCANCODE_S) - held(SDL_SCANCODE_UP, SDL_SCANCODE_W)};
         if (network_.is_guest()) {
-            if (network_.in_step()) {
-                steer(game_.scene, network_.own_player(), thrust);
-            }
-            return;
+            return network_.send_keys(thrust);
         }
 
         // Ticks have one length, whatever the frame rate.

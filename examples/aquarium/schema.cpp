@@ -16,6 +16,14 @@ ks::Result<void> give_fish_a_size(ks::Value& fish) {
     return {};
 }
 
+template <class Keys>
+ks::Result<void> check_thrust(const Keys& keys) {
+    if (std::abs(keys.thrust.x) > 1 || std::abs(keys.thrust.y) > 1) {
+        return ks::reject("thrust must be from -1 to 1");
+    }
+    return {};
+}
+
 ks::Schema describe() {
     ks::Schema types;
     types.type<Vec2>("Vec2")
@@ -45,13 +53,9 @@ ks::Schema describe() {
         .field<&Submarine::score>("score", ks::range(0, max_score))
         .field<&Submarine::heading>("heading", ks::range(-1, 1))
         .field<&Submarine::repair>("repair", ks::range(0, 600));
-    // A guest's changes pass this too, so nobody can give themselves a faster boat.
-    types.component<Helm>("Helm").field<&Helm::thrust>("thrust").validate([](const Helm& helm) -> ks::Result<void> {
-        if (std::abs(helm.thrust.x) > 1 || std::abs(helm.thrust.y) > 1) {
-            return ks::reject("thrust must be from -1 to 1");
-        }
-        return {};
-    });
+    types.component<Helm>("Helm").field<&Helm::thrust>("thrust").validate(check_thrust<Helm>);
+    // So nobody can give themselves a faster boat.
+    types.message<Steer>("Steer").field<&Steer::thrust>("thrust").validate(check_thrust<Steer>);
     types.component<Fish>("Fish", {.version = 2})
         .field<&Fish::species>("species")
         .field<&Fish::size>("size", ks::range(0.25, 5))

@@ -177,15 +177,14 @@ public:
         until("The launch", equal);
         const ks::Entity boat = submarine_of(scene_, guest.own_player());
         expect(count<Submarine>(replica) == 2 && boat, "the guest has no submarine");
-        steer(replica, guest.own_player(), {1, 0});
+        guest.send_keys({1, 0});
         until("The steering", [&] { return boat.get<Helm>().thrust.x == 1; });
         cruise(60);
         until("The update", equal);
 
-        const int score = score_of(scene_, guest.own_player());
-        submarine_of(replica, guest.own_player()).get<Submarine>().score = score + 1000;
-        until("The refusal", equal);
-        expect(score_of(scene_, guest.own_player()) == score, "the guest could raise its score");
+        guest.send_keys({9, 0});
+        until("The refusal", [&] { return !guest.refusal().empty(); });
+        expect(boat.get<Helm>().thrust.x == 1, "the guest could give itself a faster boat");
         must(game_.rewind(30));
         until("The rewind", equal);
         return "over a WebSocket, a guest steers, follows a rewind and cannot cheat";

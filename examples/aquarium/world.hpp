@@ -19,6 +19,7 @@ struct Vec2 {
     friend Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
     friend Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
     friend Vec2 operator*(Vec2 a, float factor) { return {a.x * factor, a.y * factor}; }
+    friend bool operator==(Vec2, Vec2) = default;
     [[nodiscard]] float length() const { return std::sqrt(x * x + y * y); }
 };
 
@@ -55,8 +56,13 @@ struct Submarine {
     int repair = 0;
 };
 
-/// What a player's keys ask for. It is apart from Submarine, because it is all that a guest may change.
+/// What a player's keys ask for.
 struct Helm {
+    Vec2 thrust;
+};
+
+/// A message: a guest's keys have changed.
+struct Steer {
     Vec2 thrust;
 };
 

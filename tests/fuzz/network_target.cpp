@@ -9,7 +9,7 @@ namespace keepsake::test::fuzz {
 namespace {
 
 std::vector<std::string> split_messages(std::string_view text) {
-    constexpr std::size_t most = 8;
+    constexpr std::size_t most = 16;
     std::vector<std::string> messages;
     while (!text.empty() && messages.size() < most) {
         const std::size_t end = std::min(text.find(message_break), text.size());
@@ -40,6 +40,7 @@ void talk_to_server(const std::vector<std::string>& messages, Format format) {
                               .limits = limits}};
     const ClientId stranger = server.connect(ClientView{[](Entity entity) { return entity.name() != "Lamp"; }});
     const ClientId witness = server.connect();
+    listen(server);
     Scene replica{game_schema()};
     ReplicationClient client{replica, {.format = format, .on_resync = [](const Error& cause) {
                                            expect(false, "other clients stay in step", cause.message);
@@ -59,6 +60,9 @@ void talk_to_server(const std::vector<std::string>& messages, Format format) {
         }
         while (const auto sent = server.next_message(stranger)) {
             const std::string_view text = sent->bytes().text();
+            if (!text.starts_with('{')) {
+                continue;
+            }
             const Value header = expect_ok(from_json(text.substr(0, text.find('\n'))), "a header is JSON");
             first_id = header["firstId"].as<std::uint64_t>().value_or(first_id);
             if (header["type"] == "refused") {
@@ -82,6 +86,7 @@ void talk_to_client(const std::vector<std::string>& messages, Format format) {
                               .on_resync = expect_readable,
                               .limits = limits}};
     for (const std::string& message : messages) {
+        listen(client);
         const ByteView bytes{message};
         if (const Result<void> received = client.receive(Bytes{bytes.begin(), bytes.end()}); !received) {
             expect_readable(received.error());
@@ -92,6 +97,7 @@ void talk_to_client(const std::vector<std::string>& messages, Format format) {
         }
         expect_ok(client.flush(), "a replica's changes can be sent");
     }
+    expect_ok(client.update(60), "a replica checks itself");
     expect(static_cast<bool>(scene.find("Cursor")) || sends, "the client's own entities stay");
     Bytes save;
     expect_ok(scene.save(save, {.format = format}), "a replica saves");

@@ -69,6 +69,7 @@ void add_session(const ReplicationClientOptions& options, std::vector<Bytes>& se
     Scene replica{game_schema()};
     ReplicationClient client{replica, options};
     const ClientId id = server.connect();
+    listen(server);
     Bytes said;
     Bytes heard;
     for (int turn = 0; turn < turns; ++turn) {
@@ -84,6 +85,7 @@ void add_session(const ReplicationClientOptions& options, std::vector<Bytes>& se
         }
         play(game.scene, turn);
         replica.find("Hero").write("Health", Value::Object{{"current", turn}}).value();
+        send_order(client).value();
     }
     append_message(R"({"type":"resync"})", said);
     seeds.insert(seeds.end(), {said, heard});
@@ -167,6 +169,8 @@ std::vector<Bytes> message_seeds() {
         add_session({.format = format}, seeds);
     }
     add_session({.send_changes = true}, seeds);
+    add_session({.max_protocol = 1}, seeds);
+    add_session({.send_changes = true, .max_protocol = 1}, seeds);
 
     const auto add_changes = [&](ByteView message) {
         append_message(R"({"type":"hello","protocol":1,"format":"json","sendsChanges":true})", seeds.emplace_back());

@@ -70,6 +70,12 @@ struct Settings {
     std::vector<Settings> presets;
 };
 
+struct Order {
+    entt::entity target = entt::null;
+    int count = 0;
+    Settings settings;
+};
+
 struct Story {
     Bytes portrait;
     Guid next_level;
@@ -108,7 +114,7 @@ void describe_nested(Schema& schema) {
 Schema describe() {
     Schema schema;
     describe_nested(schema);
-    schema.component<Point>("Point").field<&Point::x>("x").field<&Point::y>("y");
+    schema.component<Point>("Point").field<&Point::x>("x", quantised(1.0 / 1024)).field<&Point::y>("y");
     schema.component<Hostile>("Hostile", formerly("Enemy"));
     schema.component<Health>("Health", {.version = 2})
         .field<&Health::current>("current", range(0, 100), formerly("hp"))
@@ -133,6 +139,11 @@ Schema describe() {
         .field<&Story::bake>("bake", archived)
         .field<&Story::any>("any");
     schema.resource<Dice>("Dice", {.version = 5}).field<&Dice::state>("state").field<&Dice::holder>("holder");
+    schema.message<Order>("Order", {.version = 2})
+        .field<&Order::target>("target")
+        .field<&Order::count>("count", range(0, 9))
+        .field<&Order::settings>("settings")
+        .migrate(1, 2, [](Value& order) { order["count"] = order.take("amount"); });
     schema.retired("Ghost");
     schema.set_scene_version(3);
     schema.migrations().scene().from(1).to(3).run([](Document& save) {
@@ -213,6 +224,23 @@ const Prefabs& game_prefabs() {
         return prefabs;
     }();
     return library;
+}
+
+void listen(ReplicationServer& server) {
+    server.on<Order>([&server](ClientId from, const Order& order) {
+        expect(order.count >= 0 && order.count <= 9, "a message keeps to its ranges");
+        static_cast<void>(server.send(from, order));
+    });
+}
+
+void listen(ReplicationClient& client) {
+    client.on<Order>(
+        [](const Order& order) { expect(order.count >= 0 && order.count <= 9, "a message keeps to its ranges"); });
+    static_cast<void>(client.predict<Point>(client.scene().find("Hero"), [](Entity, const Point&, std::uint64_t) {}));
+}
+
+Result<std::uint64_t> send_order(ReplicationClient& client) {
+    return client.send(Order{client.scene().find("Hero").handle(), 3, {}});
 }
 
 void populate(Scene& scene) {

@@ -3,6 +3,7 @@
 #include <keepsake/fwd.hpp>
 #include <keepsake/plain_data.hpp>
 #include <keepsake/prefabs.hpp>
+#include <keepsake/replication.hpp>
 #include <keepsake/scene.hpp>
 
 /// The game that is fuzzed. Its types stay in world.cpp, which alone compiles their templates.
@@ -17,6 +18,12 @@ void populate(Scene& scene);
 /// Turns 0 to 2, in order, make each kind of change to a populated scene.
 void play(Scene& scene, int turn);
 inline constexpr int turns = 3;
+
+/// Each side takes the message "Order", and the server sends it back. The client predicts the hero's Point.
+void listen(ReplicationServer& server);
+void listen(ReplicationClient& client);
+/// Fails as ReplicationClient::send does.
+Result<std::uint64_t> send_order(ReplicationClient& client);
 
 // Each reads into a struct that has content. It gives that struct saved again, or the error of the read, and throws
 // if a read that failed has changed it.

@@ -122,9 +122,9 @@ void Sea::follow(ks::Scene& scene, ks::Entity target, float share, float covered
         scene.create("Camera").add<Camera>();
     }
     for (auto [entity, camera] : scene.with<Camera>()) {
-        if (const Transform* place = target.try_get<Transform>()) {
+        if (target.try_get<Transform>() != nullptr) {
             camera.x +=
-                (std::min(place->position.x + hidden / 2, tank.x - view_width() / 2 + hidden) - camera.x) * share;
+                (std::min(place_of(target).x + hidden / 2, tank.x - view_width() / 2 + hidden) - camera.x) * share;
         }
         left_ = std::max(camera.x - view_width() / 2, 0.0F);
     }
@@ -139,9 +139,10 @@ void Sea::draw_water(float shift) {
     }
 }
 
-void Sea::draw(const ks::Scene& scene) {
+void Sea::draw(const ks::Scene& scene, float ticks_ahead) {
     // It starts again each hour, before a float gets too coarse.
-    const float time = static_cast<float>(tick_of(scene) % (3600 * ticks_per_second)) / ticks_per_second;
+    const float time =
+        (static_cast<float>(tick_of(scene) % (3600 * ticks_per_second)) + ticks_ahead) / ticks_per_second;
     Canvas canvas{window_.renderer(), left_, zoom(), smooth_};
     draw_water(left_ * 0.12F + time * 7);
     draw_ground(canvas, left_, time);
@@ -163,7 +164,7 @@ void Sea::draw(const ks::Scene& scene) {
     };
     std::ranges::sort(seen, {}, depth);
     for (const ks::Entity entity : seen) {
-        const Vec2 at = entity.get<Transform>().position;
+        const Vec2 at = place_of(entity);
         const Vec2 velocity = or_default<Motion>(entity).velocity;
         const auto paint = or_default<Paint>(entity);
         if (const auto* scenery = entity.try_get<Scenery>()) {

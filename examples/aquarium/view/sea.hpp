@@ -15,9 +15,12 @@ public:
     /// right.
     void follow(ks::Scene& scene, ks::Entity target, float share, float covered = 0);
     /// Between the window's begin_frame and end_frame.
-    void draw(const ks::Scene& scene);
+    void draw(const ks::Scene& scene, float ticks_ahead = 0);
     /// For a save. Between draw() and end_frame, it shows the world without the HUD.
     [[nodiscard]] ks::Thumbnail thumbnail() const;
+
+    /// Where an entity that has a Transform is drawn.
+    std::function<Vec2(ks::Entity)> place_of = [](ks::Entity entity) { return entity.get<Transform>().position; };
 
 private:
     void draw_water(float shift);

@@ -202,7 +202,9 @@ NetworkMessage Feed::assemble(UpdateHeader header, ByteView start, const EntryWr
             defined_[type] = true;
         }
     }
-    header.lead |= types.empty() ? 0 : with_types;
+    if (!types.empty()) {
+        header.lead |= with_types;
+    }
     Bytes bytes;
     {
         ByteWriter out{bytes};

@@ -40,11 +40,18 @@ std::uint64_t unfolded(std::uint64_t code) noexcept {
     return code >> 1 ^ (0 - (code & 1));
 }
 
-/// 0 for no bytes.
+/// Of 2, 4 or 8 bytes; 0 for none.
 std::uint64_t bits_in(ByteView number) noexcept {
-    std::uint64_t bits = 0;
-    copy_bytes(&bits, number.data(), number.size());
-    return bits;
+    return number.size() == 4   ? load_unaligned<std::uint32_t>(number.data())
+           : number.size() == 8 ? load_unaligned<std::uint64_t>(number.data())
+           : number.size() == 2 ? load_unaligned<std::uint16_t>(number.data())
+                                : 0;
+}
+
+void store_bits(std::uint64_t bits, std::size_t size, std::byte* to) noexcept {
+    size == 4   ? store_unaligned(to, static_cast<std::uint32_t>(bits))
+    : size == 8 ? store_unaligned(to, bits)
+                : store_unaligned(to, static_cast<std::uint16_t>(bits));
 }
 
 /// Nothing if there are too many to count, as for NaN.
@@ -94,7 +101,7 @@ void write_wire_field(const WireField& field, ByteView before, ByteView after, B
 }
 
 void read_wire_field(const WireField& field, ByteView before, ByteReader& in, ByteWriter& out) {
-    const auto put_number = [&](std::uint64_t bits) { out.put_bytes({&bits, field.size}); };
+    const auto put_number = [&](std::uint64_t bits) { store_bits(bits, field.size, out.claim(field.size)); };
     const std::uint64_t code = field.coding == Coding::raw ? 0 : in.varint();
     if (field.coding == Coding::integer) {
         put_number(bits_in(before) + unfolded(code));
@@ -119,7 +126,7 @@ void round_to_steps(const WireType& type, std::span<std::byte> row) {
         if (const auto steps = field.coding == Coding::stepped ? steps_in(field, part) : std::nullopt) {
             const std::uint64_t bits = bits_of_steps(field, *steps);
             if (field.range == nullptr || is_inside(*field.range, field.layout->kind, {&bits, field.size})) {
-                copy_bytes(row.data() + (part.data() - row.data()), &bits, field.size);
+                store_bits(bits, field.size, row.data() + (part.data() - row.data()));
             }
         }
     }
