@@ -103,6 +103,7 @@ void Feed::add_news(Turn& turn) const {
     const auto add = [&](EntityIndex index, Slot slot) {
         if (turn.crossed.empty() || !turn.crossings.contains(bits_of(world.id_of(slot)))) {
             turn.entries.push_back({index, slot});
+            world.expect(slot);
         }
     };
     // Looking one up takes as long as passing over some.

@@ -30,6 +30,7 @@ Grid::Grid(std::shared_ptr<const GridRule> rule, const SentWorld& world, const G
 }
 
 void Grid::advance() {
+    is_followed_ = true;
     for (const Coordinates& coordinates : std::exchange(emptied_, {})) {
         if (const auto found = cells_.find(coordinates); found != cells_.end() && found->second.items.empty()) {
             cells_.erase(found);
@@ -97,22 +98,27 @@ void Grid::refresh(Slot slot) {
     seat(slot, place);
 }
 
-void Grid::stir(Cell& cell) const noexcept {
+void Grid::stir(Cell& cell, const Move& move) const {
     if (std::exchange(cell.stirred_at, world_.tick()) != world_.tick()) {
-        cell.departed.clear();
+        cell.moves.clear();
+    }
+    if (is_followed_) {
+        cell.moves.push_back(move);
     }
 }
 
 void Grid::seat(Slot slot, const Point* at) {
     Seat& seat = seats_[slot];
     const Coordinates coordinates = at != nullptr ? cell_at(*at) : Coordinates{};
+    constexpr Point none{NAN, NAN, NAN};
+    const Move move{seat.cell != nullptr ? *place_of(slot) : none, at != nullptr ? *at : none, slot};
     if (Cell* cell = seat.cell) {
-        stir(*cell);
+        stir(*cell, move);
         if (at != nullptr && cell->coordinates == coordinates) {
-            cell->items[seat.item] = {*at, slot, world_.tick()};
+            cell->items[seat.item].at = *at;
             return;
         }
-        cell->departed.push_back(slot);
+
         seats_[cell->items.back().slot].item = seat.item;
         cell->items[seat.item] = cell->items.back();
         cell->items.pop_back();
@@ -121,9 +127,9 @@ void Grid::seat(Slot slot, const Point* at) {
     }
     if (at != nullptr) {
         Cell& cell = cells_.try_emplace(coordinates, Cell{coordinates}).first->second;
-        stir(cell);
+        stir(cell, move);
         seat = {&cell, cell.items.size()};
-        cell.items.push_back({*at, slot, world_.tick()});
+        cell.items.push_back({*at, slot});
         for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
             bounds_.low[axis] = std::min(bounds_.low[axis], coordinates[axis]);
             bounds_.high[axis] = std::max(bounds_.high[axis], coordinates[axis]);

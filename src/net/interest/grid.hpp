@@ -16,14 +16,19 @@ public:
     struct Item {
         Point at;
         Slot slot = no_slot;
-        std::uint32_t moved_at = 0;
+    };
+    /// Either end is NaN where it is in no cell, and so at no distance.
+    struct Move {
+        Point from;
+        Point to;
+        Slot slot = no_slot;
     };
     struct Cell {
         Coordinates coordinates{};
         std::vector<Item> items = {};
-        /// The last tick in which an item came, went or moved, and those that went then.
+        /// The last tick in which an item came, went or moved, and how each did.
         std::uint32_t stirred_at = 0;
-        std::vector<Slot> departed = {};
+        std::vector<Move> moves = {};
     };
     /// Cells from one corner to the other.
     struct Box {
@@ -64,7 +69,7 @@ private:
     void refresh(Slot slot);
     /// Null takes it out.
     void seat(Slot slot, const Point* at);
-    void stir(Cell& cell) const noexcept;
+    void stir(Cell& cell, const Move& move) const;
     [[nodiscard]] Coordinates cell_at(const Point& point) const noexcept;
 
     std::shared_ptr<const GridRule> rule_;
@@ -75,6 +80,8 @@ private:
     Box bounds_;
     std::vector<Coordinates> emptied_;
     std::vector<Seat> seats_;
+    /// Not while it is first filled.
+    bool is_followed_ = false;
 
     // The pool, as of the last tick.
     const entt::sparse_set* pool_ = nullptr;

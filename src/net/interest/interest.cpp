@@ -136,28 +136,25 @@ private:
         }
     }
 
-    /// For the items that have moved, and those that an edge of the view has passed over.
+    /// For the items that have crossed an edge of the view, by their move or by its own.
     void search_cell(const Grid::Cell& cell, const Point& from, const Point& to, std::vector<Slot>& suspects) const {
-        const std::uint32_t tick = world_.tick();
-        bool has_edge = from.x != to.x || from.y != to.y || from.z != to.z;
-        if (has_edge) {
-            const auto [old_least, old_greatest] = grid_->reach(cell, from);
-            const auto [least, greatest] = grid_->reach(cell, to);
-            has_edge = std::max(old_greatest, greatest) > inner_ && std::min(old_least, least) <= outer_;
-        }
-        if (cell.stirred_at == tick) {
-            std::ranges::copy(cell.departed, std::back_inserter(suspects));
-        } else if (!has_edge) {
-            return;
-        }
-        const auto has_crossed = [&](const Point& at) {
-            const double was = squared_distance(from, at);
-            const double is = squared_distance(to, at);
+        const auto has_crossed = [&](const Point& before, const Point& after) {
+            const double was = squared_distance(from, before);
+            const double is = squared_distance(to, after);
             return (was <= inner_) != (is <= inner_) || (was <= outer_) != (is <= outer_);
         };
-        for (const Grid::Item& item : cell.items) {
-            if (item.moved_at == tick || (has_edge && has_crossed(item.at))) {
-                suspects.push_back(item.slot);
+        for (const Grid::Move& move :
+             cell.stirred_at == world_.tick() ? std::span{cell.moves} : std::span<const Grid::Move>{}) {
+            has_crossed(move.from, move.to) ? suspects.push_back(move.slot) : void();
+        }
+        if (from.x == to.x && from.y == to.y && from.z == to.z) {
+            return;
+        }
+        const auto [old_least, old_greatest] = grid_->reach(cell, from);
+        const auto [least, greatest] = grid_->reach(cell, to);
+        if (std::max(old_greatest, greatest) > inner_ && std::min(old_least, least) <= outer_) {
+            for (const Grid::Item& item : cell.items) {
+                has_crossed(item.at, item.at) ? suspects.push_back(item.slot) : void();
             }
         }
     }

@@ -25,7 +25,7 @@ public:
         const std::size_t at = place_of(type);
         return at < bytes_.size() ? std::optional{row_at(at)} : std::nullopt;
     }
-    [[nodiscard]] const std::byte* data() const noexcept { return bytes_.data(); }
+
     [[nodiscard]] std::size_t memory() const noexcept { return bytes_.size(); }
 
     /// The bytes must lie elsewhere.
