@@ -89,12 +89,13 @@ public:
     void update(float dt) {
         const double time = std::chrono::duration<double>{client_->server_time()}.count();
         const bool has_news = std::exchange(tick_, client_->server_tick()) != client_->server_tick();
-        if (!clock_.advance(dt, has_news ? std::optional{time} : std::nullopt) || client_->protocol() == 1) {
+        if (!clock_.advance(dt, has_news ? std::optional{time} : std::nullopt)) {
             tracks_.clear();
         }
-        if (!has_news) {
-            return;
+        if (client_->protocol() == 1 || tick_ == 0) {
+            return tracks_.clear();
         }
+        // In each frame, since a replica also changes between updates, as when it is mended.
         const entt::registry& registry = client_->scene().registry();
         std::erase_if(tracks_, [&](const auto& track) {
             return !registry.valid(track.first) || !registry.all_of<Replicated, Component>(track.first);

@@ -106,11 +106,13 @@ public:
     void set_budget(ClientId client, std::size_t bytes);
 
     /// The client alone gets the entity's components for Audience::owner. It sees the entity in any view but a
-    /// predicate, and no budget holds that back. `ClientId{}` is nobody, as is a client that has disconnected.
+    /// predicate, and no budget holds that back. `ClientId{}` is nobody. Ownership ends when the client
+    /// disconnects or the entity is destroyed, also by a load or a rewind.
     void set_owner(Entity entity, ClientId client);
     /// What set_owner() was given.
     [[nodiscard]] ClientId owner(Entity entity) const;
-    /// Puts the entity's hierarchy into all views but predicates, or ends that.
+    /// Puts the entity's hierarchy into all views but predicates, until it is destroyed. With false it is like any
+    /// other again.
     void show_to_all(Entity entity, bool is_shown = true);
     /// Whether the client has the entity, as of the last flush.
     [[nodiscard]] bool sees(ClientId client, Entity entity) const;
@@ -145,7 +147,7 @@ public:
 
     /// Lets `dt` seconds pass, and calls flush() once the interval has.
     Result<void> update(float dt);
-    /// Makes messages of what has changed. It fails if the world cannot be saved, or `server_only` names no type;
+    /// Makes messages of what has changed. It fails if a value cannot be saved, or `server_only` names no type;
     /// the clients then wait for a later call.
     Result<void> flush();
 

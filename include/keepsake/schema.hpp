@@ -134,9 +134,12 @@ public:
         return *this;
     }
 
-    /// Which clients get it, and how often. For components only.
+    /// Which clients get it, and how often. Of two calls, the narrower audience and the slower pace count. For
+    /// components only.
     TypeBuilder& replicate(const ReplicateOptions& options) {
-        draft_.component("replicate").replication = options;
+        ReplicateOptions& rules = draft_.component("replicate").replication;
+        rules = {options.to == Audience::owner ? options.to : rules.to,
+                 options.every > rules.every ? options.every : rules.every};
         return *this;
     }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "scene/engine_sync.hpp"
+#include "scene/lifetime.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -11,7 +12,7 @@ namespace keepsake::detail {
 bool is_bookkeeping(entt::id_type name, const entt::sparse_set& pool) {
     return name == entt::type_hash<HierarchyNode>::value() || name == entt::type_hash<Guid>::value() ||
            name == entt::type_hash<GuidText>::value() || name == entt::type_hash<Replicated>::value() ||
-           UnknownData::is_own(pool) || is_observer(pool);
+           name == entt::type_hash<Lifetime>::value() || UnknownData::is_own(pool) || is_observer(pool);
 }
 
 namespace {

@@ -80,12 +80,17 @@ Result<void> confine(const SceneState& state, const Sender& sender, DeltaData& d
     return verdict;
 }
 
+bool is_for_owner(const SceneState& state, std::string_view component) {
+    const StoredType* type = state.schema.find(Role::component, component);
+    return type != nullptr && type->description->replication.to == Audience::owner;
+}
+
 /// The answer is the same whether or not the entity has the component.
 Result<void> check_owner(const SceneState& state, const Sender& sender, const DeltaData& delta) {
     Result<void> verdict;
+    const IdIndex added{delta.added};
     const auto check = [&](std::string_view name, Id id) {
-        const StoredType* type = state.schema.find(Role::component, name);
-        if (verdict && type != nullptr && type->description->replication.to == Audience::owner && !sender.owns(id)) {
+        if (verdict && is_for_owner(state, name) && !sender.owns(id) && (!added.contains(id) || state.scene.find(id))) {
             verdict = reject(concat("only the owner of entity ", id, " may change its ", name));
         }
     };
@@ -114,6 +119,17 @@ DeltaData as_listed(const Delta& changes) {
 }
 
 } // namespace
+
+std::vector<Id> added_with_private_rows(const SceneState& state, const DeltaData& delta) {
+    const IdIndex added{delta.added};
+    std::vector<Id> ids;
+    for (const RowChanges& changes : delta.rows) {
+        if (is_for_owner(state, changes.type().name)) {
+            changes.after.ids.for_each([&](std::size_t, Id id) { added.contains(id) ? ids.push_back(id) : void(); });
+        }
+    }
+    return ids;
+}
 
 Result<void> apply_client_changes(SceneState& state, const ReplicationServerOptions& options, const Sender& sender,
                                   const Delta& changes, SharedFields unchanged) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "delta/delta_data.hpp"
 #include "net/protocol.hpp"
 #include "net/recent_ids.hpp"
 #include "scene/scene_state.hpp"
@@ -21,6 +22,9 @@ struct Sender {
     FunctionRef<bool(Id)> sees;
     FunctionRef<bool(Id)> owns;
 };
+
+/// The entities that a client's changes add with a component for the owner, which that client then is.
+[[nodiscard]] std::vector<Id> added_with_private_rows(const SceneState& state, const DeltaData& delta);
 
 /// Applies all of a client's changes or none. The error goes to the client, so it tells nothing of what is hidden.
 Result<void> apply_client_changes(SceneState& state, const ReplicationServerOptions& options, const Sender& sender,

@@ -26,6 +26,9 @@ void ClientState::restart() {
     if (const std::vector<std::string> names = message_types_.names(); !names.empty()) {
         hello["messages"] = name_list(names);
     }
+    if (!state_.registry().view<Replicated>().empty()) {
+        hello["resumes"] = true;
+    }
     if (options_.is_tool) {
         speak_as_tool(hello);
     }
@@ -44,7 +47,7 @@ Result<void> ClientState::receive(ByteView message) {
                                                      ErrorCode::io, "an exception has cost the connection a message"};
                                              }
                                          });
-        deliver_mail();
+        tell_game();
     }
     return connection_.ended;
 }
@@ -82,7 +85,7 @@ Result<void> ClientState::flush() {
                                                   start_over(before);
                                               }
                                           });
-    deliver_mail();
+    tell_game();
     return exchanged;
 }
 
@@ -230,6 +233,15 @@ Result<void> ClientState::take_mail(Result<std::vector<Received>> mail) {
     }
     std::ranges::move(*mail, std::back_inserter(inbox_));
     return {};
+}
+
+void ClientState::tell_game() {
+    if (connection_.mirror && in_step() && !has_news_) {
+        if (const Result<void> told = predictions_.tell(*connection_.mirror, last_taken_, options_.limits); !told) {
+            lose_step(told.error(), true);
+        }
+    }
+    deliver_mail();
 }
 
 void ClientState::deliver_mail() {

@@ -61,13 +61,13 @@ Result<void> ClientState::follow(ByteView binary) {
         !is_snapshot && header.sequence != expected) {
         return missing_message(header.sequence, expected);
     }
-    const Moment start = is_snapshot ? Moment{} : connection_.last_changed;
+    const Moment start = is_snapshot ? header.base : connection_.last_changed;
     moment_ = {start.tick + header.moment.tick, start.milliseconds + header.moment.milliseconds};
     if (header.has(with_taken) || is_snapshot) {
         last_taken_ = connection_.sent_before + header.taken;
     }
     if (has_changes) {
-        connection_.last_changed = moment_;
+        connection_.last_changed = is_snapshot ? start : moment_;
         connection_.resting_sum.reset();
         rest_pace_ = Pace{std::max<std::chrono::milliseconds>(checksum_interval_, std::chrono::seconds{1})};
         if (Result<void> taken = take_update(header, in, mirror); !taken) {
@@ -75,11 +75,11 @@ Result<void> ClientState::follow(ByteView binary) {
         }
     }
     connection_.sequence = header.sequence;
-    return predictions_.tell(mirror, last_taken_, options_.limits);
+    return {};
 }
 
 Result<void> ClientState::take_update(const UpdateHeader& header, ByteReader& in, Mirror& mirror) {
-    if ((header.lead & snapshot_lead) == snapshot_lead) {
+    if (header.is_snapshot()) {
         const Result<void> loaded = mirror.load(header, in);
         const Result<SnapshotData> world = loaded ? mirror.world() : in_servers_update(loaded.error());
         return world ? take_world(*world) : world.error();
@@ -215,17 +215,24 @@ Result<void> ClientState::stop_predicting(Entity entity, const Binding* type) {
     if (!predictions_.remove(entity.handle(), component) || !in_step() || !connection_.mirror) {
         return {};
     }
-    if (options_.send_changes) {
-        has_news_ = true;
-        return {};
-    }
     std::optional<Table> row =
         entity ? predictions_.row_in(*connection_.mirror, entity.handle(), component) : std::nullopt;
     const entt::sparse_set* pool = state_.pool_of(component);
     if (!row || pool == nullptr || !pool->contains(entity.handle())) {
         return {};
     }
-    return replica_.apply({.rows = {RowChanges{{RowOperation::updated}, std::move(*row), {}}}});
+    const DeltaData delta{.rows = {RowChanges{{RowOperation::updated}, std::move(*row), {}}}};
+    Result<void> applied = replica_.apply(delta);
+    if (applied && agreed_) {
+        // Or it would count as the game's change.
+        Problems problems{{.limits = options_.limits}};
+        SnapshotData patched = *agreed_;
+        patch_snapshot(patched, delta, problems);
+        if (!problems.failed()) {
+            agreed_ = std::move(patched);
+        }
+    }
+    return applied;
 }
 
 } // namespace keepsake::detail

@@ -76,6 +76,8 @@ private:
     Result<void> handle(const ParsedMessage& message);
     Result<void> welcome(const Value& header, ByteView body);
     Result<void> take_mail(Result<std::vector<Received>> mail);
+    /// Of predicted values and messages, once the scene has caught up with them.
+    void tell_game();
     void deliver_mail();
     /// After an exception. A snapshot puts right whatever that has left undone.
     void start_over(const WriteProgress& before);

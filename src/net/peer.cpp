@@ -25,6 +25,10 @@ void Peer::fall_behind() {
     needs_snapshot_ = true;
 }
 
+bool Peer::has(Id id) const {
+    return broadcast != nullptr ? broadcast->feed.knows(id) : std::ranges::binary_search(kept, id);
+}
+
 void Peer::leave_broadcast() {
     broadcast = nullptr;
     may_have_snapshot_ = false;
@@ -57,7 +61,9 @@ void Peer::check_mail_size(const ReplicationServerOptions& options) {
     }
 }
 
-void Peer::add_mentioned(std::vector<Id>& ids) const {
+void Peer::take_urgent(std::vector<Id>& ids) {
+    std::ranges::copy(std::exchange(kept, {}), std::back_inserter(ids));
+    std::ranges::copy(std::exchange(edited, {}), std::back_inserter(ids));
     for (const Letter& letter : budget != 0 ? std::span{letters_} : std::span<const Letter>{}) {
         add_targets(letter.type->wire, letter.row, ids);
     }
@@ -86,7 +92,7 @@ void Peer::serve(const Context& context) {
         }
     } else if (!needs_snapshot_ && (broadcast->update || has_taken_more)) {
         const NetworkMessage update = broadcast->update ? *broadcast->update : broadcast->feed.idle_update();
-        enqueue(context, has_taken_more ? with_messages_taken(update, taken) : update, has_told);
+        enqueue(context, has_taken_more ? restamped(update, taken) : update, has_told);
     }
     if (answer_) {
         backlog_.push_back({*std::exchange(answer_, std::nullopt), Waiting::Kind::answer});
@@ -164,7 +170,7 @@ std::optional<NetworkMessage> Peer::snapshot(const Context& context) {
         if (all.bytes().size() > context.options.limits.max_input_bytes) {
             return too_large("the world", context.options.limits);
         }
-        return reported_ != 0 ? with_messages_taken(all, reported_) : all;
+        return restamped(all, reported_, broadcast->feed.since_last());
     };
     const Result<NetworkMessage> message =
         terms->protocol == 1 ? broadcast->translation->snapshot(terms->format) : binary();

@@ -33,10 +33,18 @@ public:
     MailReader mail_in;
     /// How many of its messages the server has taken, or refused.
     std::uint64_t taken = 0;
+    /// Until the next flush: what it had under its former view, sorted, and what its accepted changes have touched.
+    std::vector<Id> kept;
+    std::vector<Id> edited;
+    /// It has a world that the server knows nothing of, which a snapshot within its budget would mostly destroy.
+    bool resumes = false;
 
     [[nodiscard]] bool has_joined() const noexcept { return terms && !drop_reason; }
     [[nodiscard]] bool wants_level() const noexcept { return has_joined() && terms->wants_level; }
     [[nodiscard]] bool awaits_answer() const noexcept { return awaits_answer_; }
+
+    /// Whether it has been sent the entity.
+    [[nodiscard]] bool has(Id id) const;
 
     void drop(Error reason);
     /// The updates that wait are of no more use.
@@ -49,8 +57,8 @@ public:
     /// It drops the client rather than lose a letter, if too many wait.
     void post(Letter letter, const ReplicationServerOptions& options);
     void refuse_letter(const Error& reason, const ReplicationServerOptions& options);
-    /// The entities that its letters refer to.
-    void add_mentioned(std::vector<Id>& ids) const;
+    /// Adds the entities that no budget may hold back in this tick: `kept`, `edited`, and those that its letters name.
+    void take_urgent(std::vector<Id>& ids);
 
     /// Once its broadcast has advanced.
     void serve(const Context& context);

@@ -35,6 +35,9 @@ void ReplicationServer::drop(ClientId client, Error reason) {
 void ReplicationServer::set_view(ClientId client, ClientView view) {
     if (detail::Peer* peer = state_->find(client); peer != nullptr && peer->view != view) {
         peer->view = std::move(view);
+        if (peer->broadcast != nullptr) {
+            peer->kept = peer->broadcast->feed.known_ids();
+        }
         peer->leave_broadcast();
     }
 }
@@ -61,7 +64,7 @@ void ReplicationServer::show_to_all(Entity entity, bool is_shown) {
 
 bool ReplicationServer::sees(ClientId client, Entity entity) const {
     const detail::Peer* peer = state_->find(client);
-    return entity && peer != nullptr && peer->broadcast != nullptr && peer->broadcast->feed.knows(entity.id());
+    return entity && peer != nullptr && peer->has(entity.id());
 }
 
 void ReplicationServer::listen(const detail::Binding* type, std::function<void(ClientId, const void*)> handler) {

@@ -111,6 +111,7 @@ Result<void> ServerState::greet(Peer& peer, const Value& hello) {
     if (terms->protocol != 1) {
         welcome["checksumInterval"] = options_.checksum_interval.count();
     }
+    peer.resumes = hello["resumes"] == true;
     peer.mail_out = {terms->protocol, terms->format, names_in(hello["messages"]), message_types_};
     peer.notice = terms->is_tool ? tool_welcome_.make(std::move(welcome), state_.scene.schema(), options_)
                                  : make_message(welcome);
@@ -143,8 +144,7 @@ bool ServerState::is_in_view(ClientId client, Id id) {
         std::ranges::any_of(state_.schema.transient_pools(), is_transient)) {
         return false;
     }
-    return ViewRule::is_by_group(peer->view) ? peer->broadcast != nullptr && peer->broadcast->feed.knows(id)
-                                             : peer->view.sees(state_.scene.entity(handle));
+    return ViewRule::is_by_group(peer->view) ? peer->has(id) : peer->view.sees(state_.scene.entity(handle));
 }
 
 Result<void> ServerState::take_changes(Peer& peer, const Value& header, ByteView body) {
@@ -164,10 +164,15 @@ Result<void> ServerState::take_changes(Peer& peer, const Value& header, ByteView
     const auto owns = [&](Id id) { return ownership_.owner_of(state_.ids.handle_of(id)) == client; };
     const Result<void> taken =
         apply_client_changes(state_, options_, {peer.rights, sees, owns}, changes, std::move(*unchanged));
-    has_taken_changes_ = has_taken_changes_ || taken;
+
     if (Peer* sender = find(client); sender != nullptr && sender->has_joined()) {
         if (taken) {
-            sender->rights.removed.add(DeltaAccess::data(changes).removed);
+            const DeltaData& delta = DeltaAccess::data(changes);
+            sender->rights.removed.add(delta.removed);
+            delta.for_each_entity([&](Id id) { sender->edited.push_back(id); });
+            for (const Id id : added_with_private_rows(state_, delta)) {
+                ownership_.set_owner(state_.ids.handle_of(id), client);
+            }
         }
         sender->answer(
             make_message(taken ? Value::Object{{"type", "accepted"}} : error_header("refused", taken.error())));

@@ -55,13 +55,12 @@ private:
     std::uint64_t last_client_ = 0;
     MessageTypes message_types_{state_};
     std::map<const MessageType*, std::shared_ptr<const Handler>> handlers_;
-    Ownership ownership_;
+    Ownership ownership_{state_};
     /// Only while there are clients.
     std::unique_ptr<Survey> survey_;
     std::list<Broadcast> broadcasts_;
     std::map<ClientId, Peer> peers_;
-    /// An editor must see what came of its changes before their answer, whatever the pace of their types.
-    bool has_taken_changes_ = false;
+
     LevelCensus census_;
     ToolWelcome tool_welcome_;
     /// For the next flush to report.

@@ -22,6 +22,7 @@ Result<void> ServerState::flush() {
                         [this] {
                             // Some may have missed an update, or news of the level.
                             for (auto& [client, peer] : peers_) {
+                                peer.resumes = peer.resumes || peer.broadcast != nullptr;
                                 peer.leave_broadcast();
                             }
                             broadcasts_.clear();
@@ -34,7 +35,7 @@ Result<void> ServerState::serve_all() {
         return named;
     }
     ++tick_;
-    ownership_.sweep(state_.registry());
+    ownership_.sweep();
     drop_unheard_broadcasts();
     std::vector<Peer*> joined;
     for (auto& [client, peer] : peers_) {
@@ -42,7 +43,7 @@ Result<void> ServerState::serve_all() {
     }
     if (joined.empty()) {
         survey_.reset();
-        static_cast<void>(ownership_.take_changes());
+
         return std::exchange(failure_, {});
     }
     if (std::ranges::any_of(joined, &Peer::wants_level)) {
@@ -55,12 +56,15 @@ Result<void> ServerState::serve_all() {
         return std::ranges::any_of(
             joined, [&](const Peer* peer) { return ViewRule::is_by_group(peer->view) || peer->view.sees(entity); });
     };
-    if (Result<void> advanced = survey_->advance(now, is_seen, has_taken_changes_); !advanced) {
+    // An editor must see what came of its changes before their answer, whatever the pace of their types.
+    std::vector<Id> edited;
+    std::ranges::for_each(joined,
+                          [&](const Peer* peer) { std::ranges::copy(peer->edited, std::back_inserter(edited)); });
+    if (Result<void> advanced = survey_->advance(now, is_seen, edited); !advanced) {
         std::ranges::for_each(joined, [this](Peer* peer) { peer->tell_of_level(context()); });
         failure_ = {};
         return advanced;
     }
-    has_taken_changes_ = false;
 
     std::ranges::for_each(joined, [this](Peer* peer) { assign_broadcast(*peer, *survey_); });
     drop_unheard_broadcasts();
@@ -109,11 +113,12 @@ void ServerState::assign_broadcast(Peer& peer, Survey& survey) {
     } else if (is_personal && peer.broadcast->feed.client() != client) {
         peer.broadcast = &broadcasts_.emplace_back(peer.broadcast->copy());
     }
-    if (is_personal || peer.broadcast->feed.client() == client) {
-        peer.broadcast->feed.make_personal(client, peer.budget);
+    if (const bool resumes = std::exchange(peer.resumes, false);
+        is_personal || peer.broadcast->feed.client() == client) {
+        peer.broadcast->feed.make_personal(client, resumes ? 0 : peer.budget);
     }
     peer.broadcast->needs_translation = peer.broadcast->needs_translation || peer.terms->protocol == 1;
-    peer.add_mentioned(peer.broadcast->urgent);
+    peer.take_urgent(peer.broadcast->urgent);
 }
 
 std::optional<NetworkMessage> ServerState::next_message(ClientId client) {

@@ -12,6 +12,9 @@ namespace {
 constexpr double radius = 20;
 constexpr double margin = 2;
 
+/// Not saved, so it ends with its entity.
+struct Shown {};
+
 class Crowd {
 public:
     explicit Crowd(unsigned seed) : random_{seed} {
@@ -184,8 +187,8 @@ private:
             player.has_budget = false;
             return;
         case 3:
-            below(3) == 0 ? shown_.insert(entity) : shown_.erase(entity);
-            return match_.server.show_to_all(entity, shown_.contains(entity));
+            below(3) == 0 ? entity.add<Shown>() : void(entity.remove<Shown>());
+            return match_.server.show_to_all(entity, entity.has<Shown>());
         case 4:
         case 5:
         case 6:
@@ -210,14 +213,16 @@ private:
     /// Empty if the server sends the player what its view asks for.
     std::string misjudged(const Player& player) {
         EntitySet owned;
+        EntitySet shown;
         for (const Entity entity : all()) {
+            entity.has<Shown>() ? void(shown.insert(entity)) : void();
             match_.server.owner(entity) == player.guest->id ? void(owned.insert(entity)) : void();
         }
         // Without a place to look from, the view is wherever it last was.
         const bool is_adrift = player.inner != player.outer && !(player.centre && player.centre.has<Spot>());
         for (const Entity entity : all()) {
             const bool is_named =
-                player.is_by_group && (ClientView::of(owned).sees(entity) || ClientView::of(shown_).sees(entity));
+                player.is_by_group && (ClientView::of(owned).sees(entity) || ClientView::of(shown).sees(entity));
             const bool is_sent = match_.server.sees(player.guest->id, entity);
             if (is_sent ? !is_adrift && !is_named && !player.outer.sees(entity)
                         : is_named || player.inner.sees(entity)) {
@@ -248,7 +253,7 @@ private:
     History history_{match_.scene};
     Bytes saved_;
     EntitySet picked_;
-    EntitySet shown_;
+
     ClientView visible_{[](Entity entity) { return !entity.has<Hidden>(); }};
     std::vector<Player> players_;
 };

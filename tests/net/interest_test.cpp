@@ -15,6 +15,7 @@ using testing::Not;
 
 class Interest : public testing::Test, public Match {
 protected:
+    explicit Interest(ReplicationServerOptions options = {.checksum_interval = {}}) : Match{std::move(options)} {}
     ~Interest() override {
         for (const Guest& guest : guests) {
             EXPECT_THAT(guest.resyncs, IsEmpty());
@@ -265,10 +266,119 @@ TEST_F(Interest, AnEntityLargerThanTheBudgetGoesAndIsPaidOff) {
     server.set_budget(guest.id, 100);
     place("Wagon", 1).add<Bag>(std::vector<int>(100, 7));
     place("Wolf", 15);
-    tick(4);
-    EXPECT_THAT(names_seen(guest), ElementsAre("Hero", "Wagon"));
-    tick(2);
+    place("Barge", 10).add<Bag>(std::vector<int>(100, 7));
+    tick(5);
     EXPECT_THAT(names_seen(guest), ElementsAre("Hero", "Wagon", "Wolf"));
+    tick(5);
+    EXPECT_THAT(names_seen(guest), ElementsAre("Barge", "Hero", "Wagon", "Wolf"));
+}
+
+/// A herd that always has more to say than the budget takes.
+class Crowded : public Interest {
+protected:
+    Crowded() : Interest{{.checksum_interval = {}, .accept = [](ClientId, const Delta&) { return Result<void>{}; }}} {
+        for (int i = 0; i < 60; ++i) {
+            herd.push_back(place(std::to_string(i), static_cast<float>(i) / 4));
+        }
+        herd.back().add<Bag>(std::vector<int>(5000));
+        guest = &join(near, {.send_changes = true, .share = [](Entity) { return true; }});
+        server.set_budget(guest->id, 60);
+    }
+
+    void stir(int ticks) {
+        for (; ticks > 0; --ticks) {
+            std::ranges::for_each(herd, [](Entity beast) { beast.get<Spot>().y += spot_step; });
+            tick();
+        }
+    }
+
+    std::vector<Entity> herd;
+    Guest* guest = nullptr;
+};
+
+TEST_F(Crowded, ASmallChangeThatWasHeldBackStaysSmall) {
+    guest->heard.clear();
+    for (std::size_t turn = 0; turn < 5; ++turn) {
+        herd.back().get<Bag>().items[turn * 100] = 1;
+        stir(10);
+    }
+    EXPECT_LE(guest->heard.size(), 50 * 60);
+    tick(20);
+    EXPECT_TRUE(is_shown(*guest));
+}
+
+TEST_F(Crowded, AnEditIsNotTakenBackAndWhatIsSharedWithAPurseIsOwned) {
+    stir(3);
+    const Entity own = guest->scene.create("Own");
+    own.add<Spot>(19.0F);
+    own.add<Purse>(3);
+    for (int level = 1; level < 5; ++level) {
+        guest->scene.find("58").add<Mood>(level);
+        stir(1);
+        ASSERT_EQ(guest->scene.find("58").get<Mood>().level, level);
+    }
+    ASSERT_TRUE(own);
+    EXPECT_EQ(own.get<Purse>().gold, 3);
+    EXPECT_EQ(server.owner(scene.find("Own")), guest->id);
+}
+
+TEST_F(Crowded, ANewViewOrConnectionKeepsWhatTheClientHas) {
+    const Entity copy = guest->scene.find("59");
+    server.set_view(guest->id, ClientView::around(grid, hero, 30));
+    copy.add<Mood>(4);
+    stir(2);
+    EXPECT_THAT(guest->refusals, IsEmpty());
+    guest->reconnect(near);
+    server.set_budget(guest->id, 60);
+    stir(2);
+    EXPECT_TRUE(copy);
+}
+
+TEST_F(Crowded, AChangeOfTheHierarchyDoesNotWait) {
+    stir(5);
+    herd[58].set_parent(place("Horse", 19));
+    scene.create("Bell").set_parent(herd[57]);
+    stir(1);
+    EXPECT_EQ(guest->scene.find("58").parent().name(), "Horse");
+    EXPECT_TRUE(guest->scene.find("Bell"));
+}
+
+TEST_F(Interest, AViewMayFollowATransientEntity) {
+    const Entity camera = place("Camera", 100);
+    camera.add<Transient>();
+    const Guest& guest = join(ClientView::around(grid, camera, 20));
+    camera.get<Spot>().x = 10;
+    tick();
+    EXPECT_THAT(names_seen(guest), ElementsAre("Hero"));
+}
+
+TEST_F(Interest, AnEntityThatGetsTheHandleOfAnOwnedOneInheritsNothing) {
+    const Guest& guest = join();
+    const Snapshot earlier = scene.capture().value();
+    const Entity wallet = place("Wallet", 0);
+    server.set_owner(wallet, guest.id);
+    tick();
+    ASSERT_OK(scene.restore(earlier));
+    const Entity bank = place("Bank", 0);
+    bank.add<Purse>(9, "swordfish");
+    ASSERT_EQ(bank.handle(), wallet.handle());
+    tick();
+    EXPECT_EQ(server.owner(bank), ClientId{});
+    EXPECT_THAT(guest.heard, Not(HasSubstr("swordfish")));
+}
+
+TEST_F(Interest, NeitherDoesACloneNorAWorldThatIsLoaded) {
+    const Guest& guest = join();
+    hero.add<Purse>();
+    server.set_owner(hero, guest.id);
+    tick();
+    EXPECT_EQ(server.owner(hero.clone().value()), ClientId{});
+    Bytes save;
+    ASSERT_OK(scene.save(save));
+    ASSERT_OK(scene.load(save));
+    scene.find("Hero").get<Purse>().password = "swordfish";
+    tick();
+    EXPECT_THAT(guest.heard, Not(HasSubstr("swordfish")));
 }
 
 } // namespace

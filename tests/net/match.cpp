@@ -55,6 +55,7 @@ const Schema& match_schema() {
         schema.component<Spot>("Spot").field<&Spot::x>("x", step).field<&Spot::y>("y", step).field<&Spot::z>("z", step);
         schema.component<Purse>("Purse")
             .replicate({.to = Audience::owner})
+            .replicate({.every = 1})
             .field<&Purse::gold>("gold")
             .field<&Purse::password>("password")
             .field<&Purse::banker>("banker");

@@ -36,6 +36,7 @@ TEST_F(Smooth, UpdatesCarryTheServersTickAndTime) {
     EXPECT_EQ(guest.client.server_tick(), 7);
     EXPECT_EQ(guest.client.server_time(), 700ms);
     const Guest& late = join();
+    EXPECT_EQ(late.client.server_tick(), 12);
     hero.get<Spot>().x = 2;
     tick();
     EXPECT_EQ(late.client.server_tick(), server.tick());
@@ -60,13 +61,17 @@ TEST_F(Smooth, AnInterpolatorMovesEvenlyBetweenUpdatesAndFromRest) {
     }
     EXPECT_EQ(drawn, 90);
     EXPECT_EQ(smooth.get(copy).y, 3);
+
+    copy.get<Spot>().x = 5;
+    smooth.update(frame);
+    EXPECT_EQ(smooth.get(copy).x, 5);
 }
 
 TEST_F(Smooth, AnAngleTakesTheShorterWayAndASnapNone) {
     Interpolator<Spot> smooth{guest.client};
     smooth.angle<&Spot::z>(360);
     hero.get<Spot>().z = 350;
-    float furthest = 0;
+
     for (int i = 0; i < 90; ++i) {
         hero.get<Spot>().z = i < 40 ? 350 : 10;
         play_frame();
@@ -74,7 +79,6 @@ TEST_F(Smooth, AnAngleTakesTheShorterWayAndASnapNone) {
         smooth.update(frame);
         if (i > 20) {
             ASSERT_LE(std::abs(std::remainder(smooth.get(copy).z, 360.0F)), 10) << i;
-            furthest = std::max(furthest, smooth.get(copy).z);
         }
     }
     EXPECT_EQ(smooth.get(copy).z, 10);
@@ -105,6 +109,7 @@ TEST_P(Prediction, HandsOverTheServersValueWithTheLastInputAndNeverResyncs) {
     EXPECT_THAT(told, ElementsAre(Pair(1, 1), Pair(2, 2), Pair(2, 3)));
     EXPECT_EQ(copy.get<Spot>().x, 3);
 
+    copy.get<Spot>().x = 77;
     ASSERT_OK(guest.client.stop_predicting<Spot>(copy));
     tick();
     EXPECT_EQ(copy.get<Spot>().x, 2);

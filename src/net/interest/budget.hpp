@@ -13,6 +13,7 @@ public:
         const SentWorld& world;
         const Groups& groups;
         const Interest& interest;
+        const KnownEntities& known;
         ClientId client{};
         /// Sorted. These go at once, as do the client's own.
         std::span<const Slot> urgent;
@@ -24,8 +25,10 @@ public:
 
     [[nodiscard]] bool holds(Slot slot) const { return !waiting_.empty() && waiting_.contains(slot); }
     void wait_to_enter(Slot slot, std::uint32_t tick) { waiting_.try_emplace(slot, Wait{tick, true}); }
-    /// Gives the tick since which it has waited, or 0.
-    std::uint32_t release(Slot slot);
+    /// Gives what Entry::held needs.
+    RowList release(Slot slot);
+    /// For a snapshot, which has them all.
+    void release_changes();
 
     /// Takes the entries of news that have to wait out of the list, and adds those whose turn has come. They have no
     /// indexes yet.
@@ -35,10 +38,17 @@ private:
     struct Wait {
         std::uint32_t since = 0;
         bool enters = false;
+        RowList held = {};
     };
 
+    /// The entities that wait to join a group which the client has a part of.
+    [[nodiscard]] std::vector<Slot> joiners(const Context& context) const;
     /// Adds its entry, and with one that enters those of its group. Gives their cost.
     std::size_t add_entries(const Context& context, Slot slot, std::vector<Entry>& entries) const;
+    void commit(std::span<const Entry> entries);
+    /// Takes the first of the queue that fit, which has their priorities.
+    void serve(const Context& context, std::vector<std::pair<double, Slot>> queue, std::size_t spent,
+               std::vector<Entry>& entries);
 
     std::size_t size_ = 0;
     /// What an entity that was larger than the budget has left to pay.

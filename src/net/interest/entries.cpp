@@ -20,14 +20,7 @@ void EntryEncoder::write(const Entry& entry) {
         return entry.kind == Entry::Kind::enter ? write_whole(entry.index, entry.slot) : out_.leave(entry.index);
     }
     const SentWorld::News* news = world_.news_of(entry.slot);
-    if (entry.held_since != 0) {
-        // The shared pieces are relative to rows that the client has never had.
-        out_.begin(entry.index);
-        const bool is_anew = entry.is_referrer || (news != nullptr && news->is_urgent);
-        is_anew ? out_.clear() : void();
-        return write_rows(entry.slot, is_anew ? 0 : entry.held_since);
-    }
-    if (news != nullptr && !entry.is_referrer && !news->has_new_owner) {
+    if (news != nullptr && entry.held.empty() && !entry.is_referrer && !news->has_new_owner) {
         const SentWorld::RowNews& row = world_.row_news(news->first_row);
         if (const SentType& type = world_.types()[row.type];
             row.next == SentWorld::no_news && row.had && row.has && row.targets.size == 0 && !type.is_private) {
@@ -39,7 +32,12 @@ void EntryEncoder::write(const Entry& entry) {
 
 void EntryEncoder::write_whole(EntityIndex index, Slot slot) {
     slot == scene_slot ? out_.begin(index) : out_.enter(index, world_.id_of(slot));
-    write_rows(slot, 0);
+    const bool owns = is_own(world_.owner_of(slot));
+    world_.rows_of(slot).for_each([&](const RowList::Row& row) {
+        if (owns || !world_.types()[row.type].is_private) {
+            write_apart(row.type, {}, row.bytes);
+        }
+    });
     out_.has_rows() ? void() : out_.clear();
 }
 
@@ -49,14 +47,21 @@ void EntryEncoder::write_news(const Entry& entry, const SentWorld::News* news) {
     const bool owned = news != nullptr ? is_own(news->former_owner) : owns;
     for_each_row_news(world_, news, [&](const SentWorld::RowNews& row) {
         const bool is_public = !world_.types()[row.type].is_private;
-        write_row_news(entry.slot, row, row.had && (is_public || owned), row.has && (is_public || owns));
+        if (!entry.held.find(row.type)) {
+            write_row_news(entry.slot, row, row.had && (is_public || owned), row.has && (is_public || owns));
+        }
+    });
+    // The shared pieces are relative to rows that the client has never had.
+    entry.held.for_each([&](const RowList::Row& held) {
+        const std::optional<RowList::Row> now = world_.rows_of(entry.slot).find(held.type);
+        write_apart(held.type, held.tick != 0 ? Row{held.bytes} : Row{}, now ? Row{now->bytes} : Row{});
     });
     if (!entry.is_referrer && owns == owned) {
         return;
     }
     world_.rows_of(entry.slot).for_each([&](const RowList::Row& row) {
         const SentType& type = world_.types()[row.type];
-        if (row.tick != world_.tick() && (type.is_private || type.wire.refers)) {
+        if (row.tick != world_.tick() && (type.is_private || type.wire.refers) && !entry.held.find(row.type)) {
             write_apart(row.type, !type.is_private || owned ? Row{row.bytes} : Row{},
                         !type.is_private || owns ? Row{row.bytes} : Row{});
         }
@@ -70,15 +75,6 @@ void EntryEncoder::write_row_news(Slot slot, const SentWorld::RowNews& row, bool
     }
     const std::optional<RowList::Row> now = has ? world_.rows_of(slot).find(row.type) : std::nullopt;
     write_apart(row.type, had ? Row{world_.bytes(row.before)} : Row{}, now ? Row{now->bytes} : Row{});
-}
-
-void EntryEncoder::write_rows(Slot slot, std::uint32_t since) {
-    const bool owns = is_own(world_.owner_of(slot));
-    world_.rows_of(slot).for_each([&](const RowList::Row& row) {
-        if (row.tick >= since && (owns || !world_.types()[row.type].is_private)) {
-            write_apart(row.type, {}, row.bytes);
-        }
-    });
 }
 
 void EntryEncoder::write_apart(TypeIndex index, Row before, Row after) {
@@ -115,27 +111,37 @@ void EntryEncoder::write_apart(TypeIndex index, Row before, Row after) {
     is_whole ? out_.set(index, piece_) : out_.change(index, piece_);
 }
 
+void hold_news(const SentWorld& world, Slot slot, RowList& held) {
+    for_each_row_news(world, world.news_of(slot), [&](const SentWorld::RowNews& row) {
+        // A budget holds back nothing from an owner.
+        if (!world.types()[row.type].is_private && !held.find(row.type)) {
+            held.set({row.type, row.had ? 1U : 0U, world.bytes(row.before)});
+        }
+    });
+}
+
 std::size_t cost_of(const Entry& entry, const SentWorld& world, ClientId client) {
     constexpr std::size_t head = 2;
     constexpr std::size_t code = 2;
-    const bool owns = world.owner_of(entry.slot) == client;
+    const bool enters = entry.kind == Entry::Kind::enter;
+    const auto is_sent = [&, owns = world.owner_of(entry.slot) == client](TypeIndex type) {
+        return owns || !world.types()[type].is_private;
+    };
     Bytes bytes;
     ByteWriter out{bytes};
     std::size_t cost = head;
-    if (entry.kind == Entry::Kind::news && entry.held_since == 0) {
-        for_each_row_news(world, world.news_of(entry.slot), [&](const SentWorld::RowNews& row) {
-            cost += owns || !world.types()[row.type].is_private ? code + row.piece.size : 0;
-        });
-    } else if (entry.kind != Entry::Kind::leave) {
-        entry.kind == Entry::Kind::enter ? out.put_varint(bits_of(world.id_of(entry.slot))) : void();
-        world.rows_of(entry.slot).for_each([&](const RowList::Row& row) {
-            if (const SentType& type = world.types()[row.type];
-                row.tick >= entry.held_since && (owns || !type.is_private)) {
-                cost += code;
-                write_whole_row(type.wire, row.bytes, out);
-            }
-        });
-    }
+    enters ? out.put_varint(bits_of(world.id_of(entry.slot))) : void();
+    for_each_row_news(world, enters ? nullptr : world.news_of(entry.slot), [&](const SentWorld::RowNews& row) {
+        cost += is_sent(row.type) && !entry.held.find(row.type) ? code + row.piece.size : 0;
+    });
+    world.rows_of(entry.slot).for_each([&](const RowList::Row& row) {
+        if (const std::optional<RowList::Row> held = entry.held.find(row.type); held || (enters && is_sent(row.type))) {
+            const WireType& type = world.types()[row.type].wire;
+            held && held->tick != 0 ? write_row_change(type, held->bytes, row.bytes, out)
+                                    : write_whole_row(type, row.bytes, out);
+            cost += code;
+        }
+    });
     return cost + out.size();
 }
 

@@ -13,8 +13,8 @@ struct Entry {
     Kind kind = Kind::news;
     /// An entity that it refers to enters or leaves.
     bool is_referrer = false;
-    /// The tick of its oldest news that a budget has held back; 0 if there are none.
-    std::uint32_t held_since = 0;
+    /// The rows whose news a budget has held back, as the client has them. One with the tick 0 it lacks.
+    RowList held = {};
 };
 
 /// The ids that enter or leave a view in one tick, with these as the bits of their values. One that has passed to
@@ -39,8 +39,7 @@ private:
 
     void write_news(const Entry& entry, const SentWorld::News* news);
     void write_row_news(Slot slot, const SentWorld::RowNews& row, bool had, bool has);
-    /// Those that have changed since that tick.
-    void write_rows(Slot slot, std::uint32_t since);
+
     /// For a row whose shared piece will not do, as the client does not see all that it refers to.
     void write_apart(TypeIndex index, Row before, Row after);
 
@@ -61,6 +60,8 @@ private:
     Bytes piece_;
 };
 
+/// Adds the rows that have news in this tick to an Entry::held.
+void hold_news(const SentWorld& world, Slot slot, RowList& held);
 /// About the most bytes that the entry could take.
 [[nodiscard]] std::size_t cost_of(const Entry& entry, const SentWorld& world, ClientId client);
 

@@ -124,7 +124,7 @@ void Feed::apply_budget(std::span<const Id> urgent, Turn& turn) {
     std::vector<Slot> slots;
     std::ranges::transform(urgent, std::back_inserter(slots), [&](Id id) { return world.slot_of(id); });
     std::ranges::sort(slots);
-    budget_.choose({world, survey_->groups(), *interest_, client_, slots}, turn.entries);
+    budget_.choose({world, survey_->groups(), *interest_, known_, client_, slots}, turn.entries);
     for (Entry& entry : turn.entries) {
         if (entry.kind == Entry::Kind::enter) {
             entry.index = known_.insert(entry.slot);
@@ -170,7 +170,17 @@ Moment Feed::since_last() const noexcept {
     return {survey_->now().tick - last_.tick, survey_->now().milliseconds - last_.milliseconds};
 }
 
+std::vector<Id> Feed::known_ids() const {
+    std::vector<Id> ids;
+    for (const Slot slot : known_.slots()) {
+        slot != no_slot&& slot != scene_slot ? ids.push_back(survey_->world().id_of(slot)) : void();
+    }
+    std::ranges::sort(ids);
+    return ids;
+}
+
 NetworkMessage Feed::snapshot() {
+    budget_.release_changes();
     const Crossings none;
     Bytes body;
     EntryWriter writer{body};
@@ -181,7 +191,8 @@ NetworkMessage Feed::snapshot() {
     }
     Bytes version;
     ByteWriter{version}.put_varint(survey_->world().state().schema.scene_version());
-    return assemble({.lead = snapshot_lead, .sequence = sequence_, .moment = last_}, version, writer, true);
+    return assemble({.lead = snapshot_lead, .sequence = sequence_, .moment = since_last(), .base = last_}, version,
+                    writer, true);
 }
 
 NetworkMessage Feed::idle_update() const {

@@ -28,8 +28,12 @@ public:
         const Slot slot = survey_->world().slot_of(id);
         return slot != no_slot && known_.contains(slot);
     }
+    /// Sorted.
+    [[nodiscard]] std::vector<Id> known_ids() const;
     /// All that it knows, as of the last tick.
     [[nodiscard]] NetworkMessage snapshot();
+    /// From its last changes to the last tick.
+    [[nodiscard]] Moment since_last() const noexcept;
     /// An update without changes, which tells only the time.
     [[nodiscard]] NetworkMessage idle_update() const;
 
@@ -49,7 +53,7 @@ private:
     void add_news(Turn& turn) const;
     void apply_budget(std::span<const Id> urgent, Turn& turn);
     void add_referrers(Turn& turn);
-    [[nodiscard]] Moment since_last() const noexcept;
+
     /// `start` goes between the header and the types. With `is_whole` it defines all types, and else the new ones.
     [[nodiscard]] NetworkMessage assemble(UpdateHeader header, ByteView start, const EntryWriter& entries,
                                           bool is_whole);

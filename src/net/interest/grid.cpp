@@ -76,7 +76,7 @@ std::vector<Slot> Grid::read() {
         place < now.size() ? void(handles_[place] = now[place]) : void();
     }
     // A load can give an id another handle, and then the former one tells nothing.
-    if (std::exchange(lineage_, world_.state().lineage) != world_.state().lineage) {
+    if (world_.has_new_handles() && !swapped.empty()) {
         for (Slot slot = 0; slot < seats_.size(); ++slot) {
             seats_[slot].cell != nullptr ? slots.push_back(slot) : void();
         }

@@ -85,7 +85,7 @@ private:
 
     // The pool, as of the last tick.
     const entt::sparse_set* pool_ = nullptr;
-    std::shared_ptr<const Lineage> lineage_;
+
     std::vector<entt::entity> handles_;
     std::vector<Point> points_;
 };

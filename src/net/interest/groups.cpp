@@ -112,7 +112,8 @@ void Groups::attach(Slot slot, Slot above, std::vector<Slot>& loose) {
 
 void NamedGroups::advance(const Roll& roll, const SentWorld& world, const Groups& groups, std::vector<Slot>& changed) {
     const auto is_named = [&](Slot slot) { return has(slot); };
-    if (std::exchange(version_, roll.version) == roll.version && (!has_missing_ || world.added().empty()) &&
+    if (std::exchange(version_, roll.version) == roll.version && !world.has_new_handles() &&
+        (!has_missing_ || world.added().empty()) &&
         (leaders_.empty() || (std::ranges::none_of(groups.regrouped(), is_named) &&
                               std::ranges::none_of(world.removed(), is_named, &std::pair<Slot, Id>::first)))) {
         return;

@@ -104,6 +104,11 @@ private:
     void follow_centre() {
         centre_ = world_.slot_of(rule_.centre);
         centre_leader_ = centre_ != no_slot ? groups_.leader_of(centre_) : no_slot;
+        // A Transient entity, such as a camera, is in no cell.
+        if (const auto place = centre_ == no_slot ? place_above(*rule_.grid, world_.state().scene.entity(rule_.centre))
+                                                  : std::nullopt) {
+            eye_ = place;
+        }
         for (Slot up = centre_; up != no_slot; up = groups_.above(up)) {
             if (const Point* place = grid_->place_of(up)) {
                 eye_ = *place;

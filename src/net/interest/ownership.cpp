@@ -1,49 +1,69 @@
 #include "net/interest/ownership.hpp"
 
+#include "net/protocol.hpp"
+#include "scene/lifetime.hpp"
+
 namespace keepsake::detail {
 
+bool Ownership::is_current(entt::entity handle, const Claim& claim) const {
+    const auto* pool = std::as_const(state_).registry().storage<Lifetime>();
+    return pool != nullptr && pool->contains(handle) && pool->get(handle).number == claim.lifetime;
+}
+
+void Ownership::release(entt::entity handle, Claim& claim) {
+    if (const auto owner = owned_.find(std::exchange(claim.owner, {})); owner != owned_.end()) {
+        owner->second.set(handle, false);
+    }
+}
+
+Ownership::Claim& Ownership::claim_on(entt::entity handle) {
+    Claim& claim = claims_[handle];
+    if (!is_current(handle, claim)) {
+        release(handle, claim);
+        shown_.set(handle, false);
+        claim.lifetime = state_.registry().get_or_emplace<Lifetime>(handle, random_number() | 1).number;
+    }
+    return claim;
+}
+
 void Ownership::set_owner(entt::entity handle, ClientId client) {
-    const ClientId former = owner_of(handle);
-    if (former == client) {
+    if (!state_.registry().valid(handle) || owner_of(handle) == client) {
         return;
     }
-    changed_.insert(handle);
-    if (former != ClientId{}) {
-        owned_[former].set(handle, false);
-        owners_.erase(handle);
-    }
+    Claim& claim = claim_on(handle);
+    release(handle, claim);
     if (client != ClientId{}) {
-        owned_[client].set(handle, true);
-        owners_.emplace(handle, client);
+        owned_[claim.owner = client].set(handle, true);
+    }
+}
+
+void Ownership::show_to_all(entt::entity handle, bool is_shown) {
+    if (state_.registry().valid(handle)) {
+        static_cast<void>(claim_on(handle));
+        shown_.set(handle, is_shown);
     }
 }
 
 void Ownership::forget(ClientId client) {
     if (const auto gone = owned_.extract(client)) {
-        for (const entt::entity handle : gone.mapped().handles) {
-            owners_.erase(handle);
-            changed_.insert(handle);
-        }
+        std::ranges::for_each(gone.mapped().handles, [this](entt::entity handle) { claims_[handle].owner = {}; });
     }
 }
 
-void Ownership::sweep(const entt::registry& registry) {
-    constexpr std::size_t least = 1024;
-    if (owners_.size() + shown_.handles.size() < std::max(next_sweep_, least)) {
-        return;
+void Ownership::sweep() {
+    for (auto next = claims_.begin(); next != claims_.end();) {
+        auto& [handle, claim] = *next;
+        if (!is_current(handle, claim)) {
+            release(handle, claim);
+            shown_.set(handle, false);
+        }
+        next = claim.owner == ClientId{} && !shown_.handles.contains(handle) ? claims_.erase(next) : std::next(next);
     }
-    const auto is_dead = [&](entt::entity handle) { return !registry.valid(handle); };
-    std::erase_if(owners_, [&](const auto& entry) { return is_dead(entry.first); });
-    std::erase_if(shown_.handles, is_dead);
-    for (auto& [client, roll] : owned_) {
-        std::erase_if(roll.handles, is_dead);
-    }
-    next_sweep_ = 2 * (owners_.size() + shown_.handles.size());
 }
 
 ClientId Ownership::owner_of(entt::entity handle) const {
-    const auto found = owners_.find(handle);
-    return found != owners_.end() ? found->second : ClientId{};
+    const auto found = claims_.find(handle);
+    return found != claims_.end() && is_current(handle, found->second) ? found->second.owner : ClientId{};
 }
 
 const Roll* Ownership::owned_by(ClientId client) const {

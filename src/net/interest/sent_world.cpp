@@ -8,6 +8,9 @@ SentWorld::SentWorld(SceneState& state) : state_{state} {}
 
 void SentWorld::begin() {
     ++tick_;
+    has_new_handles_ = lineage_ != state_.lineage || aliases_ != state_.ids.map();
+    lineage_ = state_.lineage;
+    aliases_ = state_.ids.map();
     for (const News& news : news_) {
         has_news_[news.slot / 64] = 0;
     }
@@ -92,11 +95,9 @@ void SentWorld::publish(Slot slot, TypeIndex index, std::optional<ByteView> befo
             before ? write_row_change(type.wire, *before, *after, *out_) : write_whole_row(type.wire, *after, *out_);
         }
         row.piece.size = out_->size() - row.piece.start;
-        if (type.wire.refers) {
-            row.before = {out_->size(), before.value_or(ByteView{}).size()};
-            out_->put_bytes(before.value_or(ByteView{}));
-            row.targets = {first_target, targets_.size() - first_target};
-        }
+        row.before = {out_->size(), before.value_or(ByteView{}).size()};
+        out_->put_bytes(before.value_or(ByteView{}));
+        row.targets = {first_target, targets_.size() - first_target};
     }
     after ? records_[slot].rows.set({index, tick_, *after}) : records_[slot].rows.erase(index);
 }
@@ -157,12 +158,13 @@ void SentWorld::set_owner(Slot slot, ClientId owner) {
     records_[slot].owner = owner;
 }
 
-void SentWorld::finish(bool is_unpaced) {
+void SentWorld::finish(std::span<const Id> unpaced) {
+    const std::set<Id> at_once{unpaced.begin(), unpaced.end()};
     std::erase_if(paced_, [&](const auto& entry) {
         const auto slot = static_cast<Slot>(entry.first >> 32);
         const auto index = static_cast<TypeIndex>(entry.first);
         const RowList::Row before = records_[slot].rows.find(index).value_or(RowList::Row{});
-        const bool is_due = is_unpaced || tick_ - before.tick >= types_[index].every;
+        const bool is_due = at_once.contains(ids_[slot]) || tick_ - before.tick >= types_[index].every;
         if (is_due) {
             publish(slot, index, before.bytes, entry.second);
         }

@@ -36,8 +36,8 @@ public:
         bool has = false;
         /// The change, or without `had` the whole row.
         Stretch piece = {};
-        /// These two only if the type refers. The targets are those of both sides.
         Stretch before = {};
+        /// Of both sides.
         Stretch targets = {};
     };
     /// Of an entity that was there before.
@@ -60,8 +60,8 @@ public:
     void put(Slot slot, TypeIndex type, std::optional<ByteView> row);
     void set_parent(Slot child, Slot parent);
     void set_owner(Slot slot, ClientId owner);
-    /// With `is_unpaced`, the changes that wait for their turn go out too.
-    void finish(bool is_unpaced);
+    /// The changes of the `unpaced` entities do not wait for their turn.
+    void finish(std::span<const Id> unpaced);
     [[nodiscard]] SentTypes& types() noexcept { return types_; }
 
     [[nodiscard]] const SentTypes& types() const noexcept { return types_; }
@@ -90,6 +90,8 @@ public:
     }
 
     // The news.
+    /// Whether a handle may have come to mean another id.
+    [[nodiscard]] bool has_new_handles() const noexcept { return has_new_handles_; }
     [[nodiscard]] std::span<const Slot> added() const noexcept { return added_; }
     [[nodiscard]] bool is_new(Slot slot) const noexcept { return records_[slot].added_at == tick_; }
     [[nodiscard]] std::span<const std::pair<Slot, Id>> removed() const noexcept { return removed_; }
@@ -138,6 +140,9 @@ private:
     /// The rows that wait for their turn.
     std::unordered_map<std::uint64_t, Bytes> paced_;
 
+    std::shared_ptr<const Lineage> lineage_;
+    std::shared_ptr<const AliasMap> aliases_;
+    bool has_new_handles_ = false;
     std::vector<Slot> added_;
     std::vector<std::pair<Slot, Id>> removed_;
     std::vector<Slot> reseated_;

@@ -28,14 +28,15 @@ void advance_living(Parts& parts) {
 
 } // namespace
 
-Survey::Survey(SceneState& state, const ReplicationServerOptions& options, Ownership& ownership)
+Survey::Survey(SceneState& state, const ReplicationServerOptions& options, const Ownership& ownership)
     : ownership_{ownership},
       baseline_{
           state,
           {.tracking = {.limits = options.limits}, .conceal = concealer(state.schema, options), .is_for_peers = true}},
       world_{state} {}
 
-Result<void> Survey::advance(const Moment& now, const std::function<bool(Entity)>& is_seen, bool is_unpaced) {
+Result<void> Survey::advance(const Moment& now, const std::function<bool(Entity)>& is_seen,
+                             std::span<const Id> unpaced) {
     if (Result<void> looked = baseline_.look(); !looked && !(looked = baseline_.look(is_seen))) {
         return looked;
     }
@@ -48,7 +49,7 @@ Result<void> Survey::advance(const Moment& now, const std::function<bool(Entity)
     world_.begin();
     take_in(baseline_, world_);
     take_owners();
-    world_.finish(is_unpaced);
+    world_.finish(unpaced);
     baseline_.advance();
 
     newly_shown_.clear();
@@ -61,15 +62,23 @@ Result<void> Survey::advance(const Moment& now, const std::function<bool(Entity)
     return {};
 }
 
+/// Anew in each tick, since a load can give an id to another handle.
 void Survey::take_owners() {
-    for (const entt::entity handle : ownership_.take_changes()) {
-        if (const Slot slot = world_.slot_of(handle); slot != no_slot) {
-            world_.set_owner(slot, ownership_.owner_of(handle));
+    std::vector<Slot> owned;
+    for (const auto& [client, roll] : ownership_.owned()) {
+        for (const entt::entity handle : roll.handles) {
+            if (const Slot slot = world_.slot_of(handle); slot != no_slot) {
+                world_.set_owner(owned.emplace_back(slot), client);
+            }
         }
     }
-    for (const Slot slot : world_.added()) {
-        world_.set_owner(slot, ownership_.owner_of(world_.handle_of(slot)));
+    std::ranges::sort(owned);
+    for (const Slot slot : owned_) {
+        if (world_.has_entity(slot) && !std::ranges::binary_search(owned, slot)) {
+            world_.set_owner(slot, {});
+        }
     }
+    owned_ = std::move(owned);
 }
 
 const Groups& Survey::groups() {

@@ -14,13 +14,13 @@ namespace keepsake::detail {
 /// The part of a tick that all clients share. After an exception it is of no use.
 class Survey {
 public:
-    Survey(SceneState& state, const ReplicationServerOptions& options, Ownership& ownership);
+    Survey(SceneState& state, const ReplicationServerOptions& options, const Ownership& ownership);
     Survey(const Survey&) = delete;
     Survey& operator=(const Survey&) = delete;
 
     /// Moves on to the world as it is now, or fails and stays. `is_seen` is asked only if the whole world cannot be
-    /// saved. For `is_unpaced`, see SentWorld::finish.
-    Result<void> advance(const Moment& now, const std::function<bool(Entity)>& is_seen, bool is_unpaced);
+    /// saved. For `unpaced`, see SentWorld::finish.
+    Result<void> advance(const Moment& now, const std::function<bool(Entity)>& is_seen, std::span<const Id> unpaced);
 
     [[nodiscard]] const Moment& now() const noexcept { return now_; }
     [[nodiscard]] const SentWorld& world() const noexcept { return world_; }
@@ -36,10 +36,12 @@ public:
 private:
     void take_owners();
 
-    Ownership& ownership_;
+    const Ownership& ownership_;
     Baseline baseline_;
     SentWorld world_;
     Moment now_;
+    /// Sorted.
+    std::vector<Slot> owned_;
     std::optional<Groups> groups_;
     NamedGroups shown_;
     std::vector<Slot> newly_shown_;

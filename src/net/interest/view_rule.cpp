@@ -19,16 +19,6 @@ std::vector<Entity> line_above(Entity entity) {
     return line;
 }
 
-/// The topmost place on the way up from the entity.
-std::optional<Point> place_above(const GridRule& grid, Entity entity) {
-    std::optional<Point> place;
-    for (const Entity above : line_above(entity)) {
-        const std::optional<Point> own = grid.read.one(grid.scene->registry(), above.handle());
-        place = own && is_finite(*own) ? own : place;
-    }
-    return place;
-}
-
 bool is_group_near(const ViewRule& rule, const Point& centre, Entity leader) {
     for (std::vector<Entity> waiting{leader}; !waiting.empty();) {
         const Entity next = waiting.back();
@@ -44,6 +34,15 @@ bool is_group_near(const ViewRule& rule, const Point& centre, Entity leader) {
 }
 
 } // namespace
+
+std::optional<Point> place_above(const GridRule& grid, Entity entity) {
+    std::optional<Point> place;
+    for (const Entity above : line_above(entity)) {
+        const std::optional<Point> own = grid.read.one(grid.scene->registry(), above.handle());
+        place = own && is_finite(*own) ? own : place;
+    }
+    return place;
+}
 
 bool is_finite(const Point& point) noexcept {
     return std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z);

@@ -37,6 +37,8 @@ struct ViewRule {
     }
 };
 
+/// The topmost place on the way up from the entity.
+[[nodiscard]] std::optional<Point> place_above(const GridRule& grid, Entity entity);
 [[nodiscard]] bool is_finite(const Point& point) noexcept;
 
 [[nodiscard]] inline double squared_distance(const Point& from, const Point& to) noexcept {

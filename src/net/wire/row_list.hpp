@@ -26,6 +26,7 @@ public:
         return at < bytes_.size() ? std::optional{row_at(at)} : std::nullopt;
     }
 
+    [[nodiscard]] bool empty() const noexcept { return bytes_.empty(); }
     [[nodiscard]] std::size_t memory() const noexcept { return bytes_.size(); }
 
     /// The bytes must lie elsewhere.

@@ -10,6 +10,10 @@ void UpdateHeader::write(ByteWriter& out) const {
     out.put(sequence);
     out.put_varint(moment.tick);
     out.put_varint(moment.milliseconds);
+    if (is_snapshot()) {
+        out.put_varint(base.tick);
+        out.put_varint(base.milliseconds);
+    }
 }
 
 UpdateHeader UpdateHeader::read(ByteReader& in) {
@@ -17,18 +21,20 @@ UpdateHeader UpdateHeader::read(ByteReader& in) {
     header.taken = header.has(with_taken) ? in.varint() : 0;
     header.sequence = in.get<std::uint16_t>();
     header.moment = {in.varint(), in.varint()};
+    header.base = header.is_snapshot() ? Moment{in.varint(), in.varint()} : Moment{};
     return header;
 }
 
-NetworkMessage with_messages_taken(const NetworkMessage& message, std::uint64_t taken) {
+NetworkMessage restamped(const NetworkMessage& message, std::uint64_t taken, std::optional<Moment> moment) {
     ByteReader in{message.bytes()};
     UpdateHeader header = UpdateHeader::read(in);
     header.lead |= with_taken;
     header.taken = taken;
+    header.moment = moment.value_or(header.moment);
     Bytes bytes;
     {
         ByteWriter out{bytes};
-        out.expect(message.bytes().size() + sizeof taken);
+        out.expect(message.bytes().size() + sizeof header);
         header.write(out);
         out.put_bytes(in.bytes(in.left()));
     }

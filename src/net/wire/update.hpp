@@ -42,16 +42,20 @@ struct UpdateHeader {
     /// How many of the client's messages the server has taken.
     std::uint64_t taken = 0;
     std::uint16_t sequence = 0;
-    /// In an update, since the last message that had changes.
+    /// Since the last update that had changes.
     Moment moment = {};
+    /// Of a snapshot: when that was.
+    Moment base = {};
 
     [[nodiscard]] bool has(Lead flag) const noexcept { return (lead & flag) != 0; }
+    [[nodiscard]] bool is_snapshot() const noexcept { return (lead & snapshot_lead) == snapshot_lead; }
     void write(ByteWriter& out) const;
     [[nodiscard]] static UpdateHeader read(ByteReader& in);
 };
 
 /// A copy for one client of an update or a snapshot that many share.
-[[nodiscard]] NetworkMessage with_messages_taken(const NetworkMessage& message, std::uint64_t taken);
+[[nodiscard]] NetworkMessage restamped(const NetworkMessage& message, std::uint64_t taken,
+                                       std::optional<Moment> moment = {});
 
 /// Writes the entries of an update or a snapshot. They must come in the order of their indexes.
 class EntryWriter {
