@@ -1,10 +1,10 @@
 #include "level/lost_keys.hpp"
 
+#include "base/only_owner.hpp"
 #include "level/level_record.hpp"
 #include "level/placed_keys.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 namespace keepsake::detail {
 
@@ -36,14 +36,11 @@ void LostKeys::append(LostKeysPtr& log, Entry entry) {
         tidy->entries_ = log->totals();
         tidy->size_ = tidy->tidy_size_ = tidy->entries_.size();
         log = tidy;
-    } else if (log.use_count() != 1) {
+    } else if (!is_only_owner(log)) {
         const auto next = std::make_shared<LostKeys>();
         next->size_ = log->size_;
         next->tidy_size_ = log->tidy_size_;
         next->earlier_ = std::exchange(log, next);
-    } else {
-        // use_count() does not order this after the reads of a thread that has just let a snapshot go.
-        std::atomic_thread_fence(std::memory_order_acquire);
     }
     auto& own = const_cast<LostKeys&>(*log);
     own.entries_.push_back(std::move(entry));

@@ -7,7 +7,6 @@
 #include "format/encode.hpp"
 #include "operations/carried_shared.hpp"
 #include "operations/save_hooks.hpp"
-#include "scene/capture/capture.hpp"
 #include "snapshot/ranges.hpp"
 #include "snapshot/references.hpp"
 
@@ -104,9 +103,7 @@ Result<SaveReport> save_world(SceneState& state, const SaveOptions& options, For
     return on_exception(write, [&] { out.clear(); });
 }
 
-} // namespace
-
-void detail::check_before_saving(const SceneState& state, const SaveOptions& options, Problems& problems) {
+void check_before_saving(const SceneState& state, const SaveOptions& options, Problems& problems) {
     for (const std::string_view key : {level_record_type, prefab_record_type}) {
         if (!state.schema.is_verbatim() && state.values.data.contains(key)) {
             problems.fail({ErrorCode::duplicate, "this key is the library's"},
@@ -119,6 +116,27 @@ void detail::check_before_saving(const SceneState& state, const SaveOptions& opt
                        "load or restore it, or call accept_half_written()"});
     }
     warn_of_named_pools(state, options, problems);
+}
+
+} // namespace
+
+void detail::capture_for_saving(SceneState& state, const SaveOptions& options, entt::sparse_set& left_out,
+                                FunctionRef<CaptureRequest()> request, SnapshotData& world, Problems& problems) {
+    check_before_saving(state, options, problems);
+    const SaveHooks hooks{state, options, left_out, problems};
+    if (options.assign_guids && !problems.failed()) {
+        std::vector<entt::entity> saved(state.alive().begin(), state.alive().end());
+        std::erase_if(saved, [&](entt::entity entity) { return left_out.contains(entity); });
+        assign_guids(state, saved);
+    }
+    CaptureRequest wanted = request();
+    wanted.may_borrow = wanted.may_borrow && hooks.empty();
+    wanted.to_compare = wanted.to_compare && wanted.may_borrow;
+    capture_world(state, wanted, world, problems);
+    if (!problems.failed()) {
+        hooks.write(world);
+        refresh_carried_objects(state, world);
+    }
 }
 
 void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Format format, std::string_view target,
@@ -136,29 +154,17 @@ void SaveInProgress::capture(SceneState& state, const SaveOptions& options, Form
         problems.fail(named.error());
     }
     const bool has_layers = !state.schema.is_verbatim();
-    check_before_saving(state, options, problems);
-    entt::sparse_set left_out = left_out_by(state, options);
-    const SaveHooks hooks{state, options, left_out, problems};
-
-    if (options.assign_guids && !problems.failed()) {
-        std::vector<entt::entity> saved(state.alive().begin(), state.alive().end());
-        std::erase_if(saved, [&](entt::entity entity) { return left_out.contains(entity); });
-        assign_guids(state, saved);
-    }
-
     const bool packed = format == Format::packed;
-    capture_world(state,
-                  {.left_out = left_out,
-                   .components = options.components,
-                   .scene_data = options.scene_data,
-                   .exact = packed && options.components.empty() && !options.entities,
-                   .may_borrow = packed && finish == Finish::at_once && hooks.empty(),
-                   .needs_row_ends = InstanceSave::has_instances(state) || trial_},
-                  world_, problems);
-    if (!problems.failed()) {
-        hooks.write(world_);
-        refresh_carried_objects(state, world_);
-    }
+    entt::sparse_set left_out = left_out_by(state, options);
+    const auto request = [&] {
+        return CaptureRequest{.left_out = left_out,
+                              .components = options.components,
+                              .scene_data = options.scene_data,
+                              .exact = packed && options.components.empty() && !options.entities,
+                              .may_borrow = packed && finish == Finish::at_once,
+                              .needs_row_ends = InstanceSave::has_instances(state) || trial_};
+    };
+    capture_for_saving(state, options, left_out, request, world_, problems);
     if (options.timestamp) {
         world_.time = now_in_milliseconds();
         count_in_metadata(world_);

@@ -3,6 +3,7 @@
 #include "level/level.hpp"
 #include "operations/trial_load.hpp"
 #include "prefab/prefab.hpp"
+#include "scene/capture/capture.hpp"
 #include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/scene.hpp>
@@ -12,8 +13,10 @@
 
 namespace keepsake::detail {
 
-/// What every way out says of the scene before it captures it.
-void check_before_saving(const SceneState& state, const SaveOptions& options, Problems& problems);
+/// The steps that a save and a store's commit share: the checks, the on_save hooks and the capture. The hooks add to
+/// `left_out`, and `request` is asked once they have run.
+void capture_for_saving(SceneState& state, const SaveOptions& options, entt::sparse_set& left_out,
+                        FunctionRef<CaptureRequest()> request, SnapshotData& world, Problems& problems);
 
 /// A save in two halves: capture() needs the scene, and the rest does not. Using one again reuses its memory.
 class SaveInProgress {

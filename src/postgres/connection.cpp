@@ -174,15 +174,6 @@ Result<void> Connection::open() {
     return close_with({ErrorCode::io, concat("cannot connect to PostgreSQL: ", causes)});
 }
 
-Result<void> check_timeout(std::chrono::milliseconds timeout) {
-    // PostgreSQL and poll() count milliseconds in an int.
-    if (timeout.count() < 1 || timeout > std::chrono::days{24}) {
-        return Error{ErrorCode::invalid_argument,
-                     concat("the timeout must be from 1 ms to 24 days, and is ", timeout.count(), " ms")};
-    }
-    return {};
-}
-
 Result<Rows> Connection::run(const std::string& sql, std::span<const Parameter> parameters) {
     if (!session_) {
         return no_answer(); // The statement before got through just as its time ran out.

@@ -50,8 +50,6 @@ private:
     std::unique_ptr<PGresult, void (*)(PGresult*)> result_;
 };
 
-Result<void> check_timeout(std::chrono::milliseconds timeout);
-
 /// A session with the server, which never prints and never waits past its timeout. For one thread at a time.
 class Connection {
 public:

@@ -1,3 +1,4 @@
+#include "base/waiting_time.hpp"
 #include "postgres/transaction.hpp"
 #include "world/sql.hpp"
 
@@ -88,7 +89,7 @@ PostgresDatabase::PostgresDatabase(std::unique_ptr<detail::SqlConnection> connec
 
 Result<PostgresDatabase> PostgresDatabase::open(std::string_view connection, const PostgresDatabaseOptions& options) {
     using namespace detail;
-    const Result<void> valid = check_timeout(options.timeout);
+    const Result<void> valid = check_waiting_time("the timeout", options.timeout);
     Result<ConnectionSettings> settings = valid ? parse_connection_settings(connection) : valid.error();
     if (!settings) {
         return settings.error();

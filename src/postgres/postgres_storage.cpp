@@ -1,6 +1,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "base/unwind.hpp"
+#include "base/waiting_time.hpp"
 #include "postgres/slot_table.hpp"
 #include "store/storage_errors.hpp"
 
@@ -60,7 +61,7 @@ PostgresStorage& PostgresStorage::operator=(PostgresStorage&& other) noexcept = 
 PostgresStorage::~PostgresStorage() = default;
 
 Result<PostgresStorage> PostgresStorage::open(std::string_view connection, const PostgresOptions& options) {
-    if (const Result<void> valid = check_timeout(options.timeout); !valid) {
+    if (const Result<void> valid = check_waiting_time("the timeout", options.timeout); !valid) {
         return valid.error();
     }
     Result<ConnectionSettings> settings = parse_connection_settings(connection);

@@ -1,8 +1,7 @@
+#include "base/only_owner.hpp"
 #include "snapshot/snapshot_data.hpp"
 
 #include <keepsake/snapshot.hpp>
-
-#include <atomic>
 
 namespace keepsake {
 
@@ -22,10 +21,7 @@ const detail::SnapshotData& SnapshotAccess::content(const Snapshot& snapshot, st
 }
 
 detail::SnapshotData& SnapshotAccess::overwrite(Snapshot& snapshot) {
-    if (snapshot.data_.use_count() == 1) {
-        // use_count() does not order this after the reads of a thread that has just let its copy go.
-        std::atomic_thread_fence(std::memory_order_acquire);
-    } else {
+    if (!is_only_owner(snapshot.data_)) {
         snapshot.data_ = std::make_shared<SnapshotData>();
     }
     snapshot.data_->made_up_ids.clear(); // A capture fills only the members that a scene has.
@@ -33,9 +29,7 @@ detail::SnapshotData& SnapshotAccess::overwrite(Snapshot& snapshot) {
 }
 
 detail::SnapshotData& SnapshotAccess::change(Snapshot& snapshot) {
-    if (snapshot.data_.use_count() == 1) {
-        std::atomic_thread_fence(std::memory_order_acquire); // As in overwrite().
-    } else {
+    if (!is_only_owner(snapshot.data_)) {
         snapshot.data_ = std::make_shared<SnapshotData>(stored(snapshot));
     }
     return *snapshot.data_;

@@ -2,6 +2,7 @@
 #include "base/source_name.hpp"
 #include "base/text.hpp"
 #include "base/unwind.hpp"
+#include "base/waiting_time.hpp"
 #include "world/sql.hpp"
 
 #include <keepsake/sqlite.hpp>
@@ -171,9 +172,8 @@ Result<SqliteDatabase> SqliteDatabase::open(const std::filesystem::path& path, c
         return Error{ErrorCode::invalid_argument,
                      concat("a world needs SQLite 3.35, and this is ", sqlite3_libversion())};
     }
-    if (options.timeout.count() < 0 || options.timeout > std::chrono::days{24}) {
-        return Error{ErrorCode::invalid_argument,
-                     concat("the timeout must be from 0 to 24 days, and is ", options.timeout.count(), " ms")};
+    if (const Result<void> valid = check_waiting_time("the timeout", options.timeout, {}); !valid) {
+        return valid.error();
     }
     auto connection = std::make_unique<SqliteConnection>(path);
     if (const Result<void> opened = connection->open(path, options); !opened) {

@@ -2,10 +2,8 @@
 
 #include "base/only_owner.hpp"
 #include "base/unwind.hpp"
-#include "operations/carried_shared.hpp"
 #include "operations/save.hpp"
 #include "operations/save_hooks.hpp"
-#include "scene/capture/capture.hpp"
 #include "scene/commit/scene_writer.hpp"
 #include "world/redirect.hpp"
 #include "world/world_state.hpp"
@@ -25,22 +23,15 @@ bool is_unchanged(const SnapshotData& before, const SnapshotData& after, const C
 
 Result<void> WorldState::look(std::vector<Warning>& warnings) {
     Problems problems{{.limits = options_.limits}};
-    const SaveOptions as_a_save;
-    check_before_saving(state_, as_a_save, problems);
     left_out_ = state_.transients();
-    const SaveHooks hooks{state_, as_a_save, left_out_, problems};
-    const bool borrows = hooks.empty() && state_.shared.empty() && trial_.empty();
-    capture_world(state_,
-                  {.left_out = left_out_,
-                   .scene_data = options_.scene_data,
-                   .exact = false,
-                   .may_borrow = borrows,
-                   .to_compare = borrows},
-                  live_, problems);
-    if (!problems.failed()) {
-        hooks.write(live_);
-        refresh_carried_objects(state_, live_);
-    }
+    const auto request = [this] {
+        return CaptureRequest{.left_out = left_out_,
+                              .scene_data = options_.scene_data,
+                              .exact = false,
+                              .may_borrow = state_.shared.empty() && trial_.empty(),
+                              .to_compare = true};
+    };
+    capture_for_saving(state_, {}, left_out_, request, live_, problems);
     Problems::Messages messages = word_problems(problems, live_);
     warnings = std::move(messages.warnings);
     return problems.failed() ? messages.errors.front() : Result<void>{};

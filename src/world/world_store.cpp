@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "base/waiting_time.hpp"
 #include "world/world_state.hpp"
 
 namespace keepsake {
@@ -27,10 +28,9 @@ Result<WorldStore> WorldStore::open(WorldDatabase database, Scene& scene, WorldS
         return Error{ErrorCode::invalid_argument,
                      "a world store needs the game's schema; without it, export the regions"};
     }
-    for (const auto& [name, time] : {std::pair{"lease", options.lease}, std::pair{"poll", options.poll}}) {
-        if (time.count() < 1 || time > std::chrono::days{24}) {
-            return Error{ErrorCode::invalid_argument,
-                         concat("`", name, "` must be from 1 ms to 24 days, and is ", time.count(), " ms")};
+    for (const auto& [name, time] : {std::pair{"`lease`", options.lease}, std::pair{"`poll`", options.poll}}) {
+        if (const Result<void> valid = check_waiting_time(name, time); !valid) {
+            return valid.error();
         }
     }
     if (!check_region_name(options.server)) {
