@@ -32,7 +32,7 @@ enum class Strategy : std::uint8_t {
 };
 
 /// What a merge does with an entity whose guid a live one has. With `skip` and `replace`, references to it lead to the
-/// live one, and the entities below it that have no guid go with it.
+/// live one, as do those to its parts if it is an instance. Other entities below it that have no guid go with it.
 enum class TakenGuid : std::uint8_t {
     renew,   ///< It gets a new guid, and so do the fields of the save that name it.
     skip,    ///< The live one stays as it is.

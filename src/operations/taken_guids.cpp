@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 #include "operations/save_hooks.hpp"
+#include "prefab/placed_parts.hpp"
+#include "prefab/prefab.hpp"
 #include "scene/engine_sync.hpp"
 
 #include <algorithm>
@@ -29,8 +31,47 @@ TakenGuids::TakenGuids(SceneState& state, SnapshotData& world, IdIndex& index, T
                        concat("the scene has its guid ", guids_.front().to_string(), " already",
                               guids_.size() == 1 ? "" : concat(", and ", guids_.size() - 1, " more of the file's"))},
                       {.entity = arriving.at(guids_.front())});
-    } else if (choice == TakenGuid::skip && !guids_.empty()) {
-        skip(world, index);
+    } else if (!live_.empty()) {
+        pair_parts(world);
+        if (choice == TakenGuid::skip) {
+            skip(world, index);
+        }
+    }
+}
+
+void TakenGuids::pair_parts(const SnapshotData& world) {
+    const entt::registry& registry = state_.registry();
+    HandleSet taken;
+    for (const auto& [id, entity] : live_) {
+        taken.add(entity);
+    }
+    // Of a part and its clones, the oldest is first.
+    std::vector<entt::entity> parts;
+    std::ranges::copy_if(instance_entities(registry), std::back_inserter(parts), [&](entt::entity entity) {
+        return !taken.contains(entity) && taken.contains(instance_root(registry, entity));
+    });
+    std::ranges::sort(parts, {}, [this](entt::entity entity) { return state_.ids.id_of(entity); });
+    std::multimap<std::pair<entt::entity, std::string_view>, entt::entity> unpaired;
+    for (const entt::entity part : parts) {
+        unpaired.emplace(std::pair{instance_root(registry, part), part_path(registry, part)}, part);
+    }
+
+    const PropertyLookup guids{world, Property::guid};
+    for_each_part(world, [&](Id part, Id root, std::string_view path) {
+        if (!live_.contains(root) || guids.has(part)) {
+            return;
+        }
+        if (const auto [first, last] = unpaired.equal_range({live_.at(root), path}); first != last) {
+            live_.emplace(part, first->second);
+            unpaired.erase(first);
+        } else {
+            saved_parts_.push_back(part);
+        }
+    });
+    for (const auto& [place, part] : unpaired) {
+        if (!registry.all_of<Guid>(part)) {
+            live_parts_.push_back(part);
+        }
     }
 }
 
@@ -41,14 +82,14 @@ void TakenGuids::skip(SnapshotData& world, IdIndex& index) const {
             [&](std::size_t row, Id id) { children.emplace(ByteReader{parents->row(row)}.get<Id>(), id); });
     }
     const PropertyLookup guids{world, Property::guid};
-    std::vector<Id> open;
+    std::vector<Id> open = saved_parts_;
     std::ranges::transform(live_, std::back_inserter(open), [](const auto& pair) { return pair.first; });
-    std::set<Id> followers;
+    std::set<Id> followers(saved_parts_.begin(), saved_parts_.end());
     while (!open.empty()) {
         const auto [first, last] = children.equal_range(open.back());
         open.pop_back();
         for (auto child = first; child != last; ++child) {
-            if (!guids.has(child->second) && followers.insert(child->second).second) {
+            if (!guids.has(child->second) && !live_.contains(child->second) && followers.insert(child->second).second) {
                 open.push_back(child->second);
             }
         }
@@ -81,22 +122,25 @@ void TakenGuids::make_way(const SnapshotData& world) const {
     entt::registry& registry = state_.registry();
     Hierarchy hierarchy{registry};
     HandleSet touched;
+    HandleSet going;
     std::vector<entt::entity> followers;
-    std::vector<entt::entity> below;
+    std::vector<entt::entity> below = live_parts_;
     for (const auto& [id, entity] : live_) {
         touched.add(entity);
         hierarchy.children(entity, below);
     }
     const entt::sparse_set transients = state_.transients();
     for (std::size_t next = 0; next < below.size(); ++next) {
-        if (const entt::entity entity = below[next]; !registry.all_of<Guid>(entity) && !transients.contains(entity)) {
-            touched.add(followers.emplace_back(entity));
+        if (const entt::entity entity = below[next];
+            !touched.contains(entity) && !registry.all_of<Guid>(entity) && !transients.contains(entity)) {
+            touched.add(entity);
+            going.add(followers.emplace_back(entity));
             hierarchy.children(entity, below);
         }
     }
     run_before_load(state_, [&](entt::entity entity) { return touched.contains(entity); });
     for (const entt::entity entity : below) {
-        if (registry.valid(entity) && !touched.contains(entity) && !registry.all_of<Guid>(hierarchy.parent(entity))) {
+        if (registry.valid(entity) && !touched.contains(entity) && going.contains(hierarchy.parent(entity))) {
             hierarchy.detach(entity);
         }
     }
@@ -112,7 +156,8 @@ void TakenGuids::make_way(const SnapshotData& world) const {
 
     for (const StoredType& type : state_.schema.types()) {
         entt::sparse_set* pool = state_.pool_of(type);
-        if (pool == nullptr) {
+        // A part may have got its guid since.
+        if (pool == nullptr || type.table->is(Property::guid)) {
             continue;
         }
         std::set<Id> saved;

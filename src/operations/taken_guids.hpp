@@ -21,6 +21,8 @@ public:
     void make_way(const SnapshotData& world) const;
 
 private:
+    /// The parts of an instance go with its root: each is the live one with its path, if there is one.
+    void pair_parts(const SnapshotData& world);
     void skip(SnapshotData& world, IdIndex& index) const;
 
     SceneState& state_;
@@ -28,6 +30,9 @@ private:
     std::vector<Guid> guids_;
     /// By the world's ids.
     std::map<Id, entt::entity> live_;
+    /// The parts of those that only the world has, and that only the scene has. None has a guid.
+    std::vector<Id> saved_parts_;
+    std::vector<entt::entity> live_parts_;
 };
 
 } // namespace keepsake::detail

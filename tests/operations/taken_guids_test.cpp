@@ -76,6 +76,41 @@ TEST_F(TakenGuids, AreReplacedInPlace) {
     EXPECT_EQ(chest.parent(), Entity{});
 }
 
+TEST_F(TakenGuids, PairThePartsOfAnInstance) {
+    Prefabs prefabs{schema};
+    ASSERT_OK(prefabs.add("Guard", [](Entity guard) {
+        for (const char* name : {"Pouch", "Hat", "Sword"}) {
+            const Entity part = guard.scene().create(name);
+            part.add<Purse>(1);
+            part.set_parent(guard);
+        }
+    }));
+    for (const TakenGuid choice : {TakenGuid::skip, TakenGuid::replace}) {
+        for (const Format format : {Format::packed, Format::json}) {
+            const bool skips = choice == TakenGuid::skip;
+            Scene town{schema};
+            town.use_prefabs(prefabs);
+            const Entity guard = town.spawn("Guard").value();
+            guard.set_guid(Guid::random());
+            const Entity pouch = town.find("Pouch");
+            town.create("Thief").add<Owner>(pouch.handle());
+            town.find("Sword").set_parent({});
+            ASSERT_OK(town.save(save, {.format = format}));
+            town.find("Thief").set_name("Old thief");
+            town.find("Hat").destroy();
+            pouch.get<Purse>().gold = 2;
+
+            ASSERT_OK(town.load(save, {.strategy = Strategy::merge, .strict = true, .taken_guid = choice}));
+            EXPECT_EQ(town.find("Thief").get<Owner>().entity, pouch.handle());
+            EXPECT_EQ(town.find("Old thief").get<Owner>().entity, pouch.handle());
+            EXPECT_EQ(pouch.get<Purse>().gold, skips ? 2 : 1);
+            EXPECT_EQ(pouch.parent(), guard);
+            EXPECT_EQ(guard.children().size(), skips ? 1U : 2U);
+            EXPECT_EQ(town.entity_count(), skips ? 5U : 6U);
+        }
+    }
+}
+
 TEST_F(TakenGuids, AreNotReplacedInPart) {
     EXPECT_THAT(
         scene.load(save, {.strategy = Strategy::merge, .components = {"Purse"}, .taken_guid = TakenGuid::replace}),
