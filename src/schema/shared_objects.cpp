@@ -42,6 +42,16 @@ SharedObject SharedKeys::find(std::uint64_t key) const {
     return found != by_key_.end() ? SharedObject{found->second, found->second.owner.lock()} : SharedObject{};
 }
 
+std::vector<SharedObject> SharedKeys::all() const {
+    std::vector<SharedObject> objects;
+    for (const auto& [key, entry] : by_key_) {
+        if (std::shared_ptr<void> owner = entry.owner.lock(); owner && entry.codec != nullptr) {
+            objects.push_back({entry, std::move(owner)});
+        }
+    }
+    return objects;
+}
+
 void SharedKeys::bind(std::uint64_t key, const SharedObject& object) {
     const auto forget_address = [&](std::uint64_t of, const Entry& entry) {
         if (const auto known = by_address_.find({entry.object, entry.codec});
@@ -125,6 +135,9 @@ SharedArrival::Outcome SharedArrival::fill(std::uint64_t key, Make make, Functio
     if (!read(copy.object)) {
         return Outcome::refused;
     }
+    if (spares_all_) {
+        return Outcome::taken;
+    }
     if (!entry.content) {
         entry.content = content_of(entry.object);
     }
@@ -161,7 +174,7 @@ void SharedArrival::commit() {
         keys_.pass_out();
     }
     for (auto& [key, entry] : entries_) {
-        if (const SharedObject copy = std::exchange(entry.update, {}); copy.owner && !spares_all_) {
+        if (const SharedObject copy = std::exchange(entry.update, {}); copy.owner) {
             entry.content.reset();
             update(key, entry.object, copy);
         }

@@ -39,6 +39,8 @@ public:
     /// Of the live object at this address; 0 if it has none.
     [[nodiscard]] std::uint64_t key_at(const void* object) const;
     [[nodiscard]] SharedObject find(std::uint64_t key) const;
+    /// All that are alive and have their codec, in no order.
+    [[nodiscard]] std::vector<SharedObject> all() const;
     /// Takes the key from any other object.
     void bind(std::uint64_t key, const SharedObject& object);
     /// Binds all of its own in the outer one.
@@ -90,7 +92,7 @@ public:
 
     /// A live object keeps these fields, whatever the rows say. The map must last until commit().
     void spare(const SharedFields& fields) noexcept { spared_ = &fields; }
-    /// A live object keeps all its fields.
+    /// A live object keeps all its fields, and a new one those of its first copy, without a word.
     void spare_all() noexcept { spares_all_ = true; }
 
     /// Writes the live objects that differ, and gives the new ones their keys.

@@ -9,6 +9,7 @@
 #include "schema/object_references.hpp"
 #include "schema/object_row.hpp"
 #include "snapshot/references.hpp"
+#include "world/shared_holders.hpp"
 
 namespace keepsake::detail {
 namespace {
@@ -145,6 +146,7 @@ bool rewrite_references(SceneState& state, const IdColumn& sought, FunctionRef<I
     map_loose_references(state, new_id);
     ReferenceFinder finder;
     finder.add(sought);
+    bool are_all_written = SharedHolders{state}.rewrite(finder, new_id);
     const SnapshotData holders = capture_holders(state);
     // All are read before any listener runs.
     std::vector<Table> changed;
@@ -159,7 +161,6 @@ bool rewrite_references(SceneState& state, const IdColumn& sought, FunctionRef<I
             retarget_in_place(state, changed.back(), new_id);
         }
     }
-    bool are_all_written = true;
     for (const Table& rows : changed) {
         if (write_rows(state, rows)) {
             continue;
@@ -197,6 +198,7 @@ void sweep_ghosts(SceneState& state, Directory& directory) {
         return id;
     };
     map_loose_references(state, note);
+    SharedHolders{state}.for_each_reference([&](Id id) { note(id); });
     Problems unheard{{}};
     SnapshotData holders = capture_holders(state);
     for (Table& table : holders.tables) {
