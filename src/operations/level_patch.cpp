@@ -4,6 +4,7 @@
 #include "format/decode.hpp"
 #include "migrate/fit.hpp"
 #include "operations/level_entities.hpp"
+#include "operations/level_stage.hpp"
 #include "operations/way_in.hpp"
 
 #include <algorithm>
@@ -62,9 +63,12 @@ Result<LevelPatch::Stages> LevelPatch::read(std::span<const Bytes> stages, bool 
         if (problems.failed()) {
             return std::move(decoded.messages(problems).errors.front());
         }
-        const LevelNames names{world};
-        LevelOverrides stage{world, NamedIds{names.ids, names.names},
-                             [&](Id name) { return kind_of(level, name) == nullptr; }};
+        const LevelNames all{world};
+        const NamedIds names{all.ids, all.names};
+        const std::optional<std::set<Id>> only = narrowed_to(world);
+        LevelOverrides stage{world, names, [&](Id name) {
+                                 return (!only || only->contains(names.id_of(name))) && kind_of(level, name) == nullptr;
+                             }};
         level.push_back(std::move(stage));
     }
     return level;
@@ -166,8 +170,10 @@ void LevelPatch::lay_under(const Save& save, LevelOverlay::Wants wants) const {
     std::map<Id, Id> stand_ins;
     const auto stand_in_for = [&](Id name) {
         const auto [known, is_new] = stand_ins.try_emplace(name, no_id);
-        if (const auto kept = added.find(name); is_new && kept != added.end()) {
-            known->second = save.overlay.stand_in_for(kept->second, save.world);
+        if (is_new && name != LevelOverrides::stranger_in_level) {
+            const auto kept = added.find(name);
+            const entt::entity target = kept != added.end() ? kept->second : save.find_elsewhere(bits_of(name));
+            known->second = target != entt::null ? save.overlay.stand_in_for(target, save.world) : no_id;
         }
         return known->second;
     };

@@ -18,6 +18,8 @@ public:
         const IdIndex& index;
         LevelOverlay& overlay;
         const entt::sparse_set& kept_entities;
+        /// The handle for a reference to an entity of the level that is neither saved nor kept, or null.
+        FunctionRef<entt::entity(LevelName)> find_elsewhere;
     };
 
     /// `then` is what the save's record has.

@@ -166,7 +166,10 @@ void WayIn::follow_level() {
         find_patch();
     }
     if (patch_) {
-        patch_->lay_under({world_, index_, level_, kept_entities_},
+        const auto find_elsewhere = [part = options_.level_part](LevelName name) -> entt::entity {
+            return part != nullptr ? part->find_elsewhere(name) : entt::null;
+        };
+        patch_->lay_under({world_, index_, level_, kept_entities_, find_elsewhere},
                           [this](std::string_view name) { return is_wanted(name); });
     }
 }

@@ -24,6 +24,8 @@ public:
         /// The live entities that take no part.
         entt::sparse_set others;
         AuthoredInstancesPtr authored;
+        /// As LevelPatch::Save has it.
+        std::function<entt::entity(LevelName)> find_elsewhere;
     };
 
     struct Options {

@@ -32,7 +32,7 @@ public:
         const bool is_older = world_.scene_version != state_.schema.catalog().scene_version;
         stored_.assign(world_.entities.bytes(), world_.entities.width());
         WayIn& way_in = way_in_.emplace(state_, world_, index_,
-                                        WayIn::Options{options_, !level_.empty(), true, &level_.part()}, problems_);
+                                        WayIn::Options{options_, level_.meets_save(), true, &level_.part()}, problems_);
         way_in.run();
         if (is_older && !away_.empty()) {
             drop_rows_of_away();
@@ -40,7 +40,8 @@ public:
         if (!problems_.failed()) {
             level_.judge(way_in, problems_);
         }
-        for (const auto step : {&Arriver::plan, &Arriver::plan_adoptions, &Arriver::translate, &Arriver::stage}) {
+        for (const auto step : {&Arriver::warn_of_taken_guids, &Arriver::plan, &Arriver::plan_adoptions,
+                                &Arriver::translate, &Arriver::stage}) {
             if (!problems_.failed()) {
                 (this->*step)();
             }
@@ -135,6 +136,29 @@ private:
             problems_.fail({ErrorCode::duplicate, "the scene has its Placed key below an entity that is not Placed, "
                                                   "and so is not of the level; give that root a key too"},
                            {.entity = id});
+        }
+    }
+
+    /// A merge cannot see the guids that are away, so this is the first time that both are known.
+    void warn_of_taken_guids() {
+        const Table* guids = world_.find(Property::guid);
+        if (guids == nullptr) {
+            return;
+        }
+        const auto digest_of = [](const Guid& guid) {
+            return Id{load_unaligned<std::uint64_t>(guid.bytes.data()) ^ load_unaligned<std::uint64_t>(&guid.bytes[8])};
+        };
+        const auto saved = [&](std::size_t row) { return ByteReader{guids->row(row)}.get<Guid>(); };
+        IdColumn digests;
+        guids->ids.for_each([&](std::size_t row, Id) { digests.push_back(digest_of(saved(row))); });
+        const IdIndex rows{digests};
+        for (const auto [entity, guid] : std::as_const(state_).registry().view<const Guid>().each()) {
+            const IdIndex::Position row = rows.find(digest_of(guid));
+            if (row != IdIndex::absent && guid && saved(row) == guid && !level_.is_touched(entity)) {
+                problems_.warn({ErrorCode::duplicate,
+                                concat("the scene has its guid ", guid.to_string(), " already, so there are now two")},
+                               {.entity = guids->ids[row]});
+            }
         }
     }
 
@@ -241,16 +265,14 @@ private:
     }
 
     void enter_all() {
-
         for (const std::vector<Resident>* residents : {&members_, &adopted_}) {
             for (const Resident& resident : *residents) {
                 directory_.enter(resident);
             }
         }
+        level_.remember(world_, way_in_->level().record);
         if (arrival_.is_whole_region) {
-            Region& region = directory_.change(arrival_.region);
-            region.is_loaded = true;
-            region.level = level_.remembered(world_, way_in_->level().record);
+            directory_.change(arrival_.region).is_loaded = true;
         }
     }
 

@@ -32,6 +32,21 @@ void Directory::enter(const Resident& resident) {
     }
 }
 
+void Directory::add_stages(StagesById stages) {
+    if (stages.empty()) {
+        return;
+    }
+    const auto id_of = &StagesById::value_type::first;
+    std::ranges::sort(stages, {}, id_of);
+    const auto all = std::make_shared<StagesById>();
+    std::ranges::set_union(stages, *residents_->stages, std::back_inserter(*all), {}, id_of, id_of);
+    std::erase_if(*all, [this](const auto& entry) {
+        const entt::entity handle = handle_of(entry.first);
+        return handle == entt::null || is_ghost(handle);
+    });
+    change().stages = all;
+}
+
 entt::entity Directory::ghost_of(Id id) {
     if (const entt::entity known = handle_of(id); is_ghost(known)) {
         return known;

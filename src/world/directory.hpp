@@ -2,6 +2,7 @@
 
 #include "level/level.hpp"
 #include "world/handles_by_id.hpp"
+#include "world/stage.hpp"
 #include "world/tables.hpp"
 
 #include <map>
@@ -34,8 +35,12 @@ struct Resident {
 struct RegionLevel {
     /// Those that it lacks are destroyed or have walked away, so a level that is built again must not bring them back.
     LevelKeys keys;
-    std::vector<Bytes> instances;
+    /// Null if it has no instances.
+    StagePtr stage;
 };
+
+/// Sorted by id.
+using StagesById = std::vector<std::pair<Id, StagePtr>>;
 
 struct Region {
     std::string name;
@@ -51,6 +56,8 @@ struct Residents {
     NumberMap ghosts;
     /// Loaded, waited for, or about to get a parcel. Numbers are used again.
     std::vector<Region> regions;
+    /// Of the members that are Placed instances: the stage that each last met.
+    std::shared_ptr<const StagesById> stages = std::make_shared<StagesById>();
 
     /// Null if it has no entry. An entry outlives its entity, which an undo may bring back.
     [[nodiscard]] const Resident* find(entt::entity handle) const noexcept {
@@ -75,6 +82,9 @@ public:
     [[nodiscard]] entt::entity handle_of(Id id) const noexcept { return handles_.find(id); }
     /// A member takes its id from a ghost, which is left for forget_ghost().
     void enter(const Resident& resident);
+
+    /// For members, in any order. It drops the stages of those that have left.
+    void add_stages(StagesById stages);
 
     /// A new one, unless the id has one. Null if all are in use.
     [[nodiscard]] entt::entity ghost_of(Id id);
@@ -102,6 +112,8 @@ public:
     std::map<RegionNumber, std::vector<entt::entity>> waiting;
     /// Drops those that wait no longer.
     void tidy_waiting();
+    /// Today's stages of the instances whose twins were removed before they had come.
+    StagesByKey awaited_stages;
 
 private:
     static constexpr unsigned counter_bits = 36;

@@ -126,9 +126,35 @@ private:
         }
         instances.finish(world, Format::packed, frame_.limits);
         world.shorthand = nullptr;
-        if (const auto& level = residents_.regions[cut.number].level) {
-            write_level_record(world, level->keys, *frame_.types, level->instances);
+        const RegionLevel* level = residents_.regions[cut.number].level.get();
+        if (const std::vector<Bytes> stages = stages_of(cut, level != nullptr ? level->stage : nullptr);
+            level != nullptr || !stages.empty()) {
+            write_level_record(world, level != nullptr ? level->keys : LevelKeys{}, *frame_.types, stages);
         }
+    }
+
+    /// The region's own is last, since the first to have an instance counts.
+    [[nodiscard]] std::vector<Bytes> stages_of(const RegionCut& cut, const StagePtr& own) const {
+        StagesByKey brought;
+        if (const StagesById& known = *residents_.stages; !known.empty()) {
+            const PlacedKeys placed{cut.world};
+            for (const auto& [id, key] : placed.entries()) {
+                const auto found = std::ranges::lower_bound(known, stored_id(id), {}, &StagesById::value_type::first);
+                if (found != known.end() && found->first == stored_id(id) && found->second != own) {
+                    brought.emplace(key, found->second);
+                }
+            }
+        }
+        std::vector<Bytes> stages;
+        for (const auto& [stage, keys] : group_by_stage(brought)) {
+            if (Bytes narrowed = stage->narrowed(cut.name, keys, frame_.limits); !narrowed.empty()) {
+                stages.push_back(std::move(narrowed));
+            }
+        }
+        if (own) {
+            stages.push_back(own->bytes());
+        }
+        return stages;
     }
 
     void translate(RegionCut& cut, Place place) const {

@@ -205,7 +205,6 @@ Result<void> Placement::place_changed(const SnapshotData& now, const Comparison&
 }
 
 Result<void> Placement::place_new_level(std::vector<Warning>* warnings) {
-
     for (const entt::entity entity : handles_in(state_.registry().storage<Placed>())) {
         if (known(entity) != nullptr || !is_saved(entity)) {
             continue;

@@ -15,8 +15,7 @@ Result<void> check_region_name(std::string_view name);
 class Placement {
 public:
     /// Which new Placed entities are a level that waits for its region. Only before the store is opened does a clone
-    /// get the
-    /// same key in every run.
+    /// get the same key in every run.
     enum class Level : std::uint8_t { none, without_clones, with_clones };
 
     /// `left_out` are the entities that are not saved.

@@ -24,7 +24,7 @@ void WaitingLevel::add_with_all_below(entt::entity top) {
     }
 }
 
-WaitingLevel::WaitingLevel(SceneState& state, const Directory& directory, const Arrival& arrival,
+WaitingLevel::WaitingLevel(SceneState& state, Directory& directory, const Arrival& arrival,
                            FunctionRef<bool(Id)> arrives)
     : state_{state}, directory_{directory}, arrival_{arrival} {
     for (const auto& [region, entities] : directory.waiting) {
@@ -35,28 +35,90 @@ WaitingLevel::WaitingLevel(SceneState& state, const Directory& directory, const 
             }
         }
     }
-    if (empty()) {
+    find_stages();
+    if (!meets_save()) {
         return;
     }
-    const entt::registry& registry = state.registry();
-    std::vector<LevelEntity> own;
-    for (const entt::entity entity : handles_in(entities_)) {
-        // Only its first region remembers how an instance was authored.
-        if (const std::optional<LevelName> name = level_name(registry, entity); name && is_own(entity)) {
-            own.push_back({*name, entity});
-            if (const auto* placed = registry.try_get<Placed>(entity)) {
-                keys_.insert(placed->key);
-            }
-        }
-    }
-    for (const Handles pool : {handles_in(state.registry().storage<Placed>()), instance_entities(registry)}) {
+    for (const Handles pool : {handles_in(state.registry().storage<Placed>()), instance_entities(state.registry())}) {
         for (const entt::entity entity : pool) {
             if (!entities_.contains(entity) && !part_.others.contains(entity)) {
                 part_.others.push(entity);
             }
         }
     }
-    part_.authored = authored_instances_among(state, own);
+    part_.find_elsewhere = [this](LevelName name) { return find_elsewhere(name); };
+}
+
+void WaitingLevel::find_stages() {
+    const entt::registry& registry = state_.registry();
+    std::map<RegionNumber, StagePtr> by_home;
+    for (const entt::entity entity : handles_in(entities_)) {
+        const auto* placed = registry.try_get<Placed>(entity);
+        if (placed != nullptr && is_own(entity)) {
+            keys_.insert(placed->key);
+        }
+        if (placed == nullptr || !is_of_an_instance(registry, entity)) {
+            continue;
+        }
+        const auto [home, is_new] = by_home.try_emplace(waiting(entity)->region);
+        if (is_new) {
+            home->second = stage_of(home->first);
+        }
+        if (home->second) {
+            stages_.emplace(placed->key, home->second);
+            own_stage_ = is_own(entity) ? home->second : own_stage_;
+        }
+    }
+    if (!directory_.awaited_stages.empty()) {
+        const PlacedKeys saved{arrival_.save.world};
+        for (const auto& [id, key] : saved.entries()) {
+            if (const auto found = directory_.awaited_stages.find(key); found != directory_.awaited_stages.end()) {
+                stages_.insert(*found);
+            }
+        }
+    }
+    if (stages_.empty()) {
+        return;
+    }
+    const auto authored = std::make_shared<AuthoredInstances>();
+    for (const auto& [stage, keys] : group_by_stage(stages_)) {
+        if (stage == own_stage_) {
+            continue;
+        }
+        // In place of the whole, which is then not kept for the sake of a few.
+        const auto narrowed = std::make_shared<const Stage>(narrow_stage(stage->bytes(), keys, arrival_.limits));
+        for (const std::string& key : keys) {
+            narrowed->bytes().empty() ? void(stages_.erase(key)) : void(stages_[key] = narrowed);
+        }
+        if (!narrowed->bytes().empty()) {
+            authored->stages.push_back(narrowed->bytes());
+        }
+    }
+    if (own_stage_) {
+        authored->stages.push_back(own_stage_->bytes());
+    }
+    part_.authored = authored;
+}
+
+StagePtr WaitingLevel::stage_of(RegionNumber home) const {
+    std::vector<LevelEntity> level;
+    for (const entt::entity entity : directory_.waiting.at(home)) {
+        if (const std::optional<LevelName> name =
+                waiting(entity) != nullptr ? level_name(state_.registry(), entity) : std::nullopt) {
+            level.push_back({*name, entity});
+        }
+    }
+    const AuthoredInstancesPtr authored = authored_instances_among(state_, level);
+    return authored ? std::make_shared<const Stage>(authored->stages.front()) : nullptr;
+}
+
+entt::entity WaitingLevel::find_elsewhere(LevelName name) {
+    const Id id = Directory::id_of_placed(name);
+    const entt::entity known = directory_.handle_of(id);
+    if (known == entt::null || is_ghost(known)) {
+        return directory_.ghost_of(id);
+    }
+    return state_.registry().valid(known) ? known : entt::null;
 }
 
 void WaitingLevel::judge(WayIn& way_in, Problems& problems) {
@@ -113,15 +175,57 @@ void WaitingLevel::judge(WayIn& way_in, Problems& problems) {
     }
 }
 
-std::shared_ptr<const RegionLevel> WaitingLevel::remembered(const SnapshotData& world,
-                                                            const LevelRecord& record) const {
-    RegionLevel level{record.destroyed->keys(), part_.authored ? part_.authored->stages : record.instances};
-    const PlacedKeys saved{world};
-    for (const auto& [id, key] : saved.entries()) {
-        level.keys.emplace(key);
+void WaitingLevel::await_surplus() {
+    StagesByKey awaited;
+    for (const entt::entity entity : stages_.empty() ? Handles{} : surplus()) {
+        const auto* placed = state_.registry().try_get<Placed>(entity);
+        if (const auto stage = placed != nullptr ? stages_.find(placed->key) : stages_.end(); stage != stages_.end()) {
+            awaited.insert(*stage);
+        }
     }
-    level.keys.insert(keys_.begin(), keys_.end());
-    return level.keys.empty() ? nullptr : std::make_shared<const RegionLevel>(std::move(level));
+    for (const auto& [stage, keys] : group_by_stage(awaited)) {
+        const auto narrowed = std::make_shared<const Stage>(narrow_stage(stage->bytes(), keys, arrival_.limits));
+        for (const std::string& key : narrowed->bytes().empty() ? LevelKeys{} : keys) {
+            directory_.awaited_stages[key] = narrowed;
+        }
+    }
+}
+
+void WaitingLevel::remember(const SnapshotData& world, const LevelRecord& record) {
+    const PlacedKeys saved{world};
+    const auto has_met_level = [this](const PlacedKeys::Entry& entry) { return stages_.contains(entry.key); };
+    const bool needs_record = !own_stage_ || !std::ranges::all_of(saved.entries(), has_met_level);
+    const RecordedStages recorded{needs_record ? record.instances : std::span<const Bytes>{}, arrival_.limits};
+    StagesById met;
+    const auto note = [&](entt::entity entity, std::string_view key) {
+        const StagesByKey& stages = stages_.contains(key) ? stages_ : recorded.by_key;
+        if (const auto found = stages.find(key); found != stages.end()) {
+            met.emplace_back(directory_.residents().find(entity)->id, found->second);
+        }
+    };
+    for (const auto& [id, key] : saved.entries()) {
+        note(state_.ids.handle_of(id), key);
+        if (const auto awaited = directory_.awaited_stages.find(key); awaited != directory_.awaited_stages.end()) {
+            directory_.awaited_stages.erase(awaited);
+        }
+    }
+    for (const entt::entity entity : adopted_) {
+        if (const auto* placed = state_.registry().try_get<Placed>(entity)) {
+            note(entity, placed->key);
+        }
+    }
+    directory_.add_stages(std::move(met));
+    await_surplus();
+
+    if (arrival_.is_whole_region) {
+        RegionLevel level{record.destroyed->keys(), own_stage_ ? own_stage_ : recorded.whole};
+        for (const auto& [id, key] : saved.entries()) {
+            level.keys.emplace(key);
+        }
+        level.keys.insert(keys_.begin(), keys_.end());
+        directory_.change(arrival_.region).level =
+            level.keys.empty() ? nullptr : std::make_shared<const RegionLevel>(std::move(level));
+    }
 }
 
 } // namespace keepsake::detail
