@@ -30,8 +30,7 @@ struct WorldStoreOptions {
     /// Whether this server loads and writes the scene data and resources. Only one at a time can.
     bool scene_data = true;
     /// Starts a new world from the game that the scene holds, Placed entities and destroyed ones included. Else those
-    /// are
-    /// a level as it was built. `open` fails if the database has any region.
+    /// are a level as it was built. `open` fails if the database has any region.
     bool imports_scene = false;
     /// For each region.
     Limits limits = {};
@@ -106,8 +105,7 @@ public:
     Result<void> close();
 
     /// True while entities are being taken out of the scene that live on, for listeners that must tell that from a
-    /// death.
-    /// It is the one call that they may make.
+    /// death. It is the one call that they may make.
     [[nodiscard]] bool is_unloading() const noexcept;
     /// False while it is only being read.
     [[nodiscard]] bool is_loaded(std::string_view region) const;

@@ -81,7 +81,7 @@ public:
     }
 
     void add_received(const Job::Received& received) {
-        batch_.received.push_back(received.parcel);
+        std::ranges::copy(received.parcels, std::back_inserter(batch_.received));
         std::ranges::copy(received.members, std::back_inserter(went_));
     }
 
@@ -108,7 +108,6 @@ private:
     }
 
     void note_members(const SnapshotData& before, const RegionCut& cut, const DeltaData& delta) {
-
         if (delta.added.empty() && delta.removed.empty() && away_in(before) == away_in(cut.world)) {
             return;
         }

@@ -14,7 +14,7 @@ struct Job {
         Bytes save;
     };
     struct Received {
-        Id parcel = no_id;
+        std::vector<Id> parcels;
         std::vector<Id> members;
     };
 

@@ -40,17 +40,30 @@ Result<void> WorldState::place_new_level(Placement::Level level, std::vector<War
     return Placement{state_, directory_, options_.region_of, transients, level}.place_new_level(warnings);
 }
 
+void WorldState::import_level() {
+    auto& losses = state_.feature<LevelLosses>();
+    for (const std::string& key : losses.lost()->keys()) {
+        if (const Id id = Directory::id_of_placed(name_of_key(key)); directory_.handle_of(id) == entt::null) {
+            never_written_.push_back(id);
+        }
+    }
+    if (const AuthoredInstancesPtr& authored = losses.play().instances) {
+        const RecordedStages recorded{authored->stages, options_.limits};
+        StagesById met;
+        for (const auto& [key, stage] : recorded.by_key) {
+            met.emplace_back(Directory::id_of_placed(name_of_key(key)), stage);
+        }
+        directory_.add_stages(std::move(met));
+    }
+}
+
 Result<void> WorldState::start() {
     using enum Placement::Level;
     if (Result<void> placed = place_new_level(options_.imports_scene ? none : with_clones); !placed) {
         return placed;
     }
     if (options_.imports_scene) {
-        for (const std::string& key : state_.feature<LevelLosses>().lost()->keys()) {
-            if (const Id id = Directory::id_of_placed(name_of_key(key)); directory_.handle_of(id) == entt::null) {
-                never_written_.push_back(id);
-            }
-        }
+        import_level();
     }
     Result<RegionReport> data = options_.scene_data ? load("") : RegionReport{};
     if (data && options_.scene_data) {
@@ -60,7 +73,7 @@ Result<void> WorldState::start() {
 }
 
 Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
-    const bool is_region = delivery.parcel == no_id;
+    const bool is_region = delivery.parcels.empty();
     if (is_region) {
         requested_.erase(delivery.region);
     }
@@ -77,7 +90,7 @@ Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
     if (ready = ready ? place_new_level(Placement::Level::without_clones, &warnings) : ready; !ready) {
         return ready.error();
     }
-    Job::Received received{delivery.parcel, is_region ? std::vector<Id>{} : members_of(delivery.save->world)};
+    Job::Received received{delivery.parcels, is_region ? std::vector<Id>{} : members_of(delivery.save->world)};
     // Also if a hook throws, since the entities are there by then.
     const AtExit note{[&, before = state_.writes] {
         note_exception();
@@ -97,6 +110,25 @@ Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
     return report;
 }
 
+void WorldState::bring_in_parcels(Delivery& delivery, FunctionRef<void(Result<RegionReport>)> tell) {
+    const auto bring = [&] {
+        Result<RegionReport> report = bring_in(delivery);
+        if (report || delivery.apart.empty()) {
+            return tell(std::move(report));
+        }
+        for (Delivery& parcel : delivery.apart) {
+            tell(bring_in(parcel));
+        }
+    };
+    on_exception(bring, [&, earlier = received_.size()] {
+        for (const Job::Received& received : std::span{received_}.subspan(earlier)) {
+            std::erase_if(delivery.parcels,
+                          [&](Id parcel) { return std::ranges::count(received.parcels, parcel) != 0; });
+        }
+        worker_.deliver_again(delivery.parcels);
+    });
+}
+
 Result<RegionReport> WorldState::load(std::string_view region) {
     Result<void> ready = check_region_name(region);
     if (ready = ready ? check_scene() : ready; !ready || is_loaded(region)) {
@@ -105,14 +137,17 @@ Result<RegionReport> WorldState::load(std::string_view region) {
     worker_.fetch(region, requested_.contains(region));
     std::optional<Delivery> delivery = worker_.take_delivery(region);
     Result<RegionReport> report = bring_in(*delivery);
-    while ((delivery = worker_.take_delivery(region)) && report) {
-        if (Result<RegionReport> parcel = bring_in(*delivery)) {
+    const auto add_to_report = [&](Result<RegionReport> parcel) {
+        if (parcel) {
             std::ranges::copy(parcel->entities, std::back_inserter(report->entities));
             std::ranges::move(parcel->warnings, std::back_inserter(report->warnings));
             std::ranges::move(parcel->migrations, std::back_inserter(report->migrations));
         } else {
             report->warnings.push_back(parcel.error());
         }
+    };
+    while ((delivery = worker_.take_delivery(region)) && report) {
+        bring_in_parcels(*delivery, add_to_report);
     }
     return report;
 }
@@ -143,14 +178,18 @@ void WorldState::bury(std::span<const Id> dead) {
 WorldUpdate WorldState::update() {
     require(!state_.committing, "a listener or hook must not use a WorldStore during a load");
     while (std::optional<Delivery> delivery = worker_.take_delivery()) {
-        const bool is_region = delivery->parcel == no_id;
-        if (!is_region && !is_loaded(delivery->region)) {
-            continue;
-        }
-        if (Result<RegionReport> report = bring_in(*delivery)) {
-            (is_region ? news_.loaded : news_.arrived).push_back(std::move(*report));
-        } else {
-            news_.failed.push_back({delivery->region, report.error()});
+        const bool is_region = delivery->parcels.empty();
+        const auto tell = [&](Result<RegionReport> report) {
+            if (report) {
+                (is_region ? news_.loaded : news_.arrived).push_back(std::move(*report));
+            } else {
+                news_.failed.push_back({delivery->region, report.error()});
+            }
+        };
+        if (is_region) {
+            tell(bring_in(*delivery));
+        } else if (is_loaded(delivery->region)) {
+            bring_in_parcels(*delivery, tell);
         }
     }
     Worker::News findings = worker_.take_findings();

@@ -31,9 +31,9 @@ Result<void> Worker::end() {
 
 Job Worker::take_job() {
     const std::scoped_lock lock{mutex_};
-    Job job = std::exchange(job_, std::nullopt).value_or(Job{});
+    Job job = std::exchange(job_, {});
     job.frame.reset();
-    is_job_out_ = true;
+    job_state_ = JobState::with_game;
     return job;
 }
 
@@ -42,7 +42,7 @@ void Worker::hand_back(Job job, std::optional<Error> failure) {
         const std::scoped_lock lock{mutex_};
         job.failure = std::move(failure);
         job_ = std::move(job);
-        is_job_out_ = false;
+        job_state_ = JobState::waiting;
         has_work_ = true;
     }
     woken_.notify_all();
@@ -50,7 +50,7 @@ void Worker::hand_back(Job job, std::optional<Error> failure) {
 
 bool Worker::skip_to(std::uint64_t commit) {
     const std::scoped_lock lock{mutex_};
-    const bool is_idle = !job_ && !is_writing_ && !failure_;
+    const bool is_idle = job_state_ == JobState::written && !failure_;
     durable_ = is_idle ? commit : durable_;
     return is_idle;
 }
@@ -71,6 +71,11 @@ void Worker::give_up(std::string_view region) {
         has_work_ = true;
     }
     woken_.notify_all();
+}
+
+void Worker::deliver_again(std::span<const Id> parcels) {
+    const std::scoped_lock lock{mutex_};
+    dropped_.insert(dropped_.end(), parcels.begin(), parcels.end());
 }
 
 void Worker::ask_if_dead(std::vector<Id> entities) {
@@ -185,13 +190,15 @@ void Worker::work() {
 Result<void> Worker::prepare_job() {
     std::unique_lock lock{mutex_};
     // Else a region could be read before the commit that unloaded it is written.
-    woken_.wait(lock, [this] { return !is_job_out_; });
-    if (!job_ || job_->failure) {
-        const std::optional<Job>& stuck = job_ ? job_ : rejected_;
-        return stuck ? *stuck->failure : Result<void>{};
+    woken_.wait(lock, [this] { return job_state_ != JobState::with_game; });
+    if (job_state_ != JobState::waiting) {
+        return rejected_ ? *rejected_->failure : Result<void>{};
     }
-    Job job = *std::exchange(job_, std::nullopt);
-    is_writing_ = true;
+    if (job_.failure) {
+        return *job_.failure;
+    }
+    Job job = std::exchange(job_, {});
+    job_state_ = JobState::begun;
     lock.unlock();
     if (rejected_) {
         job.take_over(*std::exchange(rejected_, std::nullopt));
@@ -219,40 +226,42 @@ Result<void> Worker::prepare_job() {
     return {};
 }
 
-Result<void> Worker::write() {
-    Result<void> status = session_.is_fenced_out() ? *failure() : Result<void>{};
-    // The batch that is unconfirmed, and then the job.
-    for (int round = unconfirmed_ ? 0 : 1; status && round < 2; ++round) {
-        status = round == 0 ? status : prepare_job();
-        if (!status || !unconfirmed_) {
-            break;
-        }
-        const Batch& batch = *unconfirmed_;
-        if (status = batch.empty() ? status : session_.write(batch); !status) {
-            break;
-        }
-        for (const Id parcel : batch.received) {
-            delivered_.erase(parcel);
-        }
-        std::erase_if(delivered_,
-                      [&](const auto& parcel) { return std::ranges::count(batch.released, parcel.second) != 0; });
-        poll_at_ = batch.sent.empty() ? poll_at_ : Clock::now();
-        const std::scoped_lock lock{mutex_};
-        durable_ = batch.commit;
-        bytes_written_ += batch.bytes();
-        unconfirmed_.reset();
+Result<void> Worker::send_batch() {
+    if (!unconfirmed_) {
+        return {};
     }
+    const Batch& batch = *unconfirmed_;
+    if (Result<void> written = batch.empty() ? Result<void>{} : session_.write(batch); !written) {
+        return written;
+    }
+    for (const Id parcel : batch.received) {
+        delivered_.erase(parcel);
+    }
+    std::erase_if(delivered_, [&](const auto& parcel) { return contains(batch.released, parcel.second); });
+    poll_at_ = batch.sent.empty() ? poll_at_ : Clock::now();
     const std::scoped_lock lock{mutex_};
-    is_writing_ = unconfirmed_.has_value();
+    durable_ = batch.commit;
+    bytes_written_ += batch.bytes();
+    job_state_ = job_state_ == JobState::begun ? JobState::written : job_state_;
+    unconfirmed_.reset();
+    return {};
+}
+
+Result<void> Worker::write() {
+    // A batch that the database has not confirmed goes first.
+    Result<void> status = session_.is_fenced_out() ? *failure() : send_batch();
+    status = status ? prepare_job() : status;
+    status = status ? send_batch() : status;
+    const std::scoped_lock lock{mutex_};
     // The commit that could not make its frame has said so itself.
-    const bool is_told = !status && !unconfirmed_ && job_ && job_->failure && !session_.is_fenced_out();
+    const bool is_told = !status && !unconfirmed_ && job_.failure && !session_.is_fenced_out();
     failure_ = status || is_told ? std::nullopt : std::optional{status.error()};
     return status;
 }
 
-Delivery Worker::unpack(std::string region, Id parcel, std::vector<Bytes> parts) {
-    const std::string source = parcel == no_id ? region_text(region) : parcel_text(region);
-    Delivery delivery{std::move(region), parcel, read_region_save(std::move(parts), source, limits_)};
+Delivery Worker::unpack(std::string region, std::vector<Id> parcels, std::vector<Bytes> parts) {
+    const std::string source = parcels.empty() ? region_text(region) : parcel_text(region);
+    Delivery delivery{std::move(region), std::move(parcels), read_region_save(std::move(parts), source, limits_)};
     if (delivery.save) {
         Result<std::vector<Id>> dead = session_.find_dead(away_in(delivery.save->world));
         dead ? void(delivery.dead = std::move(*dead)) : void(delivery.save = dead.error());
@@ -268,13 +277,14 @@ void Worker::read(const std::string& region) {
         std::erase_if(deliveries_, [&](const Delivery& delivery) { return delivery.region == region; });
     }
     const Result<void> written = write();
+    forget_dropped();
     std::erase_if(delivered_, [&](const auto& parcel) { return parcel.second == region; });
     Result<StoredRegion> stored = written ? session_.claim(region, limits_) : written.error();
     std::vector<Delivery> found;
     if (stored) {
         std::vector<std::size_t> sizes;
         std::ranges::transform(stored->parts, std::back_inserter(sizes), [](const Bytes& part) { return part.size(); });
-        if (const Delivery& own = found.emplace_back(unpack(region, no_id, std::move(stored->parts))); own.save) {
+        if (const Delivery& own = found.emplace_back(unpack(region, {}, std::move(stored->parts))); own.save) {
             ledger_.open(region, own.save->bytes, sizes);
             unpack_parcels(std::move(stored->parcels), found);
             std::vector<Id>& following = found.front().following;
@@ -285,7 +295,7 @@ void Worker::read(const std::string& region) {
             std::ranges::sort(following);
         }
     } else {
-        found.push_back({region, no_id, stored.error()});
+        found.push_back({region, {}, stored.error()});
     }
     const std::scoped_lock lock{mutex_};
     if (session_.is_fenced_out() && !failure_) {
@@ -301,19 +311,29 @@ void Worker::read(const std::string& region) {
 }
 
 void Worker::unpack_parcels(std::vector<Parcel> parcels, std::vector<Delivery>& out) {
+    std::vector<Delivery> each;
     for (Parcel& parcel : parcels) {
         std::vector<Bytes> parts;
         parts.push_back(std::move(parcel.save));
         // The next poll tries again what only the database has failed.
-        if (Delivery delivery = unpack(parcel.region, parcel.number, std::move(parts));
+        if (Delivery delivery = unpack(parcel.region, {parcel.number}, std::move(parts));
             delivery.save || delivery.save.error().code != ErrorCode::io) {
             delivered_.emplace(parcel.number, parcel.region);
-            out.push_back(std::move(delivery));
+            each.push_back(std::move(delivery));
         }
+    }
+    std::ranges::move(join_parcels(std::move(each), limits_), std::back_inserter(out));
+}
+
+void Worker::forget_dropped() {
+    const std::scoped_lock lock{mutex_};
+    for (const Id parcel : std::exchange(dropped_, {})) {
+        delivered_.erase(parcel);
     }
 }
 
 void Worker::poll() {
+    forget_dropped();
     poll_at_ = Clock::now() + poll_;
     std::unique_lock lock{mutex_};
     std::vector<Id> doubted = std::exchange(doubted_, {});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "world/delivery.hpp"
 #include "world/ledger.hpp"
 
 #include <keepsake/world_store.hpp>
@@ -11,18 +12,6 @@
 #include <thread>
 
 namespace keepsake::detail {
-
-/// A region or a parcel that has been read, for the game's thread to bring in.
-struct Delivery {
-    std::string region;
-    /// `no_id` for the region itself.
-    Id parcel = no_id;
-    Result<RegionSave> save;
-    /// Sorted.
-    std::vector<Id> dead = {};
-    /// Sorted: the entities of a level that are in the region's parcels, which follow it.
-    std::vector<Id> following = {};
-};
 
 /// All that touches the database. The work is done in one order, by its own thread or by a caller who has to wait
 /// anyway: first what was committed, and only then any reading.
@@ -45,11 +34,12 @@ public:
     void fetch(std::string_view region, bool was_requested);
     /// For a region that was delivered and could not be brought in.
     void give_up(std::string_view region);
+    /// For parcels that were delivered and have not come in. The next poll reads them anew.
+    void deliver_again(std::span<const Id> parcels);
     /// The answer is among a later call's news.
     void ask_if_dead(std::vector<Id> entities);
 
     struct News {
-
         std::vector<Id> dead;
         std::vector<Warning> warnings;
     };
@@ -72,14 +62,19 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    /// Where the newest job is. An older one may be on its way to the database meanwhile.
+    enum class JobState : std::uint8_t { written, with_game, waiting, begun };
+
     void run();
     // These need `working_`.
     void work();
     Result<void> write();
     Result<void> prepare_job();
+    Result<void> send_batch();
     void read(const std::string& region);
     void unpack_parcels(std::vector<Parcel> parcels, std::vector<Delivery>& out);
-    [[nodiscard]] Delivery unpack(std::string region, Id parcel, std::vector<Bytes> parts);
+    [[nodiscard]] Delivery unpack(std::string region, std::vector<Id> parcels, std::vector<Bytes> parts);
+    void forget_dropped();
     void poll();
 
     const Limits limits_;
@@ -100,12 +95,13 @@ private:
 
     mutable std::mutex mutex_;
     std::condition_variable woken_;
-    std::optional<Job> job_;
-    bool is_writing_ = false;
-    bool is_job_out_ = false;
+    JobState job_state_ = JobState::written;
+    /// Empty unless it is waiting.
+    Job job_;
     std::deque<Delivery> deliveries_;
     std::deque<std::string> requests_;
     std::set<std::string> given_up_;
+    std::vector<Id> dropped_;
     std::vector<Id> doubted_;
     News news_;
     std::uint64_t durable_ = 0;

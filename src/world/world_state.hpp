@@ -39,7 +39,11 @@ private:
     /// It stays so, whatever the game accepts: the directory is as half written as the scene.
     void note_exception() noexcept { is_broken_ = is_broken_ || state_.writes.is_half_written; }
     Result<void> place_new_level(Placement::Level level, std::vector<Warning>* warnings = nullptr);
+    /// What the scene knows of the play so far.
+    void import_level();
     Result<RegionReport> bring_in(Delivery& delivery);
+    /// `tell` hears of each arrival that it takes.
+    void bring_in_parcels(Delivery& delivery, FunctionRef<void(Result<RegionReport>)> tell);
     void bury(std::span<const Id> dead);
 
     Result<void> look(std::vector<Warning>& warnings);

@@ -145,6 +145,112 @@ TEST_F(Regions, GiveAPlacedInstanceWhatItsLevelHasChanged) {
     }
 }
 
+/// The guard and the scout are of region 0, and have walked to regions 1 and 2.
+class Walkers : public Regions {
+protected:
+    Walkers() {
+        Server game{database};
+        build(game.scene, 30);
+        game.load({"0", "1"});
+        game["guard"].get<Place>().x = 105;
+        game["scout"].get<Place>().x = 205;
+        pouch_of(game["guard"]).gold = 77;
+        game.save();
+    }
+
+    static Purse& pouch_of(Entity guard) { return guard.children().at(0).get<Purse>(); }
+
+    /// Each patch has more gold, and from 40 on the guard has a post.
+    static void build(Scene& scene, std::int32_t gold) {
+        scene.use_prefabs(guards(10, 1));
+        const Entity post = put(scene, "post", 5);
+        post.add<Placed>("post");
+        for (const auto& [key, x] : {std::pair{"guard", 5}, {"scout", 6}, {"stayer", 7}, {"native", 108}}) {
+            const Entity guard = scene.spawn("Guard").value();
+            guard.set_name(key);
+            guard.add<Placed>(key);
+            guard.get<Place>().x = x;
+            guard.get<Purse>().gold = pouch_of(guard).gold = gold;
+        }
+        befriend(scene.find("scout"), scene.find("stayer").children().at(0));
+        befriend(scene.find("guard"), gold >= 40 ? post : Entity{});
+    }
+
+    static void expect_patched(Scene& scene, std::int32_t gold) {
+        for (const char* name : {"guard", "scout", "stayer", "native"}) {
+            EXPECT_EQ(scene.find(name).get<Purse>().gold, gold) << name;
+        }
+        EXPECT_EQ(scene.find("guard").get<Place>().x, 105);
+        EXPECT_EQ(pouch_of(scene.find("guard")).gold, 77);
+        EXPECT_EQ(pouch_of(scene.find("scout")).gold, gold);
+        EXPECT_EQ(scene.find("guard").get<Friend>().ref.get(scene), scene.find("post"));
+        EXPECT_EQ(scene.find("scout").get<Friend>().ref.get(scene), scene.find("stayer").children().at(0));
+        EXPECT_EQ(scene.entity_count(), 9U);
+    }
+};
+
+TEST_F(Walkers, GetEachPatchWhicheverRegionLoadsFirst) {
+    for (const std::int32_t gold : {40, 50, 60, 70}) {
+        Server game{database};
+        build(game.scene, gold);
+        gold % 20 == 0 ? game.load({"2", "1", "0"}) : game.load({"0", "1", "2"});
+        expect_patched(game.scene, gold);
+        game.save();
+    }
+}
+
+TEST_F(Walkers, GetAPatchAfterTheirHomeWasUnloaded) {
+    Server game{database};
+    build(game.scene, 40);
+    game.load({"0"});
+    ASSERT_OK(game.store.unload("0"));
+    game.load({"1", "2", "0"});
+    expect_patched(game.scene, 40);
+}
+
+TEST_F(Walkers, GetAPatchThatTheyHaveMissed) {
+    {
+        Server game{database};
+        build(game.scene, 40);
+        game.load({"0"});
+        game.save();
+    }
+    {
+        Server without_level{database};
+        without_level.scene.use_prefabs(guards(10, 1));
+        without_level.load({"0", "1", "2"});
+        without_level["scout"].get<Place>().x = 9;
+        without_level.save();
+    }
+    Scene whole{game_schema()};
+    build(whole, 50);
+    Bytes bytes;
+    ASSERT_OK(encode(database.connect().export_all().value().snapshot, bytes));
+    ASSERT_OK(whole.load(bytes, {.strict = true}));
+    expect_patched(whole, 50);
+
+    Server game{database};
+    build(game.scene, 50);
+    game.load({"0", "1"});
+    expect_patched(game.scene, 50);
+}
+
+TEST_F(Walkers, ThatWereImportedGetAPatch) {
+    Scene played{game_schema()};
+    build(played, 30);
+    ASSERT_OK(played.keep_level());
+    played.find("guard").get<Place>().x = 105;
+    pouch_of(played.find("guard")).gold = 77;
+    SqliteBackend imported;
+    ASSERT_OK(
+        WorldStore::open(imported.connect(), played, {.region_of = region_of, .imports_scene = true}).value().close());
+
+    Server game{imported};
+    build(game.scene, 40);
+    game.load({"1", "0"});
+    expect_patched(game.scene, 40);
+}
+
 TEST_F(Regions, ThatWereWrittenVersionsAgoMigrate) {
     {
         Server game{database};
@@ -371,6 +477,131 @@ TEST_F(Regions, KeepWhatIsUnsavedBesideAReference) {
     EXPECT_EQ(threats.all.at(0).who.get(game.scene), game["Bob"]);
     EXPECT_EQ(threats.all.at(0).cached, 7);
     EXPECT_THAT(threats.seen, ElementsAre(game["Bob"].handle()));
+}
+
+TEST_F(Regions, KeepTheReferencesOfASharedObjectThatTheGameHolds) {
+    struct Squad {
+        entt::entity leader = entt::null;
+        std::set<entt::entity> foes;
+        std::shared_ptr<Squad> reserve;
+        std::int32_t cached = 0;
+    };
+    struct Member {
+        std::shared_ptr<Squad> squad;
+    };
+    Schema schema;
+    describe(schema);
+    schema.component<Purse>("Purse").field<&Purse::gold>("gold");
+    schema.type<Squad>("Squad").field<&Squad::leader>("leader").field<&Squad::foes>("foes").field<&Squad::reserve>(
+        "reserve", shared);
+    schema.component<Member>("Member").field<&Member::squad>("squad", shared);
+    const auto expect_whole = [](const Server& game) {
+        const Squad& squad = *game["Ann"].get<Member>().squad;
+        EXPECT_EQ(squad.leader, game["Ann"].handle());
+        EXPECT_THAT(squad.foes, ElementsAre(game["Bob"].handle()));
+        EXPECT_EQ(squad.reserve->leader, game["Bob"].handle());
+    };
+    {
+        Server game{database, {}, schema};
+        game.load({"0", "1"});
+        const entt::entity bob = put(game.scene, "Bob", 105).handle();
+        const Entity ann = put(game.scene, "Ann", 5);
+        const auto held = std::make_shared<Squad>(Squad{ann.handle(), {bob}, std::make_shared<Squad>(), 7});
+        held->reserve->leader = bob;
+        ann.add<Member>(held);
+        ASSERT_OK(game.store.unload("0"));
+        EXPECT_EQ(Ref{held->leader}.presence(game.scene), Presence::away);
+        // So many that the ghosts are swept.
+        for (int i = 0; i < 1100; ++i) {
+            befriend(put(game.scene, "Fan", 105), put(game.scene, "Star", 205));
+        }
+        game.save();
+        ASSERT_OK(game.store.unload("1"));
+        game.load({"0", "1"});
+        EXPECT_EQ(game["Ann"].get<Member>().squad, held);
+        EXPECT_EQ(held->cached, 7);
+        expect_whole(game);
+        game.save();
+    }
+    Server game{database, {}, schema};
+    game.load({"1", "0"});
+    expect_whole(game);
+}
+
+/// Sends twenty to region 1, each in a parcel of its own, and each the friend of the one before.
+void send_one_by_one(Server& game) {
+    Entity last = game["Smith"];
+    for (std::int32_t number = 0; number < 20; ++number) {
+        const Entity walker = put(game.scene, std::to_string(number), 5, number);
+        befriend(walker, std::exchange(last, walker));
+    }
+    for (std::int32_t number = 0; number < 20; ++number) {
+        game[std::to_string(number)].get<Place>().x = 105;
+        game.save();
+    }
+}
+
+TEST_F(Regions, TakeTheirParcelsInOneArrival) {
+    Server game{database};
+    game.load({"0"});
+    put(game.scene, "Smith", 5);
+    send_one_by_one(game);
+    game.store.load_async("1");
+    const WorldUpdate news = game.update_until([](const WorldUpdate& all) { return !all.arrived.empty(); });
+    ASSERT_EQ(news.arrived.size(), 1U);
+    EXPECT_EQ(news.arrived[0].entities.size(), 20U);
+    EXPECT_EQ(game["0"].get<Friend>().ref.get(game.scene), game["Smith"]);
+    EXPECT_EQ(game["19"].get<Friend>().ref.get(game.scene), game["18"]);
+    game.save();
+    EXPECT_EQ(database.connect().regions().value().back().arrivals, 0U);
+}
+
+TEST_F(Regions, LeaveOnlyTheParcelThatIsRefused) {
+    {
+        Server game{database};
+        game.load({"0"});
+        put(game.scene, "Smith", 5);
+        send_one_by_one(game);
+    }
+    Schema strict;
+    describe(strict);
+    strict.component<Purse>("Purse").field<&Purse::gold>("gold").validate(
+        [](const Purse& purse) { return purse.gold != 13; });
+    Server game{database, {}, strict};
+    const RegionReport report = game.store.load("1").value();
+    EXPECT_EQ(report.entities.size(), 19U);
+    EXPECT_EQ(report.warnings.size(), 1U);
+    EXPECT_EQ(game["14"].get<Friend>().ref.presence(game.scene), Presence::away);
+    game.save();
+    EXPECT_EQ(database.connect().regions().value().back().arrivals, 1U);
+}
+
+TEST_F(Regions, GetTheirParcelsAfterAnException) {
+    bool throws = false;
+    Schema touchy;
+    describe(touchy);
+    touchy.component<Purse>("Purse").field<&Purse::gold>("gold").validate(
+        [&](const Purse&) { return std::exchange(throws, false) ? throw std::runtime_error{"not now"} : true; });
+    Server game{database, {.poll = std::chrono::milliseconds{1}}, touchy};
+    put(game.scene, "Ann", 105);
+    game.save();
+    throws = true;
+    EXPECT_THROW(static_cast<void>(game.store.load("1")), std::runtime_error);
+    game.update_until([](const WorldUpdate& all) { return !all.arrived.empty(); });
+    EXPECT_THAT(game.scene.roots(), ElementsAre(game["Ann"]));
+}
+
+TEST_F(Regions, TellOfAGuidThatWasTakenWhileItWasAway) {
+    Server game{database};
+    game.load({"0", "1"});
+    const Guid guid = Guid::random();
+    put(game.scene, "Chest", 105).set_guid(guid);
+    ASSERT_OK(game.store.unload("1"));
+    put(game.scene, "Copy", 5).set_guid(guid);
+    const std::vector<Warning> warnings = game.store.load("1").value().warnings;
+    ASSERT_EQ(warnings.size(), 1U);
+    EXPECT_EQ(warnings[0].code, ErrorCode::duplicate);
+    EXPECT_THAT(warnings[0].message, testing::HasSubstr(guid.to_string()));
 }
 
 TEST_F(Regions, KeepTheIdOfWhatAnUndoBringsBack) {
