@@ -16,6 +16,8 @@
 
 namespace keepsake::detail {
 
+class KnownTypes;
+
 struct ReadRequest {
     /// Lets documents be read straight into rows of its types. May be null.
     const Catalog* catalog = nullptr;
@@ -26,6 +28,8 @@ struct ReadRequest {
     /// What messages say was expected.
     FileKind expected = FileKind::scene;
     Executor executor = {};
+    /// For packed saves. May be null.
+    KnownTypes* known_types = nullptr;
 };
 
 /// A save that has been read. It borrows from the input. After an error it is good only for wording the messages,

@@ -34,6 +34,12 @@ public:
         return width_ == other.width_ && aliases_ == other.aliases_;
     }
 
+    /// False also if the two are not stored alike.
+    [[nodiscard]] bool starts_with(const IdColumn& other) const noexcept {
+        return is_stored_like(other) && other.bytes().size() <= bytes().size() &&
+               same_bytes(bytes().first(other.bytes().size()), other.bytes());
+    }
+
     /// Keeps the memory.
     void clear() noexcept { borrow({}, 4); }
     void push_back(Id id) {

@@ -11,12 +11,16 @@ IdIndex::IdIndex(const IdColumn& ids) : ids_(ids.size()) {
     // Large enough for the slots of default handles to go without collisions, unless they are few and far apart.
     constexpr std::uint64_t slot_bits = 0xfffff;
     ids.read(0, ids_);
-    std::uint64_t seen = 0;
+    std::int32_t lowest = slot_bits;
+    std::int32_t highest = 0;
     for (const Id id : ids_) {
-        seen |= bits_of(id);
+        const auto slot = static_cast<std::int32_t>(bits_of(id) & slot_bits);
+        lowest = std::min(lowest, slot);
+        highest = std::max(highest, slot);
     }
     const auto least = std::bit_ceil<std::uint64_t>(ids_.size());
-    mask_ = std::clamp(std::bit_ceil((seen & slot_bits) + 1), least, least * 8) - 1;
+    const auto spread = static_cast<std::uint64_t>(std::max(highest - lowest, 0));
+    mask_ = std::clamp(std::bit_ceil(spread + 1), least, least * 8) - 1;
 
     slots_.assign(static_cast<std::size_t>(mask_) + 1, absent);
     Position* slots = slots_.data();

@@ -104,8 +104,7 @@ void check_membership(const SnapshotData& world, const IdIndex& index, Problems&
             continue;
         }
         // A component that every entity has is often in the entities' own order.
-        const bool has_all =
-            table->ids.is_stored_like(world.entities) && same_bytes(table->ids.bytes(), world.entities.bytes());
+        const bool has_all = world.entities.starts_with(table->ids);
         if (is_new_type && !is_as_before(i + 1) && (has_all || quick.vouches_for(table->ids))) {
             continue;
         }

@@ -77,20 +77,8 @@ public:
     }
 
     Result<void> begin(SqlAccess access) override {
-        if (access != SqlAccess::read && access != syncs_for_) {
-            // Not before the first write, so that a look at a file leaves it as it is. Pages hold a good part of a
-            // region.
-            Result<void> set =
-                syncs_for_ == SqlAccess::read
-                    ? execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON")
-                    : Result<void>{};
-            set =
-                set ? execute(access == SqlAccess::write ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL")
-                    : set;
-            if (!set) {
-                return set;
-            }
-            syncs_for_ = access;
+        if (Result<void> set = access != SqlAccess::read ? sync_for(access) : Result<void>{}; !set) {
+            return set;
         }
         return run_kept(access == SqlAccess::read ? "BEGIN" : "BEGIN IMMEDIATE");
     }
@@ -101,7 +89,14 @@ public:
         return step(values.empty() ? once : kept(sql), sql, values, visit);
     }
 
-    Result<void> commit() override { return run_kept("COMMIT"); }
+    Result<void> commit() override {
+        Result<void> done = run_kept("COMMIT");
+        // Now, for the game may be waiting for the next claim. If it fails, that tries again.
+        if (done && syncs_for_ == SqlAccess::write) {
+            static_cast<void>(sync_for(SqlAccess::claim));
+        }
+        return done;
+    }
 
     void roll_back() noexcept override {
         if (sqlite3_get_autocommit(database_.get()) == 0) {
@@ -121,6 +116,20 @@ private:
 
     Result<void> execute(const char* sql) {
         return sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK ? Result<void>{} : failure();
+    }
+
+    Result<void> sync_for(SqlAccess access) {
+        if (access == syncs_for_) {
+            return {};
+        }
+        // Not before the first write, so that a look at a file leaves it as it is. Pages hold a good part of a region.
+        Result<void> set = syncs_for_ == SqlAccess::read
+                               ? execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON")
+                               : Result<void>{};
+        set = set ? execute(access == SqlAccess::write ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL")
+                  : set;
+        syncs_for_ = set ? access : syncs_for_;
+        return set;
     }
 
     Statement& kept(const std::string& sql) {

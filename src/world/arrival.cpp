@@ -53,7 +53,11 @@ public:
         if (!names_) {
             names_.emplace(world_, Property::name);
         }
-        const IdIndex::Position position = index_.find(id);
+        std::size_t position = index_.find(id);
+        // One that has got a new id.
+        for (std::size_t i = 0; position == IdIndex::absent && i < world_.entities.size(); ++i) {
+            position = world_.entities[i] == id ? i : position;
+        }
         return names_->row(is_translated_ && position != IdIndex::absent ? state_.ids.id_of(handles_[position]) : id)
             .string()
             .text();
@@ -86,17 +90,36 @@ public:
         finish_writing(state_, *writer_, level_.empty() ? nullptr : &overlay);
 
         RegionReport report{.migrations = way_in_->log().runs()};
-        report.entities.reserve(members_.size());
-        for (const Resident& member : members_) {
-            report.entities.push_back(state_.scene.entity(member.handle));
-        }
+        report.entities.reserve(handles_.size());
+        for_each_run_of_members([&](std::size_t, Handles handles, std::span<const Id>) {
+            for (const entt::entity handle : handles) {
+                report.entities.push_back(state_.scene.entity(handle));
+            }
+        });
         return report;
     }
 
 private:
+    static constexpr std::size_t run_size = 64;
+
     [[nodiscard]] bool is_away(Id id) const { return !away_.empty() && std::ranges::binary_search(away_, id); }
 
     [[nodiscard]] bool arrives(Id id) const { return index_.contains(id) && !is_away(id); }
+
+    /// Visits the entities that are not away, a few at a time, so that the work on them stays in the cache.
+    template <class Visit>
+    void for_each_run_of_members(Visit visit) {
+        std::array<Id, run_size> ids{};
+        std::size_t first = 0;
+        for (std::size_t gap = 0; gap <= away_at_.size(); ++gap, ++first) {
+            for (const std::size_t end = gap < away_at_.size() ? away_at_[gap] : handles_.size(); first < end;) {
+                const std::span run{ids.data(), std::min(run_size, end - first)};
+                world_.entities.read(first, run);
+                visit(first, std::span{handles_}.subspan(first, run.size()), run);
+                first += run.size();
+            }
+        }
+    }
 
     /// A scene migration has seen them as entities like any other.
     void drop_rows_of_away() {
@@ -162,42 +185,53 @@ private:
         }
     }
 
+    /// `holder` is what the directory has under the id of an entity that arrives. Returns the id that it is to have.
+    Id take_id_from(entt::entity holder, Id id, entt::entity handle) {
+        if (state_.registry().valid(holder)) {
+            report_twice(id, holder);
+            return directory_.new_id();
+        }
+        if (is_ghost(holder)) {
+            awaited_.add(holder, handle);
+            spent_ghosts_.push_back(holder);
+        }
+        return id;
+    }
+
+    /// Gives each of the world's entities its handle and, in `world_.entities`, its id in the store.
     void plan() {
         const Handles matches = way_in_->level().matches();
-        const auto is_new = [&](std::size_t position, Id id) {
-            return !is_away(id) && (matches.empty() || matches[position] == entt::null);
-        };
-        std::size_t count = 0;
-        world_.entities.for_each([&](std::size_t position, Id id) { count += is_new(position, id) ? 1U : 0U; });
+        handles_.assign(matches.begin(), matches.end());
+        handles_.resize(world_.entities.size(), entt::null);
+        for (const Id id : away_) {
+            if (index_.contains(id)) {
+                handles_[away_at_.emplace_back(index_.find(id))] = entt::null;
+            }
+        }
+        std::ranges::sort(away_at_);
+        const auto is_unmatched = [](entt::entity handle) { return handle == entt::null; };
+        const auto count = static_cast<std::size_t>(std::ranges::count_if(handles_, is_unmatched)) - away_at_.size();
         created_ = plan_handles_beside(state_, count, problems_).handles;
         if (problems_.failed()) {
             return;
         }
         // Migrations and prefabs may have added some, under ids that mean nothing in the store.
         const std::optional<IdIndex> stored =
-            world_.entities.is_stored_like(stored_) && same_bytes(world_.entities.bytes(), stored_.bytes())
-                ? std::nullopt
-                : std::optional{IdIndex{stored_}};
-        auto next = created_.begin();
-        handles_.resize(world_.entities.size());
-        members_.reserve(world_.entities.size());
-        world_.entities.for_each([&](std::size_t position, Id id) {
-            if (is_away(id)) {
-                handles_[position] = handle_of_away(id);
-                return;
+            stored_.starts_with(world_.entities) ? std::nullopt : std::optional{IdIndex{stored_}};
+        for (const std::size_t position : away_at_) {
+            handles_[position] = handle_of_away(world_.entities[position]);
+        }
+        const entt::entity* next_new = created_.data();
+        for_each_run_of_members([&](std::size_t first, std::span<entt::entity> handles, std::span<const Id> ids) {
+            for (std::size_t i = 0; i < ids.size(); ++i) {
+                handles[i] = handles[i] == entt::null ? *next_new++ : handles[i];
+                if (stored && !stored->contains(ids[i])) [[unlikely]] {
+                    world_.entities.set(first + i, directory_.new_id());
+                } else if (const entt::entity holder = directory_.handle_of(ids[i]); holder != entt::null)
+                    [[unlikely]] {
+                    world_.entities.set(first + i, take_id_from(holder, ids[i], handles[i]));
+                }
             }
-            const entt::entity handle = handles_[position] = is_new(position, id) ? *next++ : matches[position];
-            const entt::entity holder = directory_.handle_of(id);
-            const bool is_own = !stored || stored->contains(id);
-            const bool is_twice = is_own && holder != entt::null && state_.registry().valid(holder);
-            if (is_twice) {
-                report_twice(id, holder);
-            } else if (is_own && is_ghost(holder)) {
-                awaited_.add(holder, handle);
-                spent_ghosts_.push_back(holder);
-            }
-            members_.push_back(
-                {handle, arrival_.region, Standing::member, is_own && !is_twice ? id : directory_.new_id()});
         });
     }
 
@@ -221,14 +255,13 @@ private:
                 continue;
             }
             map_parents(table, scene_id);
-            const bool has_all =
-                table.ids.is_stored_like(world_.entities) && same_bytes(table.ids.bytes(), world_.entities.bytes());
+            const bool has_all = world_.entities.starts_with(table.ids);
             if (!has_all) {
                 handles.resize(table.size());
                 index_.for_each_position(
                     table.ids, [&](std::size_t row, IdIndex::Position position) { handles[row] = handles_[position]; });
             }
-            const Handles column = has_all ? handles_ : handles;
+            const Handles column = has_all ? Handles{handles_}.first(table.size()) : handles;
             table.ids.assign({column.data(), column.size_bytes()}, sizeof(entt::entity));
             table.ids.set_aliases(state_.ids.map());
         }
@@ -265,11 +298,14 @@ private:
     }
 
     void enter_all() {
-        for (const std::vector<Resident>* residents : {&members_, &adopted_}) {
-            for (const Resident& resident : *residents) {
-                directory_.enter(resident);
+        std::array<Resident, run_size> members;
+        for_each_run_of_members([&](std::size_t, Handles handles, std::span<const Id> ids) {
+            for (std::size_t i = 0; i < ids.size(); ++i) {
+                members[i] = {handles[i], arrival_.region, Standing::member, ids[i]};
             }
-        }
+            directory_.enter(std::span{members}.first(ids.size()));
+        });
+        directory_.enter(adopted_);
         level_.remember(world_, way_in_->level().record);
         if (arrival_.is_whole_region) {
             directory_.change(arrival_.region).is_loaded = true;
@@ -294,7 +330,8 @@ private:
     /// For each of the world's entities.
     std::vector<entt::entity> handles_;
     std::vector<entt::entity> created_;
-    std::vector<Resident> members_;
+    /// The positions of those that are away, in order.
+    std::vector<std::size_t> away_at_;
     /// The level's, of which the save knows nothing.
     std::vector<Resident> adopted_;
 

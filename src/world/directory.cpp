@@ -14,21 +14,24 @@ Residents& Directory::change() {
     return *residents_;
 }
 
-void Directory::enter(const Resident& resident) {
+KEEPSAKE_FLATTEN void Directory::enter(std::span<const Resident> residents) {
     std::vector<Resident>& by_slot = change().by_slot;
-    const std::size_t slot = slot_of(resident.handle);
-    if (slot >= by_slot.size()) {
-        by_slot.resize(slot + 1);
-    }
-    const Resident former = std::exchange(by_slot[slot], resident);
-    const bool is_member = resident.standing == Resident::Standing::member;
-    if (former.standing == Resident::Standing::member && former.id != no_id &&
-        (!is_member || former.id != resident.id) && handle_of(former.id) == former.handle) {
-        handles_.erase(former.id);
-    }
-    if (is_member) {
-        handles_.set(resident.id, resident.handle);
-        entered_[resident.region] = 1;
+    for (const Resident& resident : residents) {
+        const std::size_t slot = slot_of(resident.handle);
+        if (slot >= by_slot.size()) {
+            by_slot.resize(slot + 1);
+        }
+        Resident& entry = by_slot[slot];
+        const bool is_member = resident.standing == Resident::Standing::member;
+        if (entry.standing == Resident::Standing::member && entry.id != no_id &&
+            (!is_member || entry.id != resident.id) && handle_of(entry.id) == entry.handle) {
+            handles_.erase(entry.id);
+        }
+        entry = resident;
+        if (is_member) {
+            handles_.set(resident.id, resident.handle);
+            entered_[resident.region] = 1;
+        }
     }
 }
 

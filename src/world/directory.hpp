@@ -81,7 +81,8 @@ public:
     /// That of a member, dead or alive, or a ghost; else null.
     [[nodiscard]] entt::entity handle_of(Id id) const noexcept { return handles_.find(id); }
     /// A member takes its id from a ghost, which is left for forget_ghost().
-    void enter(const Resident& resident);
+    void enter(std::span<const Resident> residents);
+    void enter(const Resident& resident) { enter(std::span{&resident, 1}); }
 
     /// For members, in any order. It drops the stages of those that have left.
     void add_stages(StagesById stages);

@@ -138,7 +138,7 @@ void Placement::move(entt::entity top, RegionNumber region, Resident::Standing s
             if (!status_) {
                 return;
             }
-            directory_.enter({entity, region, standing, id});
+            directory_.enter(Resident{entity, region, standing, id});
             if (standing == Resident::Standing::waiting) {
                 directory_.waiting[region].push_back(entity);
             }

@@ -15,13 +15,14 @@ bool marks_away(const Table& table) {
     return table.type->role == Role::component && table.type->name == away_type;
 }
 
-Result<RegionSave> read_checkpoint(Bytes bytes, std::string_view source, const Limits& limits) {
+Result<RegionSave> read_checkpoint(Bytes bytes, std::string_view source, const Limits& limits,
+                                   KnownTypes* known_types) {
     const auto kept = std::make_shared<const Bytes>(std::move(bytes));
     if (!looks_packed(*kept)) {
         return Error{ErrorCode::damaged, concat(source, ": it is no packed save")};
     }
     Problems problems{{.source = source, .limits = limits}};
-    Decoded decoded = read_save(*kept, {}, problems);
+    Decoded decoded = read_save(*kept, {.known_types = known_types}, problems);
     if (problems.failed()) {
         return decoded.messages(problems).errors.front();
     }
@@ -30,8 +31,10 @@ Result<RegionSave> read_checkpoint(Bytes bytes, std::string_view source, const L
 
 } // namespace
 
-Result<RegionSave> read_region_save(std::vector<Bytes> parts, std::string_view source, const Limits& limits) {
-    Result<RegionSave> save = parts.empty() ? RegionSave{} : read_checkpoint(std::move(parts.front()), source, limits);
+Result<RegionSave> read_region_save(std::vector<Bytes> parts, std::string_view source, const Limits& limits,
+                                    KnownTypes* known_types) {
+    Result<RegionSave> save =
+        parts.empty() ? RegionSave{} : read_checkpoint(std::move(parts.front()), source, limits, known_types);
     if (!save || parts.size() <= 1) {
         return save;
     }
@@ -52,7 +55,7 @@ Result<RegionSave> read_region_save(std::vector<Bytes> parts, std::string_view s
     Bytes folded;
     const Result<SaveReport> written =
         write_save(world, {.format = Format::packed, .limits = limits}, problems, folded);
-    return written ? read_checkpoint(std::move(folded), source, limits) : written.error();
+    return written ? read_checkpoint(std::move(folded), source, limits, known_types) : written.error();
 }
 
 void add_away(SnapshotData& world, std::span<const Id> entities) {
@@ -76,6 +79,7 @@ std::vector<Id> away_in(const SnapshotData& world) {
         }
     }
     std::ranges::sort(away);
+    away.erase(std::ranges::unique(away).begin(), away.end());
     return away;
 }
 

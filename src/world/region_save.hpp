@@ -20,7 +20,8 @@ struct RegionSave {
 };
 
 /// Reads a checkpoint and applies the deltas after it. `source` leads the messages.
-Result<RegionSave> read_region_save(std::vector<Bytes> parts, std::string_view source, const Limits& limits);
+Result<RegionSave> read_region_save(std::vector<Bytes> parts, std::string_view source, const Limits& limits,
+                                    KnownTypes* known_types = nullptr);
 
 void add_away(SnapshotData& world, std::span<const Id> entities);
 [[nodiscard]] std::vector<Id> away_in(const SnapshotData& world);

@@ -41,13 +41,14 @@ bool create_tables(SqlTransaction& sql) {
     sql.run("INSERT INTO keepsake_world VALUES ($1, 0)", {world_format});
     sql.run("CREATE TABLE keepsake_servers (number BIGINT PRIMARY KEY, name TEXT NOT NULL, expires BIGINT NOT NULL, "
             "last_commit BIGINT NOT NULL)");
-    sql.run("CREATE TABLE keepsake_leases (region TEXT PRIMARY KEY, server BIGINT NOT NULL)");
+    // Such a table is one tree in SQLite, so a change writes one page.
+    const std::string_view by_key_alone = sql.dialect().is_shared ? "" : " WITHOUT ROWID";
+    sql.run(concat("CREATE TABLE keepsake_leases (region TEXT PRIMARY KEY, server BIGINT NOT NULL)", by_key_alone));
     sql.run(concat("CREATE TABLE keepsake_parts (region TEXT NOT NULL, number BIGINT NOT NULL, bytes ", bytes,
                    " NOT NULL, PRIMARY KEY (region, number))"));
     sql.run(concat("CREATE TABLE keepsake_parcels (region TEXT NOT NULL, number BIGINT NOT NULL UNIQUE, bytes ", bytes,
                    " NOT NULL, PRIMARY KEY (region, number))"));
-    sql.run(concat("CREATE TABLE keepsake_entities (id BIGINT PRIMARY KEY, is_dead BIGINT NOT NULL)",
-                   sql.dialect().is_shared ? "" : " WITHOUT ROWID"));
+    sql.run(concat("CREATE TABLE keepsake_entities (id BIGINT PRIMARY KEY, is_dead BIGINT NOT NULL)", by_key_alone));
     return true;
 }
 
@@ -242,13 +243,15 @@ std::int64_t Session::fence(SqlTransaction& sql) {
 
 Result<StoredRegion> Session::claim(std::string_view region, const Limits& limits) {
     SqlTransaction sql{*connection_, SqlAccess::claim};
-    if (sql.number("SELECT number FROM keepsake_servers WHERE number = $1", {number_}, 0) == 0) {
+    // The update changes nothing, but locks the row.
+    sql.run("INSERT INTO keepsake_leases VALUES ($1, $2) ON CONFLICT (region) DO UPDATE SET server = "
+            "keepsake_leases.server",
+            {region, number_});
+    const std::int64_t owner = sql.number(
+        "SELECT server FROM keepsake_leases, keepsake_servers WHERE region = $1 AND number = $2", {region, number_}, 0);
+    if (owner == 0) {
         fence_out(sql);
     }
-    // The update changes nothing, but locks the row and gives it.
-    const std::int64_t owner = sql.number("INSERT INTO keepsake_leases VALUES ($1, $2) ON CONFLICT (region) DO UPDATE "
-                                          "SET server = keepsake_leases.server RETURNING server",
-                                          {region, number_}, number_);
     if (owner != number_) {
         sql.run(concat("DELETE FROM keepsake_servers WHERE number = $1 AND expires < ", sql.dialect().now), {owner});
         sql.each("SELECT name FROM keepsake_servers WHERE number = $1", {owner}, [&](const SqlRow& row) {

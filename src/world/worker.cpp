@@ -261,7 +261,8 @@ Result<void> Worker::write() {
 
 Delivery Worker::unpack(std::string region, std::vector<Id> parcels, std::vector<Bytes> parts) {
     const std::string source = parcels.empty() ? region_text(region) : parcel_text(region);
-    Delivery delivery{std::move(region), std::move(parcels), read_region_save(std::move(parts), source, limits_)};
+    Delivery delivery{std::move(region), std::move(parcels),
+                      read_region_save(std::move(parts), source, limits_, &known_types_)};
     if (delivery.save) {
         Result<std::vector<Id>> dead = session_.find_dead(away_in(delivery.save->world));
         dead ? void(delivery.dead = std::move(*dead)) : void(delivery.save = dead.error());

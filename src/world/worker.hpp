@@ -1,5 +1,6 @@
 #pragma once
 
+#include "format/packed/known_types.hpp"
 #include "world/delivery.hpp"
 #include "world/ledger.hpp"
 
@@ -84,6 +85,7 @@ private:
     std::mutex working_;
     Session session_;
     Ledger ledger_;
+    KnownTypes known_types_;
     /// It is sent again as it is until the database confirms it.
     std::optional<Batch> unconfirmed_;
     /// It had a world that cannot be saved, and waits for the next.

@@ -2,6 +2,7 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "format/packed/known_types.hpp"
 #include "layout/layout_codec.hpp"
 #include "layout/value_codec.hpp"
 #include "layout/value_keys.hpp"
@@ -53,7 +54,7 @@ TableTypePtr read_type(ByteReader& in, const Limits& limits) {
 
 namespace {
 
-Result<PackedHeader> read_content(ByteReader& in, PackedHeader header, const Limits& limits) {
+Result<PackedHeader> read_content(ByteReader& in, PackedHeader header, const Limits& limits, KnownTypes* known) {
     const bool has_pixels = header.format_version == thumbnail_format_version;
     if (has_pixels) {
         header.pixels_size = in.get<std::uint32_t>();
@@ -70,7 +71,7 @@ Result<PackedHeader> read_content(ByteReader& in, PackedHeader header, const Lim
     }
     header.metadata = std::move(*metadata);
     for (std::size_t left = in.count(); left != 0; --left) {
-        header.types.push_back(read_type(in, limits));
+        header.types.push_back(known != nullptr ? known->read(in, limits) : read_type(in, limits));
         if (!header.types.back()) {
             return Error{ErrorCode::malformed,
                          concat("the description of table ", header.types.size(), " is not valid")};
@@ -141,12 +142,13 @@ std::uint64_t header_size(ByteView start) noexcept {
     return frame_size(start) + (has_pixels ? in.get<std::uint32_t>() : 0);
 }
 
-Result<PackedHeader> decode_header_block(const Frame& frame, const Limits& limits, FileKind expected) {
+Result<PackedHeader> decode_header_block(const Frame& frame, const Limits& limits, FileKind expected,
+                                         KnownTypes* known) {
     if (frame.kind != FileKind::scene && frame.kind != FileKind::plain_data) {
         return wrong_kind(expected, frame.kind);
     }
     ByteReader body{frame.block};
-    return read_content(body, {frame.format_version, frame.kind == FileKind::plain_data}, limits);
+    return read_content(body, {frame.format_version, frame.kind == FileKind::plain_data}, limits, known);
 }
 
 Result<void> read_pixels(ByteView rest, PackedHeader& header) {
@@ -164,9 +166,9 @@ Result<void> read_pixels(ByteView rest, PackedHeader& header) {
     return {};
 }
 
-Result<PackedHeader> decode_header(ByteView file, const Limits& limits, FileKind expected) {
+Result<PackedHeader> decode_header(ByteView file, const Limits& limits, FileKind expected, KnownTypes* known) {
     const Result<Frame> frame = read_frame(file);
-    Result<PackedHeader> header = frame ? decode_header_block(*frame, limits, expected) : frame.error();
+    Result<PackedHeader> header = frame ? decode_header_block(*frame, limits, expected, known) : frame.error();
     if (!header) {
         return header;
     }

@@ -10,6 +10,8 @@
 
 namespace keepsake::detail {
 
+class KnownTypes;
+
 enum class Compression : std::uint8_t { none, zstd };
 
 struct SectionEntry {
@@ -50,9 +52,11 @@ struct PackedHeader {
 [[nodiscard]] std::uint64_t header_size(ByteView start) noexcept;
 
 /// Of a scene or of plain data. `expected` is for the message about anything else.
-Result<PackedHeader> decode_header(ByteView file, const Limits& limits, FileKind expected = FileKind::scene);
+Result<PackedHeader> decode_header(ByteView file, const Limits& limits, FileKind expected = FileKind::scene,
+                                   KnownTypes* known = nullptr);
 /// Its two steps: what the frame holds, and then the pixels, from the bytes after the frame.
-Result<PackedHeader> decode_header_block(const Frame& frame, const Limits& limits, FileKind expected);
+Result<PackedHeader> decode_header_block(const Frame& frame, const Limits& limits, FileKind expected,
+                                         KnownTypes* known = nullptr);
 Result<void> read_pixels(ByteView rest, PackedHeader& header);
 
 /// The description of a table. Reading gives null if it is not sound.

@@ -219,7 +219,7 @@ std::string_view section_name(const PackedHeader& header, std::size_t index) {
 }
 
 void read_packed(ByteView file, const ReadRequest& request, Decoded& result, Problems& problems) {
-    Result<PackedHeader> header = decode_header(file, problems.limits(), request.expected);
+    Result<PackedHeader> header = decode_header(file, problems.limits(), request.expected, request.known_types);
     if (!header) {
         problems.stop(header.error());
         return;
