@@ -2,6 +2,7 @@
 #include "base/source_name.hpp"
 #include "base/text.hpp"
 #include "base/unwind.hpp"
+#include "base/waiting_time.hpp"
 #include "world/sql.hpp"
 
 #include <keepsake/sqlite.hpp>
@@ -76,20 +77,8 @@ public:
     }
 
     Result<void> begin(SqlAccess access) override {
-        if (access != SqlAccess::read && access != syncs_for_) {
-            // Not before the first write, so that a look at a file leaves it as it is. Pages hold a good part of a
-            // region.
-            Result<void> set =
-                syncs_for_ == SqlAccess::read
-                    ? execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON")
-                    : Result<void>{};
-            set =
-                set ? execute(access == SqlAccess::write ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL")
-                    : set;
-            if (!set) {
-                return set;
-            }
-            syncs_for_ = access;
+        if (Result<void> set = access != SqlAccess::read ? sync_for(access) : Result<void>{}; !set) {
+            return set;
         }
         return run_kept(access == SqlAccess::read ? "BEGIN" : "BEGIN IMMEDIATE");
     }
@@ -100,7 +89,14 @@ public:
         return step(values.empty() ? once : kept(sql), sql, values, visit);
     }
 
-    Result<void> commit() override { return run_kept("COMMIT"); }
+    Result<void> commit() override {
+        Result<void> done = run_kept("COMMIT");
+        // Now, for the game may be waiting for the next claim. If it fails, that tries again.
+        if (done && syncs_for_ == SqlAccess::write) {
+            static_cast<void>(sync_for(SqlAccess::claim));
+        }
+        return done;
+    }
 
     void roll_back() noexcept override {
         if (sqlite3_get_autocommit(database_.get()) == 0) {
@@ -120,6 +116,20 @@ private:
 
     Result<void> execute(const char* sql) {
         return sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK ? Result<void>{} : failure();
+    }
+
+    Result<void> sync_for(SqlAccess access) {
+        if (access == syncs_for_) {
+            return {};
+        }
+        // Not before the first write, so that a look at a file leaves it as it is. Pages hold a good part of a region.
+        Result<void> set = syncs_for_ == SqlAccess::read
+                               ? execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON")
+                               : Result<void>{};
+        set = set ? execute(access == SqlAccess::write ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL")
+                  : set;
+        syncs_for_ = set ? access : syncs_for_;
+        return set;
     }
 
     Statement& kept(const std::string& sql) {
@@ -171,9 +181,8 @@ Result<SqliteDatabase> SqliteDatabase::open(const std::filesystem::path& path, c
         return Error{ErrorCode::invalid_argument,
                      concat("a world needs SQLite 3.35, and this is ", sqlite3_libversion())};
     }
-    if (options.timeout.count() < 0 || options.timeout > std::chrono::days{24}) {
-        return Error{ErrorCode::invalid_argument,
-                     concat("the timeout must be from 0 to 24 days, and is ", options.timeout.count(), " ms")};
+    if (const Result<void> valid = check_waiting_time("the timeout", options.timeout, {}); !valid) {
+        return valid.error();
     }
     auto connection = std::make_unique<SqliteConnection>(path);
     if (const Result<void> opened = connection->open(path, options); !opened) {

@@ -138,7 +138,7 @@ void Placement::move(entt::entity top, RegionNumber region, Resident::Standing s
             if (!status_) {
                 return;
             }
-            directory_.enter({entity, region, standing, id});
+            directory_.enter(Resident{entity, region, standing, id});
             if (standing == Resident::Standing::waiting) {
                 directory_.waiting[region].push_back(entity);
             }
@@ -205,7 +205,6 @@ Result<void> Placement::place_changed(const SnapshotData& now, const Comparison&
 }
 
 Result<void> Placement::place_new_level(std::vector<Warning>* warnings) {
-
     for (const entt::entity entity : handles_in(state_.registry().storage<Placed>())) {
         if (known(entity) != nullptr || !is_saved(entity)) {
             continue;
