@@ -106,7 +106,7 @@ TEST_P(Prediction, HandsOverTheServersValueWithTheLastInputAndNeverResyncs) {
     ASSERT_OK(guest.client.update(60));
     guest.reconnect();
     tick();
-    EXPECT_THAT(told, ElementsAre(Pair(1, 1), Pair(2, 2), Pair(2, 3)));
+    EXPECT_THAT(told, ElementsAre(Pair(0, 0), Pair(1, 1), Pair(2, 2), Pair(2, 3)));
     EXPECT_EQ(copy.get<Spot>().x, 3);
 
     copy.get<Spot>().x = 77;
