@@ -1,5 +1,6 @@
 #include "net/level_census.hpp"
 
+#include "level/absences.hpp"
 #include "operations/level_entities.hpp"
 #include "prefab/placed_parts.hpp"
 
@@ -21,7 +22,7 @@ bool LevelCensus::may_have_changed(const SceneState& state) {
     return differs(linked_, has_placed_instances(registry) ? instance_entities(registry) : Handles{}) || keys_differ;
 }
 
-void LevelCensus::count(const SceneState& state, bool was_loaded, Names& changed) {
+void LevelCensus::count(SceneState& state, bool was_loaded, Names& changed) {
     std::vector<Entry> now;
     now.reserve(alive_.size());
     for (const auto& [name, handle] : level_entities(state)) {
@@ -42,8 +43,10 @@ void LevelCensus::count(const SceneState& state, bool was_loaded, Names& changed
     const std::vector<Entry> after = out_of_place(now, alive_);
     alive_ = std::move(now);
 
+    auto& [is_counted, away, destroyed] = state.feature<LevelAbsences>();
+    is_counted = true;
     for (const Entry& entry : before) {
-        if (!std::ranges::binary_search(after, entry)) {
+        if (!std::ranges::binary_search(after, entry) && !away.contains(entry.name)) {
             changed.insert(entry.name);
             has_new_ids_ = was_loaded;
         }
@@ -52,6 +55,7 @@ void LevelCensus::count(const SceneState& state, bool was_loaded, Names& changed
         if (std::ranges::binary_search(before, entry)) {
             continue;
         }
+        away.erase(entry.name);
         if (gone_.contains(entry.name)) {
             changed.insert(entry.name);
         }
@@ -78,6 +82,10 @@ void LevelCensus::update(SceneState& state) {
             }
         }
         lost_ = lost;
+    }
+    if (const Names& destroyed = state.feature<LevelAbsences>().destroyed;
+        std::exchange(destroyed_count_, destroyed.size()) != destroyed.size()) {
+        std::ranges::set_difference(destroyed, gone_, std::inserter(changed, changed.end()));
     }
     const bool was_loaded = std::exchange(lineage_, state.lineage) != state.lineage;
     if (may_have_changed(state) || was_loaded) {

@@ -30,13 +30,15 @@ private:
 
     /// At the speed of memory. It takes note of the pools as they are.
     [[nodiscard]] bool may_have_changed(const SceneState& state);
-    void count(const SceneState& state, bool was_loaded, Names& changed);
+    void count(SceneState& state, bool was_loaded, Names& changed);
     [[nodiscard]] std::optional<NetworkMessage> message_for(const Names& names, bool are_all) const;
 
     std::vector<entt::entity> placed_;
     std::vector<entt::entity> linked_;
     std::shared_ptr<const Lineage> lineage_;
     LostKeysPtr lost_ = LostKeys::make();
+    /// Of the LevelAbsences.
+    std::size_t destroyed_count_ = 0;
 
     /// In the order of the pools.
     std::vector<Entry> alive_;

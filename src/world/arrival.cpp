@@ -1,6 +1,7 @@
 #include "world/arrival.hpp"
 
 #include "base/text.hpp"
+#include "level/absences.hpp"
 #include "operations/carried_shared.hpp"
 #include "operations/save_hooks.hpp"
 #include "operations/way_in.hpp"
@@ -80,6 +81,9 @@ public:
             take_identity(state_, world_);
         }
         const bool is_sound = level_.surplus().empty() || send_away(state_, directory_, level_.surplus());
+        for (const LevelName name : level_.destroyed()) {
+            state_.feature<LevelAbsences>().destroyed.insert(name);
+        }
         for (const entt::entity ghost : awaited_.apply(state_) ? spent_ghosts_ : Handles{}) {
             directory_.forget_ghost(ghost);
         }

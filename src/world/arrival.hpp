@@ -18,8 +18,9 @@ struct Arrival {
     /// It is the region's own save, which meets the level that waits for it. Else it is a parcel.
     bool is_whole_region = false;
     const Limits& limits;
-    /// As Session::find_written.
+    /// As those of Session.
     FunctionRef<Result<std::vector<Id>>(std::span<const Id>)> find_written;
+    FunctionRef<Result<std::vector<Id>>(std::span<const Id>)> find_dead;
 };
 
 /// Brings a save in beside the live entities, by the way that every load takes. On failure the scene is unchanged.

@@ -100,10 +100,11 @@ Result<RegionReport> WorldState::bring_in(Delivery& delivery) {
         }
     }};
     const auto find_written = [this](std::span<const Id> ids) { return worker_.find_written(ids); };
+    const auto find_dead = [this](std::span<const Id> ids) { return worker_.find_dead(ids); };
     Result<RegionReport> report =
         arrive(state_, directory_,
                {*delivery.save, delivery.dead, delivery.following, directory_.number_of(delivery.region), is_region,
-                options_.limits, find_written});
+                options_.limits, find_written, find_dead});
     if (report) {
         std::ranges::move(warnings, std::back_inserter(report->warnings));
     }

@@ -2,6 +2,8 @@
 
 #include "base/unwind.hpp"
 #include "delta/reference_finder.hpp"
+#include "level/absences.hpp"
+#include "operations/level_entities.hpp"
 #include "scene/capture/capture.hpp"
 #include "scene/commit/entity_swap.hpp"
 #include "scene/commit/scene_writer.hpp"
@@ -213,8 +215,13 @@ bool send_away(SceneState& state, Directory& directory, Handles entities) {
     entt::registry& registry = state.registry();
     IdColumn sought;
     HandleSet going;
+    auto& absences = state.feature<LevelAbsences>();
+    const bool is_missed = absences.is_counted && !std::as_const(registry).view<const Placed>().empty();
     for (const entt::entity entity : entities) {
         going.add(entity);
+        if (const std::optional<LevelName> name = is_missed ? level_name(registry, entity) : std::nullopt) {
+            absences.away.insert(*name);
+        }
         if (const Resident* known = directory.residents().find(entity); known != nullptr && known->id != no_id) {
             Resident resident = *known;
             resident.standing = Resident::Standing::departed;

@@ -158,6 +158,16 @@ void WaitingLevel::judge(WayIn& way_in, Problems& problems) {
         }
     }
 
+    asked.clear();
+    for (const auto [entity, verdict] : verdicts.each()) {
+        verdict == Verdict::surplus ? asked.push_back(waiting(entity)->id) : void();
+    }
+    const Result<std::vector<Id>> found_dead = asked.empty() ? asked : arrival_.find_dead(asked);
+    if (!found_dead) {
+        return problems.fail(found_dead.error());
+    }
+    const std::set<Id> dead{found_dead->begin(), found_dead->end()};
+
     // The others go as the nearest above them does, but where the save has that one, it has all that is below it.
     const Hierarchy hierarchy{state_.registry()};
     for (const entt::entity entity : handles_in(entities_)) {
@@ -168,6 +178,12 @@ void WaitingLevel::judge(WayIn& way_in, Problems& problems) {
         const Verdict verdict = judged != entt::null ? verdicts.get(judged) : Verdict::adopted;
         if (verdict == Verdict::surplus || (verdict == Verdict::matched && judged != entity)) {
             surplus_.push_back(entity);
+            const std::optional<LevelName> name = level_name(registry, entity);
+            // A part that its instance lacks, or one of an instance that is dead.
+            if (name &&
+                (verdict == Verdict::matched ? !registry.all_of<Placed>(entity) : dead.contains(waiting(judged)->id))) {
+                destroyed_.push_back(*name);
+            }
         } else if (verdict != Verdict::matched) {
             untouched_.push(entity);
             verdict == Verdict::adopted ? adopted_.push_back(entity) : void();

@@ -22,6 +22,8 @@ public:
 
     /// The world has them elsewhere, or has destroyed them.
     [[nodiscard]] Handles surplus() const noexcept { return surplus_; }
+    /// The names of those of them that it has destroyed.
+    [[nodiscard]] std::span<const LevelName> destroyed() const noexcept { return destroyed_; }
     /// They are new to the world.
     [[nodiscard]] Handles adopted() const noexcept { return adopted_; }
     /// Whether the save replaces or removes it.
@@ -55,6 +57,7 @@ private:
     StagesByKey stages_;
     StagePtr own_stage_;
     std::vector<entt::entity> surplus_;
+    std::vector<LevelName> destroyed_;
     std::vector<entt::entity> adopted_;
     entt::sparse_set untouched_;
 };

@@ -126,6 +126,12 @@ Result<std::vector<Id>> Worker::find_written(std::span<const Id> entities) {
     return written ? session_.find_written(entities) : written.error();
 }
 
+Result<std::vector<Id>> Worker::find_dead(std::span<const Id> entities) {
+    const std::scoped_lock working{working_};
+    const Result<void> written = write();
+    return written ? session_.find_dead({entities.begin(), entities.end()}) : written.error();
+}
+
 void Worker::fetch(std::string_view region, bool was_requested) {
     const std::scoped_lock working{working_};
     if (const std::scoped_lock lock{mutex_}; std::erase(requests_, region) == 0 && was_requested) {

@@ -51,8 +51,9 @@ public:
     // These work on the calling thread.
 
     Result<void> flush();
-    /// As Session::find_written, once all commits are.
+    /// As those of Session, once all commits are written.
     Result<std::vector<Id>> find_written(std::span<const Id> entities);
+    Result<std::vector<Id>> find_dead(std::span<const Id> entities);
     Result<void> end();
 
     [[nodiscard]] std::uint64_t durable() const;

@@ -2,6 +2,8 @@
 
 #include "support/support.hpp"
 
+#include <keepsake/replication.hpp>
+
 namespace keepsake::test {
 
 /// A client whose messages the test carries by hand.

@@ -1,5 +1,6 @@
 // Where the Placed entities of a level meet regions.
 
+#include "net/guest.hpp"
 #include "world/sqlite.hpp"
 
 namespace keepsake::test::world::levels_test {
@@ -39,6 +40,48 @@ TEST_F(Levels, ThatAPatchHasMovedAcrossABorderBringNothingTwice) {
         EXPECT_EQ(game["Lever"].get<Friend>().ref.get(game.scene).get<Purse>().gold, 0);
         game.save();
     }
+}
+
+TEST_F(Levels, OfAReplicaKeepWhatIsAwayAndLoseWhatAnyRunDestroyed) {
+    const auto build = [](Scene& scene) {
+        for (const char* key : {"Boss", "Chest", "Nomad", "Well"}) {
+            place(scene, key, 5);
+        }
+    };
+    {
+        Server game{database};
+        build(game.scene);
+        game.load({"0"});
+        game.save();
+        game["Boss"].destroy();
+        game["Nomad"].get<Place>().x = 105;
+        game.save();
+    }
+    Server game{database};
+    build(game.scene);
+    game.load({"0"});
+    ReplicationServer server{game.scene};
+    Guest guest{server, {}, {}, game_schema()};
+    build(guest.scene);
+    const Entity chest = guest.scene.find("Chest");
+    const Entity nomad = guest.scene.find("Nomad");
+    const auto tick = [&] {
+        guest.speak();
+        EXPECT_OK(server.flush());
+        guest.listen();
+        return std::pair{chest.has<Replicated>(), nomad.has<Replicated>()};
+    };
+    EXPECT_EQ(tick(), std::pair(true, false));
+    EXPECT_FALSE(guest.scene.find("Boss"));
+
+    ASSERT_OK(game.store.unload("0"));
+    EXPECT_EQ(tick(), std::pair(false, false));
+    game.load({"0", "1"});
+    EXPECT_EQ(tick(), std::pair(true, true));
+    game["Well"].destroy();
+    tick();
+    EXPECT_EQ(guest.scene.entity_count(), 2U);
+    EXPECT_THAT(guest.resyncs, testing::IsEmpty());
 }
 
 TEST_F(Levels, TakeNothingThatThePlayHasMade) {
