@@ -134,6 +134,7 @@ void time_interest_by_hand(std::size_t percent, benchmark::State& state, std::si
     plain::World world{size, percent};
     by_hand::Server server{world.scene.registry()};
     std::vector<by_hand::Server::Client> clients;
+    clients.reserve(plain::players);
     for (std::size_t player = 0; player < plain::players; ++player) {
         clients.push_back({static_cast<std::uint32_t>(entt::to_entity(world.walkers[player]))});
     }

@@ -34,7 +34,7 @@ ks::Result<void> Network::host(std::string_view where, bool accept_edits) {
         return options.error();
     }
     options->replication.interval = interval;
-    options->replication.describes_types = true;
+    options->replication.describe_types = true;
     options->replication.accept = [this, accept_edits](ks::ClientId client, const ks::Delta&) -> ks::Result<void> {
         if (!server_->replication().is_tool(client)) {
             return ks::reject("a guest may only steer");

@@ -78,7 +78,7 @@ struct ReplicationServerOptions {
     Limits limits = {};
     /// Sends tools the schema file, without the `server_only` types, so that they show enums, ranges and defaults.
     /// SchemaFile::of runs when the first tool joins.
-    bool describes_types = false;
+    bool describe_types = false;
     /// The bytes of each client's update in one tick, until set_budget() says otherwise. With 0 there is no bound.
     std::size_t budget = 0;
 };

@@ -11,7 +11,7 @@
 namespace keepsake {
 
 /// How SqliteDatabase::open treats the file.
-struct SqliteOptions {
+struct SqliteDatabaseOptions {
     /// False fails with `not_found` where there is no file.
     bool create = true;
     /// How long to wait for another process that is writing. Up to 24 days.
@@ -22,7 +22,7 @@ struct SqliteOptions {
 class SqliteDatabase final : public WorldDatabase {
 public:
     /// While it is open, and after a crash, the files `-wal` and `-shm` beside it are part of it.
-    static Result<SqliteDatabase> open(const std::filesystem::path& path, const SqliteOptions& options = {});
+    static Result<SqliteDatabase> open(const std::filesystem::path& path, const SqliteDatabaseOptions& options = {});
 
 private:
     explicit SqliteDatabase(std::unique_ptr<detail::SqlConnection> connection) noexcept;

@@ -26,12 +26,12 @@ struct WorldStoreOptions {
     /// After this long without a word from a server, others may take its regions. From 1 ms to 24 days.
     std::chrono::milliseconds lease = std::chrono::seconds{30};
     /// How often it looks for entities that other servers have sent to its regions. From 1 ms to 24 days.
-    std::chrono::milliseconds poll = std::chrono::milliseconds{100};
+    std::chrono::milliseconds poll_interval = std::chrono::milliseconds{100};
     /// Whether this server loads and writes the scene data and resources. Only one at a time can.
     bool scene_data = true;
     /// Starts a new world from the game that the scene holds, Placed entities and destroyed ones included. Else those
     /// are a level as it was built. `open` fails if the database has any region.
-    bool imports_scene = false;
+    bool import_scene = false;
     /// For each region.
     Limits limits = {};
 };

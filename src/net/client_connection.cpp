@@ -116,9 +116,11 @@ void ClientState::ask_for_snapshot() {
 }
 
 Result<void> ClientState::handle(ByteView message) {
-    if (const unsigned lead = connection_.mirror ? lead_of(message) : 0; lead == messages_lead) {
+    const unsigned lead = connection_.mirror ? lead_of(message) : 0;
+    if (lead == messages_lead) {
         return take_mail(connection_.mail_in.read(message, message_types_, options_.limits));
-    } else if (lead != 0) { // NOLINT(readability-else-after-return)
+    }
+    if (lead != 0) {
         if (const Result<void> followed = follow(message); !followed) {
             lose_step(followed.error(), lead == snapshot_lead);
         }

@@ -53,7 +53,7 @@ void speak_as_tool(Value& hello) {
 
 NetworkMessage ToolWelcome::make(Value welcome, const Schema& schema, const ReplicationServerOptions& options) {
     if (!schema_file_) {
-        schema_file_ = options.describes_types ? shared_schema_file(schema, options.server_only) : "";
+        schema_file_ = options.describe_types ? shared_schema_file(schema, options.server_only) : "";
     }
     welcome["sceneVersion"] = schema.scene_version();
     welcome["acceptsChanges"] = static_cast<bool>(options.accept);

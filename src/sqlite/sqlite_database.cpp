@@ -48,7 +48,7 @@ class SqliteConnection final : public SqlConnection {
 public:
     explicit SqliteConnection(const std::filesystem::path& path) : name_{path_text(path)} {}
 
-    Result<void> open(const std::filesystem::path& path, const SqliteOptions& options) {
+    Result<void> open(const std::filesystem::path& path, const SqliteDatabaseOptions& options) {
         // Absolute, so that no name has a meaning of its own, as `:memory:` has.
         std::error_code failed;
         const std::u8string file = std::filesystem::absolute(path, failed).u8string();
@@ -174,7 +174,7 @@ private:
 SqliteDatabase::SqliteDatabase(std::unique_ptr<detail::SqlConnection> connection) noexcept
     : WorldDatabase{std::move(connection)} {}
 
-Result<SqliteDatabase> SqliteDatabase::open(const std::filesystem::path& path, const SqliteOptions& options) {
+Result<SqliteDatabase> SqliteDatabase::open(const std::filesystem::path& path, const SqliteDatabaseOptions& options) {
     using namespace detail;
     constexpr int first_with_returning = 3'035'000;
     if (sqlite3_libversion_number() < first_with_returning) {

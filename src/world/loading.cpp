@@ -59,10 +59,10 @@ void WorldState::import_level() {
 
 Result<void> WorldState::start() {
     using enum Placement::Level;
-    if (Result<void> placed = place_new_level(options_.imports_scene ? none : with_clones); !placed) {
+    if (Result<void> placed = place_new_level(options_.import_scene ? none : with_clones); !placed) {
         return placed;
     }
-    if (options_.imports_scene) {
+    if (options_.import_scene) {
         import_level();
     }
     Result<RegionReport> data = options_.scene_data ? load("") : RegionReport{};

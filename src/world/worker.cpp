@@ -6,7 +6,7 @@
 namespace keepsake::detail {
 
 Worker::Worker(Session session, const WorldStoreOptions& options)
-    : limits_{options.limits}, lease_{options.lease}, poll_{options.poll}, session_{std::move(session)},
+    : limits_{options.limits}, lease_{options.lease}, poll_{options.poll_interval}, session_{std::move(session)},
       renew_at_{Clock::now() + lease_ / 3}, poll_at_{Clock::now() + poll_}, thread_{[this] { run(); }} {}
 
 Worker::~Worker() {

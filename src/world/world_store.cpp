@@ -28,7 +28,8 @@ Result<WorldStore> WorldStore::open(WorldDatabase database, Scene& scene, WorldS
         return Error{ErrorCode::invalid_argument,
                      "a world store needs the game's schema; without it, export the regions"};
     }
-    for (const auto& [name, time] : {std::pair{"`lease`", options.lease}, std::pair{"`poll`", options.poll}}) {
+    for (const auto& [name, time] :
+         {std::pair{"`lease`", options.lease}, std::pair{"`poll_interval`", options.poll_interval}}) {
         if (const Result<void> valid = check_waiting_time(name, time); !valid) {
             return valid.error();
         }
@@ -40,12 +41,12 @@ Result<WorldStore> WorldStore::open(WorldDatabase database, Scene& scene, WorldS
     if (!session) {
         return session.error();
     }
-    if (const Result<bool> is_empty = options.imports_scene ? session->is_world_empty() : true;
+    if (const Result<bool> is_empty = options.import_scene ? session->is_world_empty() : true;
         !is_empty.has_value() || !*is_empty) {
         static_cast<void>(session->end());
-        return is_empty.has_value() ? Error{ErrorCode::invalid_argument,
-                                            "imports_scene is for a new world, and the database has regions"}
-                                    : is_empty.error();
+        return is_empty.has_value()
+                   ? Error{ErrorCode::invalid_argument, "import_scene is for a new world, and the database has regions"}
+                   : is_empty.error();
     }
     auto state = std::make_unique<WorldState>(SceneState::of(scene), std::move(*session), std::move(options));
     const Result<void> started = state->start();

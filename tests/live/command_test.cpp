@@ -100,7 +100,7 @@ TEST_F(CliGame, SetTellsWhyTheGameRefuses) {
     EXPECT_THAT(run_on(closed, "keepsake set $G Hero/Stats.hp 1"), exits_with(1, "takes no changes"));
     EXPECT_THAT(run_on(rude, "keepsake set $G Hero/Stats.hp 1"),
                 FieldsAre(1, "", AllOf(HasSubstr("refused: no"), Not(HasSubstr("\x1b")))));
-    EXPECT_THAT(run_on(closed, "keepsake validate village.json --schema $G"), exits_with(2, "describes_types"));
+    EXPECT_THAT(run_on(closed, "keepsake validate village.json --schema $G"), exits_with(2, "describe_types"));
     EXPECT_EQ(forest.stats_of("Hero").hp, 100);
 }
 

@@ -49,7 +49,7 @@ RunningGame::~RunningGame() {
 }
 
 WebSocketServerOptions RunningGame::open_to_tools() {
-    return {.replication = {.accept = [](ClientId, const Delta&) { return Result<void>{}; }, .describes_types = true}};
+    return {.replication = {.accept = [](ClientId, const Delta&) { return Result<void>{}; }, .describe_types = true}};
 }
 
 void RunningGame::between_frames(const std::function<void(Scene&)>& job) {

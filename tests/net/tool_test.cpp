@@ -43,7 +43,7 @@ Result<void> meet_first_release(ReplicationServer& server, ClientId id, Replicat
 }
 
 TEST(Tool, IsToldFromAPlayer) {
-    Session game{{.describes_types = true}};
+    Session game{{.describe_types = true}};
     const Guest& player = game.join();
     const Guest& tool = game.join({.is_tool = true}, {}, no_types());
 
@@ -56,7 +56,7 @@ TEST(Tool, IsToldFromAPlayer) {
 
 TEST(Tool, GetsTheTypesOnlyIfTheServerDescribesThem) {
     Session silent;
-    Session open{{.describes_types = true}};
+    Session open{{.describe_types = true}};
 
     EXPECT_FALSE(silent.join({.is_tool = true}, {}, no_types()).client.server_info().schema_file);
     const ServerInfo& info = open.join({.is_tool = true}, {}, no_types()).client.server_info();
@@ -71,7 +71,7 @@ TEST(Tool, LearnsNothingOfServerOnlyTypes) {
     schema.component<Drop>("Drop").field<&Drop::rarity>("rarity");
     schema.resource<DropTable>("DropTable").field<&DropTable::odds>("odds").field<&DropTable::best>("best");
     Scene scene{schema};
-    ReplicationServer server{scene, {.server_only = {"DropTable"}, .describes_types = true}};
+    ReplicationServer server{scene, {.server_only = {"DropTable"}, .describe_types = true}};
     Guest tool{server, {.is_tool = true}, {}, no_types()};
     tool.speak();
     tool.listen();

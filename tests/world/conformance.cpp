@@ -12,7 +12,7 @@ Server::Server(Backend& backend, WorldStoreOptions options, const Schema& schema
     : scene{schema}, store{[&] {
           options.region_of = options.region_of ? options.region_of : region_of;
           options.server = options.server.empty() ? "one" : options.server;
-          options.poll = std::chrono::milliseconds{2};
+          options.poll_interval = std::chrono::milliseconds{2};
           return WorldStore::open(backend.connect(), scene, options).value();
       }()} {}
 

@@ -128,7 +128,7 @@ TEST_F(Levels, OfAGameInProgressAreImportedAsTheyAre) {
     build(played);
     played.find("Chest").get<Purse>().gold = 0;
     played.find("Vase").destroy();
-    const WorldStoreOptions importing{.region_of = region_of, .imports_scene = true};
+    const WorldStoreOptions importing{.region_of = region_of, .import_scene = true};
     ASSERT_OK(WorldStore::open(database.connect(), played, importing).value().close());
     EXPECT_THAT(WorldStore::open(database.connect(), played, importing),
                 fails_with(ErrorCode::invalid_argument, "has regions"));

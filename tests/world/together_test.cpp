@@ -243,7 +243,7 @@ TEST_F(Walkers, ThatWereImportedGetAPatch) {
     pouch_of(played.find("guard")).gold = 77;
     SqliteBackend imported;
     ASSERT_OK(
-        WorldStore::open(imported.connect(), played, {.region_of = region_of, .imports_scene = true}).value().close());
+        WorldStore::open(imported.connect(), played, {.region_of = region_of, .import_scene = true}).value().close());
 
     Server game{imported};
     build(game.scene, 40);
@@ -582,7 +582,7 @@ TEST_F(Regions, GetTheirParcelsAfterAnException) {
     describe(touchy);
     touchy.component<Purse>("Purse").field<&Purse::gold>("gold").validate(
         [&](const Purse&) { return std::exchange(throws, false) ? throw std::runtime_error{"not now"} : true; });
-    Server game{database, {.poll = std::chrono::milliseconds{1}}, touchy};
+    Server game{database, {.poll_interval = std::chrono::milliseconds{1}}, touchy};
     put(game.scene, "Ann", 105);
     game.save();
     throws = true;

@@ -19,8 +19,11 @@ using namespace std::chrono_literals;
 constexpr int fenced_out = 3;
 
 Result<WorldStore> open(const std::string& database, Scene& scene, std::int32_t server) {
-    const WorldStoreOptions options{
-        .region_of = region_of, .server = std::to_string(server), .lease = 400ms, .poll = 5ms, .scene_data = false};
+    const WorldStoreOptions options{.region_of = region_of,
+                                    .server = std::to_string(server),
+                                    .lease = 400ms,
+                                    .poll_interval = 5ms,
+                                    .scene_data = false};
 #if HAS_POSTGRES
     if (database.starts_with("host=")) {
         Result<PostgresDatabase> opened = PostgresDatabase::open(database, {.timeout = 1s});

@@ -47,7 +47,7 @@ ks::Result<ks::SchemaFile> read_types(const std::string& address) {
         return *types;
     }
     return in_file(address, {ks::ErrorCode::not_found,
-                             "the game does not describe its types; its server's option is describes_types"});
+                             "the game does not describe its types; its server's option is describe_types"});
 }
 
 } // namespace cli

@@ -87,7 +87,7 @@ public:
     /// have all their data. A new entity gets another id when it is sent, and keeps its handle. A History on it cannot
     /// tell the game's changes from the tool's.
     [[nodiscard]] virtual keepsake::Scene& scene() = 0;
-    /// The game's types, if its server has `describes_types`. A reconnection may replace them.
+    /// The game's types, if its server has `describe_types`. A reconnection may replace them.
     [[nodiscard]] virtual const std::optional<keepsake::SchemaFile>& schema_file() const = 0;
     /// False without `edits`, once it has ended, and if the game says that it takes none. Else it may still refuse any.
     [[nodiscard]] virtual bool may_edit() const = 0;

@@ -14,7 +14,8 @@ void Budget::release_changes() {
 std::vector<Slot> Budget::joiners(const Context& context) const {
     std::set<Slot> leaders;
     for (const auto& [slot, wait] : waiting_) {
-        wait.enters && wait.since == context.world.tick() ? void(leaders.insert(context.groups.leader_of(slot))) : void();
+        wait.enters&& wait.since == context.world.tick() ? void(leaders.insert(context.groups.leader_of(slot)))
+                                                         : void();
     }
     for (const Slot slot : waiting_.empty() ? std::span<const Slot>{} : context.groups.regrouped()) {
         context.world.has_entity(slot) && (holds(slot) || context.known.contains(slot))
@@ -31,7 +32,7 @@ std::vector<Slot> Budget::joiners(const Context& context) const {
             joiner = !has_member && holds(member) ? member : joiner;
             return true;
         });
-        is_known && joiner != no_slot ? found.push_back(joiner) : void();
+        is_known&& joiner != no_slot ? found.push_back(joiner) : void();
     }
     return found;
 }

@@ -1,13 +1,13 @@
 #include "net/interest/groups.hpp"
 
+#include <numeric>
+
 namespace keepsake::detail {
 
 Groups::Groups(const SentWorld& world)
     : world_{world}, nodes_(world.slot_count()), leaders_(world.slot_count(), no_slot) {
-    std::vector<Slot> all;
-    for (Slot slot = 0; slot < world.slot_count(); ++slot) {
-        all.push_back(slot);
-    }
+    std::vector<Slot> all(world.slot_count());
+    std::iota(all.begin(), all.end(), Slot{0});
     regroup(std::move(all));
     shifted_ = regrouped_ = {};
 }

@@ -57,7 +57,7 @@ public:
     Slot add(Id id);
     void remove(Slot slot);
     /// Nothing removes the row.
-    void put(Slot slot, TypeIndex type, std::optional<ByteView> row);
+    void put(Slot slot, TypeIndex index, std::optional<ByteView> row);
     void set_parent(Slot child, Slot parent);
     void set_owner(Slot slot, ClientId owner);
     /// The changes of the `unpaced` entities do not wait for their turn.

@@ -37,7 +37,7 @@ Survey::Survey(SceneState& state, const ReplicationServerOptions& options, const
 
 Result<void> Survey::advance(const Moment& now, const std::function<bool(Entity)>& is_seen,
                              std::span<const Id> unpaced) {
-    if (Result<void> looked = baseline_.look(); !looked && !(looked = baseline_.look(is_seen))) {
+    if (Result<void> looked = baseline_.look() ? Result<void>{} : baseline_.look(is_seen); !looked) {
         return looked;
     }
     // Each table may need two numbers: one for its rows with unknown fields.

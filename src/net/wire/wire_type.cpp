@@ -65,6 +65,7 @@ private:
 
 std::vector<WireType> make_agreed_types() {
     std::vector<WireType> types;
+    types.reserve(agreed_type_count);
     for (TypeIndex i = 0; i < children_type; ++i) {
         types.emplace_back(property_type(static_cast<Property>(i)));
     }
