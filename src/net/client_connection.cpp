@@ -37,10 +37,10 @@ void ClientState::restart() {
 
 Result<void> ClientState::receive(ByteView message) {
     if (connection_.ended) {
-        connection_.ended = on_exception([&] { return handle(message); },
-                                         [&, before = state_.writes, had_joined = id() != ClientId{}] {
-                                             // A snapshot replaces a lost update, and nothing else.
-                                             if (had_joined && lead_of(message) != messages_lead) {
+        bool can_catch_up = false;
+        connection_.ended = on_exception([&] { return handle(message, can_catch_up); },
+                                         [&, before = state_.writes] {
+                                             if (can_catch_up) {
                                                  start_over(before);
                                              } else {
                                                  connection_.ended = Error{
@@ -115,17 +115,19 @@ void ClientState::ask_for_snapshot() {
     connection_.outbox.push_back(make_message(Value::Object{{"type", "resync"}}));
 }
 
-Result<void> ClientState::handle(ByteView message) {
+Result<void> ClientState::handle(ByteView message, bool& can_catch_up) {
     const unsigned lead = connection_.mirror ? lead_of(message) : 0;
     if (lead == messages_lead) {
         return take_mail(connection_.mail_in.read(message, message_types_, options_.limits));
     }
     if (lead != 0) {
+        can_catch_up = true;
         if (const Result<void> followed = follow(message); !followed) {
             lose_step(followed.error(), lead == snapshot_lead);
         }
     } else {
         const Result<ParsedMessage> parsed = parse_message(message);
+        can_catch_up = parsed && id() != ClientId{} && parsed->type != "message";
         if (Result<void> handled = parsed ? handle(*parsed) : parsed.error(); !handled) {
             return handled;
         }

@@ -72,7 +72,8 @@ private:
     }
     [[nodiscard]] Format format() const noexcept { return options_.send_changes ? Format::packed : options_.format; }
 
-    Result<void> handle(ByteView message);
+    /// Sets `can_catch_up` once a snapshot could make up for an exception.
+    Result<void> handle(ByteView message, bool& can_catch_up);
     Result<void> handle(const ParsedMessage& message);
     Result<void> welcome(const Value& header, ByteView body);
     Result<void> take_mail(Result<std::vector<Received>> mail);
