@@ -2,6 +2,7 @@
 
 #include "layout/value_codec.hpp"
 
+#include <array>
 #include <numeric>
 
 namespace keepsake::detail {
@@ -100,10 +101,21 @@ private:
         SentTypes& types = world_.types();
         const TypeIndex plain = types.index_of(table, false);
         const TypeIndex with_unknown = table.unknown_fields.empty() ? plain : types.index_of(table, true);
-        for (const std::size_t row : rows) {
+        // Each row is three misses of the cache, so those of a few rows overlap.
+        constexpr std::size_t batch = 16;
+        std::array<Slot, batch> slots{};
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            if (i % batch == 0) {
+                const std::size_t count = std::min(batch, rows.size() - i);
+                std::ranges::transform(rows.subspan(i, count), slots.begin(),
+                                       [&](std::size_t row) { return holder_of(table.ids[row]); });
+                std::for_each_n(slots.begin(), count, [&](Slot slot) { world_.expect(slot); });
+                std::for_each_n(slots.begin(), count, [&](Slot slot) { world_.rows_of(slot).expect(); });
+            }
+            const std::size_t row = rows[i];
             const TypeIndex index =
                 plain == with_unknown || table.unknown_fields_of(row).empty() ? plain : with_unknown;
-            const Slot slot = holder_of(table.ids[row]);
+            const Slot slot = slots[i % batch];
             for (const TypeIndex other : types[index].namesakes) {
                 world_.put(slot, other, std::nullopt);
             }

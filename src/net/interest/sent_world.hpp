@@ -103,7 +103,7 @@ public:
     [[nodiscard]] const News* news_of(Slot slot) const noexcept {
         return has_news(slot) ? &news_[records_[slot].news] : nullptr;
     }
-    /// Starts to fetch from memory what news_of() will read.
+    /// Starts to fetch from memory what news_of() and rows_of() will read.
     void expect(Slot slot) const noexcept { prefetch(&records_[slot]); }
     [[nodiscard]] const RowNews& row_news(std::uint32_t number) const noexcept { return row_news_[number]; }
     [[nodiscard]] ByteView bytes(Stretch part) const noexcept { return {bytes_.data() + part.start, part.size}; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/processor.hpp"
 #include "net/wire/wire_type.hpp"
 
 namespace keepsake::detail {
@@ -26,6 +27,11 @@ public:
         return at < bytes_.size() ? std::optional{row_at(at)} : std::nullopt;
     }
 
+    /// Starts to fetch its first rows from memory.
+    void expect() const noexcept {
+        prefetch(bytes_.data());
+        prefetch(bytes_.data(), 64);
+    }
     [[nodiscard]] bool empty() const noexcept { return bytes_.empty(); }
     [[nodiscard]] std::size_t memory() const noexcept { return bytes_.size(); }
 
