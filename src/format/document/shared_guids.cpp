@@ -19,7 +19,8 @@ std::map<Id, std::uint64_t> instances_of(const SnapshotData& world) {
             continue;
         }
         for (std::size_t row = 0; row < table.size(); ++row) {
-            if (const auto root = row_value(table, row)["rootInstanceEntityId"].as<std::uint64_t>()) {
+            const Value instance = row_value(table, row);
+            if (const auto root = instance["rootInstanceEntityId"].as<std::uint64_t>()) {
                 instances.emplace(table.ids[row], *root);
             }
         }
