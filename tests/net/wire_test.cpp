@@ -142,6 +142,31 @@ TEST(RecordedExchange, TheServersSideIsUnderstood) {
     EXPECT_EQ(std::as_const(replica).data()["weather"], "rain");
 }
 
+TEST(RecordedExchange, WithAnyByteDamagedLeavesAReplicaThatSaves) {
+    const std::vector<std::string> messages = recorded("server.bin");
+    int refusals = 0;
+    const auto follow = [&](std::size_t damaged, std::size_t place, char flips) {
+        Scene replica{match_schema()};
+        ReplicationClient client{replica, {.on_resync = [&](const Error&) { ++refusals; }}};
+        client.on<Hit>([](const Hit&) {});
+        for (std::size_t i = 0; i < messages.size(); ++i) {
+            std::string message = messages[i];
+            i == damaged ? void(message[place] = static_cast<char>(message[place] ^ flips)) : void();
+            refusals += client.receive(message) ? 0 : 1;
+        }
+        Bytes save;
+        return client.update(60) && replica.save(save);
+    };
+    for (std::size_t damaged = 1; damaged < messages.size(); ++damaged) {
+        for (std::size_t place = 0; place < messages[damaged].size(); ++place) {
+            for (const char flips : {'\x01', '\x86'}) {
+                ASSERT_TRUE(follow(damaged, place, flips)) << damaged << ", " << place;
+            }
+        }
+    }
+    EXPECT_GT(refusals, 500);
+}
+
 TEST(RecordedExchange, TheClientsSideIsUnderstood) {
     Match match;
     match.place("Hero", 0);
