@@ -77,6 +77,16 @@ TEST_F(Wire, AChildOfALargeFamilyCostsNoMoreThanAnother) {
     EXPECT_LT(cost(), 50);
 }
 
+TEST_F(Wire, AReplicaMayGrowToTheLargerOfItsLimits) {
+    const Guest& careful = join({}, {.limits = {.max_input_bytes = 10'000, .max_decompressed_bytes = 100}});
+    for (int bags = 1; bags <= 3; ++bags) {
+        scene.create().add<Bag>(std::vector<int>(1000));
+        tick();
+        EXPECT_EQ(careful.resyncs.size(), bags == 3 ? 1 : 0) << bags;
+    }
+    EXPECT_THAT(careful.resyncs, ElementsAre(problem(ErrorCode::limit_exceeded, "10000 bytes")));
+}
+
 struct Gauge {
     std::array<double, 2> needles{};
     float level = 1;

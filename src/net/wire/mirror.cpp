@@ -201,11 +201,11 @@ void Mirror::read_row(EntityIndex index, Held& held, TypeIndex type, RowCode cod
         read_whole_row(wire, in, out);
     }
     if (expect(in.ok(), "a row is not valid") && limits_) {
-        verdict_ = size_ + row_.size() <= std::min<std::uint64_t>(limits_->max_decompressed_bytes, UINT32_MAX)
-                       ? check_wire_row(wire, row_, *limits_, expansion_)
-                       : Error{ErrorCode::limit_exceeded,
-                               concat("the world has more than the limit of ", limits_->max_decompressed_bytes,
-                                      " bytes (max_decompressed_bytes)")};
+        const std::uint64_t most = std::max(limits_->max_input_bytes, limits_->max_decompressed_bytes);
+        verdict_ =
+            size_ + row_.size() <= most && row_.size() <= UINT32_MAX
+                ? check_wire_row(wire, row_, *limits_, expansion_)
+                : Error{ErrorCode::limit_exceeded, concat("the world has more than the limit of ", most, " bytes")};
     }
     if (verdict_) {
         put(index, held, type, row_);
