@@ -15,6 +15,8 @@
 namespace keepsake::detail {
 namespace {
 
+constexpr std::size_t mail_start = empty_header.size() + sizeof messages_lead;
+
 Error no_such_message(std::string_view name) {
     return {ErrorCode::unknown_type, concat("there is no message ", quote(name))};
 }
@@ -118,6 +120,7 @@ Result<NetworkMessage> MailWriter::write(const Letter& letter, FunctionRef<bool(
     const auto number = static_cast<std::size_t>(std::ranges::find(defined_, letter.type) - defined_.begin());
     Bytes bytes;
     if (ByteWriter out{bytes}; protocol_ != 1) {
+        out.put_bytes(empty_header);
         out.put(messages_lead);
         out.put_varint(number);
         number == defined_.size() ? write_wire_type(wire, out) : void();
@@ -136,7 +139,8 @@ Result<NetworkMessage> MailWriter::write(const Letter& letter, FunctionRef<bool(
 }
 
 void join_mail(Bytes& first, ByteView second) {
-    first.insert(first.end(), second.begin() + (first.empty() ? 0 : 1), second.end());
+    const ByteView rest = second.subspan(first.empty() ? 0 : mail_start);
+    first.insert(first.end(), rest.begin(), rest.end());
 }
 
 Result<std::vector<Received>> MailReader::read(ByteView message, const MessageTypes& own, const Limits& limits) {
@@ -144,7 +148,7 @@ Result<std::vector<Received>> MailReader::read(ByteView message, const MessageTy
     std::vector<Received> all;
     Expansion expansion;
     Bytes row;
-    for (ByteReader in{message.subspan(1)}; in.left() != 0;) {
+    for (ByteReader in{message.subspan(mail_start)}; in.left() != 0;) {
         const std::uint64_t number = in.varint();
         if (number == defined_.size()) {
             std::optional<WireType> wire = read_wire_type(in, limits);

@@ -60,9 +60,7 @@ void talk_to_server(const std::vector<std::string>& messages, Format format) {
         }
         while (const auto sent = server.next_message(stranger)) {
             const std::string_view text = sent->bytes().text();
-            if (!text.starts_with('{')) {
-                continue;
-            }
+
             const Value header = expect_ok(from_json(text.substr(0, text.find('\n'))), "a header is JSON");
             first_id = header["firstId"].as<std::uint64_t>().value_or(first_id);
             if (header["type"] == "refused") {

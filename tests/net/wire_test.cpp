@@ -37,7 +37,8 @@ TEST_F(Wire, AStepCostsAByteAndLessThanAStepNothing) {
     hero.get<Spot>().x += spot_step / 4;
     EXPECT_EQ(cost(), 0);
     hero.get<Spot>().x += 9 * spot_step;
-    EXPECT_EQ(cost(), 10);
+    EXPECT_EQ(cost(), 13);
+    EXPECT_TRUE(guest.heard.starts_with("{}\n"));
 
     Bytes save;
     ASSERT_OK(scene.save(save));
@@ -65,7 +66,7 @@ TEST_F(Wire, ALayoutGoesOnceAndALargeContainerByItsChangedElements) {
     items.insert(items.begin() + 70, -2);
     EXPECT_LT(cost(), 50);
     scene.create().add<Bag>();
-    EXPECT_LT(cost(), 14);
+    EXPECT_LT(cost(), 17);
 }
 
 TEST_F(Wire, AChildOfALargeFamilyCostsNoMoreThanAnother) {

@@ -60,7 +60,7 @@ void Budget::commit(std::span<const Entry> entries) {
 }
 
 void Budget::choose(const Context& context, std::vector<Entry>& entries) {
-    constexpr std::size_t header = 8;
+    constexpr std::size_t header = 11;
     constexpr double patience = 8;
     const SentWorld& world = context.world;
     std::erase_if(entries, [&](const Entry& entry) {

@@ -220,7 +220,7 @@ NetworkMessage Feed::assemble(UpdateHeader header, ByteView start, const EntryWr
     Bytes bytes;
     {
         ByteWriter out{bytes};
-        out.expect(entries.bytes().size() + 16);
+        out.expect(entries.bytes().size() + 20);
         header.write(out);
         out.put_bytes(start);
         types.empty() ? void() : out.put_varint(types.size());

@@ -3,6 +3,7 @@
 namespace keepsake::detail {
 
 void UpdateHeader::write(ByteWriter& out) const {
+    out.put_bytes(empty_header);
     out.put(lead);
     if (has(with_taken)) {
         out.put_varint(taken);
@@ -17,6 +18,7 @@ void UpdateHeader::write(ByteWriter& out) const {
 }
 
 UpdateHeader UpdateHeader::read(ByteReader& in) {
+    static_cast<void>(in.bytes(empty_header.size()));
     UpdateHeader header{in.get<std::uint8_t>()};
     header.taken = header.has(with_taken) ? in.varint() : 0;
     header.sequence = in.get<std::uint16_t>();

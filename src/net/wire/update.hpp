@@ -11,7 +11,10 @@ namespace keepsake::detail {
 /// What a connection calls an entity while it is in view. 0 is the scene itself.
 using EntityIndex = std::uint32_t;
 
-/// The first byte of a binary message is one of the first three, with any of the others. No text begins so.
+/// Each message of either protocol starts with a line of JSON, and programs that log or relay them rely on that.
+inline constexpr std::string_view empty_header = "{}\n";
+
+/// The byte after that is one of the first three, with any of the others.
 enum Lead : std::uint8_t {
     update_lead = 0x80,
     snapshot_lead = 0x90,
@@ -24,7 +27,8 @@ enum Lead : std::uint8_t {
 
 /// Which of the three it is; 0 for any other message.
 [[nodiscard]] inline unsigned lead_of(ByteView message) noexcept {
-    const unsigned lead = message.empty() ? 0 : std::to_integer<unsigned>(*message.data()) & 0xf0;
+    const bool is_binary = message.size() > empty_header.size() && message.text().starts_with(empty_header);
+    const unsigned lead = is_binary ? std::to_integer<unsigned>(message.data()[empty_header.size()]) & 0xf0 : 0;
     return lead >= update_lead && lead <= messages_lead ? lead : 0;
 }
 
