@@ -143,7 +143,8 @@ private:
             return;
         }
         // It has been at rest, and must not be drawn as if it had been on its way all that time.
-        if (const double start = std::min(clock_.now(), sample.time); !samples.empty() && samples.back().time < start) {
+        if (const double start = (std::min)(clock_.now(), sample.time);
+            !samples.empty() && samples.back().time < start) {
             samples.back().time = start;
         }
         const auto next = std::ranges::upper_bound(samples, clock_.now(), {}, &Sample::time);

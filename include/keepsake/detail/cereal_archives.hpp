@@ -180,7 +180,7 @@ private:
         std::size_t largest = 0;
         if (const auto* members = value.get_if<Value::Object>()) {
             for (const auto& [key, member] : *members) {
-                largest = std::max(largest, member.size());
+                largest = (std::max)(largest, member.size());
             }
         }
         return largest;

@@ -19,7 +19,7 @@ using EngineState = std::vector<std::uint64_t>;
 template <class Engine>
 concept RandomEngine = requires(Engine engine, std::ostream& out, std::istream& in) {
     typename Engine::result_type;
-    Engine::min();
+    (Engine::min)();
     engine();
     engine.discard(0ULL);
     out << engine;
@@ -54,8 +54,8 @@ constexpr EngineForm form_of_engine() {
     }
     if constexpr (requires { Engine::table_size; }) {
         form.results = Engine::table_size + 1;
-        form.lowest = Engine::min();
-        form.highest = Engine::max();
+        form.lowest = (Engine::min)();
+        form.highest = (Engine::max)();
     }
     return form;
 }
