@@ -21,6 +21,8 @@ public:
         for (int i = 0; i < 25; ++i) {
             create();
         }
+        // No undo may leave nothing to pick.
+        EXPECT_OK(history_.reset());
     }
 
     void play() {

@@ -88,6 +88,14 @@ TEST_F(Interest, HierarchiesAndInstancesComeWholeByTheirTopmostPlace) {
     EXPECT_THAT(names_seen(guest), ElementsAre("Cart", "Hero", "Lamp", "Left", "Right"));
 }
 
+TEST_F(Interest, AnInstanceWithoutAPlaceIsWhereItsLoosePartsAre) {
+    const Entity cart = scene.spawn("Cart").value();
+    cart.remove<Spot>();
+    std::ranges::for_each(cart.children(), [](Entity wheel) { wheel.set_parent({}); });
+    EXPECT_THAT(names_seen(join(near)), ElementsAre("Cart", "Hero", "Left", "Right"));
+    EXPECT_TRUE(near.sees(cart));
+}
+
 TEST_F(Interest, ASetIsFollowedAsItChanges) {
     const Entity wolf = place("Wolf", 500);
     EntitySet picked{hero};

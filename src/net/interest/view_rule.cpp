@@ -1,6 +1,9 @@
 #include "net/interest/view_rule.hpp"
 
+#include "prefab/placed_parts.hpp"
 #include "prefab/prefab.hpp"
+
+#include <keepsake/prefabs.hpp>
 
 #include <cmath>
 
@@ -26,6 +29,14 @@ bool is_group_near(const ViewRule& rule, const Point& centre, Entity leader) {
         if (const std::optional<Point> place = rule.grid->read.one(rule.grid->scene->registry(), next.handle());
             !place || !is_finite(*place)) {
             std::ranges::copy(next.children(), std::back_inserter(waiting));
+            // The parts of an instance that have no parent go with its root.
+            const entt::registry& registry = next.scene().registry();
+            for (const entt::entity handle : prefab_of(next).empty() ? Handles{} : instance_entities(registry)) {
+                const Entity part = next.scene().entity(handle);
+                if (part != leader && instance_root(registry, handle) == next.handle() && !part.parent()) {
+                    waiting.push_back(part);
+                }
+            }
         } else if (squared_distance(centre, *place) <= rule.radius * rule.radius) {
             return true;
         }
