@@ -66,6 +66,7 @@ concept Number = std::is_arithmetic_v<T>;
 
 /// Which of the clients that see an entity get a component of it.
 enum class Audience : std::uint8_t {
+    /// All of them.
     everyone,
     /// See ReplicationServer::set_owner.
     owner,

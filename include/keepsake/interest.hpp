@@ -20,15 +20,16 @@ namespace keepsake {
 
 /// A place in the game's own units. A flat world leaves `z` out.
 struct Point {
+    /// The origin.
     constexpr Point() noexcept = default;
     /// From numbers of any type.
     template <class X, class Y, class Z = double>
     constexpr Point(X at_x, Y at_y, Z at_z = {}) noexcept
         : x{static_cast<double>(at_x)}, y{static_cast<double>(at_y)}, z{static_cast<double>(at_z)} {}
 
-    double x = 0;
-    double y = 0;
-    double z = 0;
+    double x = 0; ///< Along the first axis.
+    double y = 0; ///< Along the second.
+    double z = 0; ///< Along the third.
 };
 
 /// How an InterestGrid divides the world, and how its views end.

@@ -128,10 +128,12 @@ public:
     void snap(Entity entity) { tracks_.erase(entity.handle()); }
 
 private:
+    /// One of the chosen members.
     struct Field {
         bool (*is_same)(const Component&, const Component&);
         std::function<void(Component&, const Component&, const Component&, float)> blend;
     };
+    /// A value, and the server's time of it in seconds.
     struct Sample {
         double time;
         Component value;
